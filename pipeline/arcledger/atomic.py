@@ -1,0 +1,34 @@
+"""Writing files so that a kill or a full disk never leaves half of one."""
+
+import os
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+
+@contextmanager
+def draft_in(scratch: Path) -> Iterator[Path]:
+    """A fresh path that is removed afterwards, unless it was published."""
+    scratch.mkdir(parents=True, exist_ok=True)
+    draft = scratch / f".draft-{uuid.uuid4().hex}"
+    try:
+        yield draft
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def publish(draft: Path, target: Path, *, durable: bool = False) -> None:
+    if durable:
+        with draft.open("rb+") as file:
+            os.fsync(file.fileno())
+    target.parent.mkdir(parents=True, exist_ok=True)
+    draft.replace(target)
+
+
+@contextmanager
+def replacing(target: Path, scratch: Path, *, durable: bool = False) -> Iterator[Path]:
+    """A path to write, which becomes `target` if the block ends well. `scratch` must be on the same disk."""
+    with draft_in(scratch) as draft:
+        yield draft
+        publish(draft, target, durable=durable)

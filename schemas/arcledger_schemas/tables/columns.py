@@ -1,0 +1,60 @@
+"""The columns that several tables share, each defined once."""
+
+from typing import Any
+
+import pandera.polars as pa
+import polars as pl
+
+from arcledger_schemas.domain import STATES
+
+
+def column(description: str, **checks: Any) -> Any:
+    return pa.Field(description=description, **checks)
+
+
+def optional(description: str, **checks: Any) -> Any:
+    return column(description, nullable=True, **checks)
+
+
+def counts(description: str) -> Any:
+    return optional(description, dtype_kwargs={"inner": pl.Int32})
+
+
+def texts(description: str) -> Any:
+    return column(description, dtype_kwargs={"inner": pl.String})
+
+
+def score(description: str, most: int = 100) -> Any:
+    return optional(description, in_range=(0, most + 1e-9))
+
+
+_SHARED: dict[str, tuple[str, dict[str, Any]]] = {
+    "agent": ("The source's label, else the agent in the file name, else the source's name.", {}),
+    "baseline_hash": ("The first 12 hex digits of the SHA-256 of the baseline's counts, joined by commas.", {}),
+    "game": ("The game, whatever its version, such as `ls20`.", {}),
+    "game_id": ("The game and its version, such as `ls20-9607627b`.", {}),
+    "guid": ("The session's id.", {}),
+    "is_human": ("Whether it comes from a source of human plays.", {}),
+    "level": ("The level, from 1.", {"ge": 1}),
+    "levels_completed": ("The number of levels completed.", {"ge": 0}),
+    "line": ("The line in the file, from 1.", {"ge": 1}),
+    "path": ("The file: below its source in a project, as given to a command otherwise.", {}),
+    "played_game_id": ("The game id inside the actions, which is the version that was really played.", {}),
+    "is_relabelled": ("Whether it was played on another version than `game_id` says.", {}),
+    "recording_hash": ("The SHA-256 of the file's unpacked content. For a run known only from a card, the card's.", {}),
+    "rules": ("The scoring rules: `2026-04`, `2026-03` or `2026-01`.", {}),
+    "run": ("The run within its file, from 1.", {"ge": 1}),
+    "scorecard_id": ("The id of the card that names the guid, else the folder. Null for human plays.", {}),
+    "source": ("The source that the file came from.", {}),
+    "state": ("The game's state.", {"isin": STATES}),
+    "unscored_recordings": ("Recordings that were rejected or have no score, and so are not in the total.", {}),
+}
+
+
+def shared(name: str, *, nullable: bool = False) -> Any:
+    description, checks = _SHARED[name]
+    return column(description, nullable=nullable, **checks)
+
+
+class Table(pa.DataFrameModel):
+    """A table's docstring says what a row is. `Config.unique` is its key and its order."""

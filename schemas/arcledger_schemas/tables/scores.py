@@ -1,0 +1,152 @@
+"""Runs and the scores built on them. A score that cannot be known is null."""
+
+import polars as pl
+
+from arcledger_schemas.tables import columns
+from arcledger_schemas.tables.columns import Table, column, counts, optional, shared
+
+
+class Runs(Table):
+    """A run, from one full reset to the next."""
+
+    recording_hash: str = shared("recording_hash")
+    run: pl.Int32 = shared("run")
+    source: str = shared("source")
+    path: str = shared("path")
+    guid: str = shared("guid", nullable=True)
+    scorecard_id: str = shared("scorecard_id", nullable=True)
+    agent: str = shared("agent")
+    is_human: bool = shared("is_human")
+    game_id: str = shared("game_id", nullable=True)
+    baseline_hash: str = shared("baseline_hash", nullable=True)
+    rules: str = shared("rules")
+    started_at: pl.Datetime = optional("The time of its first step, in UTC.")
+    state: str = optional("The state after its last step. An official card keeps `GAME_OVER` after a later reset.")
+    levels_completed: pl.Int32 = shared("levels_completed", nullable=True)
+    actions: pl.Int32 = column("The counted actions.", ge=0)
+    resets: pl.Int32 = optional("The level resets among them. Null where the actions were lost.")
+    game_overs: pl.Int32 = optional("How often the game was lost.")
+    level_actions: pl.List = counts("The counted actions of each level, padded with zeros.")
+    score: float = columns.score("The run's score, 0 to 100.")
+    is_recorded: bool = column("False for a run known only from an official card.")
+    is_verified: bool = optional("Whether a replay proved it. Null if replay is off or was not possible.")
+
+    class Config:
+        unique = ("source", "path", "run")
+
+
+class LevelScores(Table):
+    """A level of a run."""
+
+    recording_hash: str = shared("recording_hash")
+    run: pl.Int32 = shared("run")
+    scorecard_id: str = shared("scorecard_id", nullable=True)
+    agent: str = shared("agent")
+    is_human: bool = shared("is_human")
+    game_id: str = shared("game_id", nullable=True)
+    baseline_hash: str = shared("baseline_hash", nullable=True)
+    rules: str = shared("rules")
+    level: pl.Int32 = shared("level")
+    is_completed: bool = optional("Whether the run completed the level.")
+    actions: pl.Int32 = optional("The actions charged to the level.")
+    cumulative_actions: pl.Int64 = optional("The actions up to and including this level.")
+    baseline_actions: pl.Int32 = optional("The level's baseline.")
+    score: float = columns.score("The level's score, 0 to 115.", 115)
+    points_lost: float = columns.score("The level's share of 100 minus the run's score.")
+    human_percentile: float = columns.score("The share of people who needed more actions, with ties counting half.")
+
+    class Config:
+        unique = ("scorecard_id", "game_id", "recording_hash", "run", "level")
+
+
+class GameScores(Table):
+    """A game id on a scorecard."""
+
+    scorecard_id: str = shared("scorecard_id")
+    agent: str = shared("agent")
+    game_id: str = shared("game_id", nullable=True)
+    baseline_hash: str = shared("baseline_hash", nullable=True)
+    rules: str = shared("rules")
+    runs: pl.Int32 = column("The number of runs.")
+    levels_completed: pl.Int32 = optional("The most levels that a run completed.")
+    actions: pl.Int64 = column("The actions of all runs.")
+    score: float = columns.score("The best run's score.")
+
+    class Config:
+        unique = ("scorecard_id", "game_id")
+
+
+class ScorecardScores(Table):
+    """A scorecard."""
+
+    scorecard_id: str = shared("scorecard_id")
+    agent: str = shared("agent")
+    rules: str = shared("rules")
+    games: pl.Int32 = column("The game ids that have a score.")
+    score: float = columns.score("The mean over those game ids.")
+    competition_score: float = columns.score("The mean when each available game that was not played scores 0.")
+    unscored_recordings: pl.Int32 = shared("unscored_recordings")
+    unscored_games: pl.Int32 = column("Game ids that have runs but no score, and so are not in the total.")
+    is_current: bool = optional("Whether every game id is its game's current version.")
+
+    class Config:
+        unique = ("scorecard_id",)
+
+
+class TagScores(Table):
+    """A tag on a scorecard."""
+
+    scorecard_id: str = shared("scorecard_id")
+    tag: str = column("The tag.")
+    rules: str = shared("rules")
+    games: pl.Int32 = column("The scored game ids that carry it.")
+    levels: pl.Int32 = column("Their levels.")
+    levels_completed: pl.Int32 = shared("levels_completed")
+    actions: pl.Int64 = column("The actions of the pooled runs.")
+    score: float = columns.score("The score over the pooled levels of each game's first furthest run.")
+
+    class Config:
+        unique = ("scorecard_id", "tag")
+
+
+class AgentScores(Table):
+    """An agent, over its scorecards."""
+
+    agent: str = shared("agent")
+    rules: str = shared("rules")
+    scorecards: pl.Int32 = column("The scorecards that have a score.")
+    games: pl.Int32 = column("The game ids scored on any of them.")
+    mean_score: float = columns.score("The mean of the scorecards' scores: what one evaluation can expect.")
+    stddev_score: float = optional("Their sample standard deviation. Null with one scorecard.")
+    min_score: float = columns.score("The worst scorecard's score.")
+    max_score: float = columns.score("The best scorecard's score.")
+    best_of_n_score: float = columns.score("The mean over games of the best run on any scorecard. It grows with N.")
+    has_same_games: bool = optional("Whether all scorecards cover the same game ids. If not, the spread is not noise.")
+    unscored_recordings: pl.Int32 = shared("unscored_recordings")
+
+    class Config:
+        unique = ("agent",)
+
+
+class Reconciliation(Table):
+    """A run that has an official card."""
+
+    recording_hash: str = shared("recording_hash")
+    run: pl.Int32 = shared("run")
+    source: str = shared("source")
+    path: str = shared("path")
+    guid: str = shared("guid", nullable=True)
+    game_id: str = shared("game_id", nullable=True)
+    is_human: bool = shared("is_human")
+    official_actions: pl.Int32 = optional("The card's count. Null for a run that the card lacks.")
+    recounted_actions: pl.Int32 = optional("The recording's count. Null without a recording.")
+    official_level_actions: pl.List = counts("The card's counts by level, where it has them.")
+    recounted_level_actions: pl.List = counts("The recording's counts by level.")
+    official_score: float = optional("The card's score, where it has one.")
+    recounted_score: float = columns.score("The recording's score, else the card's counts scored again.")
+    is_match: bool = column("Whether everything that both sides state agrees.")
+    cause: str = optional("Why they differ. Several causes are joined by commas.")
+    level: pl.Int32 = optional("The first level whose counts differ.")
+
+    class Config:
+        unique = ("source", "path", "run")
