@@ -1,0 +1,117 @@
+"""Decoding a recording's lines into steps, cards and problems."""
+
+import codecs
+import io
+from collections.abc import Iterator
+
+import msgspec
+
+from arcledger.read import limits
+from arcledger.read.cards import CardRun, read_card
+from arcledger.read.documents import canonical_json, convert, parse_fields, refuse_other_formats, refuse_oversized
+from arcledger.read.frames import GRID_CELLS, NO_FRAME, PLACEHOLDER, Frame, cut_frame, measure_parsed, measure_texts
+from arcledger.read.problems import CutOffError, Problem, UnreadableError
+from arcledger.read.steps import ActionInput, Step
+from arcledger.read.writers import WRITERS
+
+_decode_step = msgspec.json.Decoder(Step).decode
+_SHORTEST_FRAME = 2 * GRID_CELLS
+_STEP_KEYS = {"action_input", "frame", "state", "levels_completed"}
+
+
+class Notes(msgspec.Struct):
+    """What the lines held besides steps."""
+
+    problems: list[Problem] = []
+    cards: list[CardRun] = []
+    dialects: set[str] = set()
+    has_card: bool = False
+    last_line: int = 0
+    cut_off_line: int | None = None
+    is_abandoned: bool = False
+
+
+def decode_block(block: bytes, first_line: int, notes: Notes) -> Iterator[tuple[int, Step, Frame]]:
+    """Each step of the block with its line number and frame. A step's reasoning comes as canonical JSON."""
+    if first_line == 1:
+        refuse_other_formats(block)
+    texts = io.BytesIO(block).readlines()
+    framed = _measure_frames(texts) if max(map(len, texts)) > _SHORTEST_FRAME else {}
+    for index, text in enumerate(texts):
+        number = first_line + index
+        try:
+            step, frame = None, NO_FRAME
+            if index in framed:
+                rest, frame = framed[index]
+                step = _decode_around_frame(rest)
+            if step is None:
+                step, frame = _decode_whole(text, number, notes)
+            if step is not None:
+                action = step.data.action_input = step.data.action_input or ActionInput()
+                if action.reasoning is not None:
+                    action.reasoning = canonical_json(action.reasoning)
+                yield number, step, frame
+        except UnreadableError as error:
+            notes.problems.append(msgspec.structs.replace(error.problem, line=number))
+            notes.cut_off_line = number if isinstance(error, CutOffError) else None
+            if len(notes.problems) >= limits.BAD_LINES:
+                notes.is_abandoned = True
+                return
+    if content := block.rstrip():
+        notes.last_line = first_line + len(texts) - 1 - block.count(b"\n", len(content), -1)
+
+
+def _measure_frames(texts: list[bytes]) -> dict[int, tuple[bytes, Frame]]:
+    cuts = {index: cut for index, text in enumerate(texts) if (cut := cut_frame(text))}
+    frames = measure_texts([frame for _, frame in cuts.values()])
+    return {index: (cut[0], frame) for (index, cut), frame in zip(cuts.items(), frames, strict=True) if frame}
+
+
+def _decode_around_frame(rest: bytes) -> Step | None:
+    """The step, if the array that was cut out really was its frame."""
+    try:
+        step = _try_common_shape(rest) or convert(parse_fields(rest), Step)
+    except UnreadableError:
+        return None  # The whole line gives the better message.
+    return step if type(step.data.frame) is int and step.data.frame == PLACEHOLDER else None
+
+
+def _try_common_shape(text: bytes) -> Step | None:
+    refuse_oversized(text)
+    try:
+        step = _decode_step(text)
+    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError):
+        return None
+    return step if step.data.action_input else None
+
+
+def _decode_whole(text: bytes, number: int, notes: Notes) -> tuple[Step | None, Frame]:
+    step = _try_common_shape(text) or _decode_other(text, number, notes)
+    if step is None or step.data.frame is None:
+        return step, NO_FRAME
+    parsed, step.data.frame = step.data.frame, None
+    if not isinstance(parsed, list):
+        raise UnreadableError("invalid-field", f"frame is of type {type(parsed).__name__}, expected a list of grids")
+    return step, measure_parsed(parsed)
+
+
+def _decode_other(text: bytes, number: int, notes: Notes) -> Step | None:
+    """Any line that the fast decoder did not take: blank, unusual, another writer's, a card or a fault."""
+    if not text.removeprefix(codecs.BOM_UTF8).strip():
+        return None
+    line = parse_fields(text)
+    if not isinstance(line, dict):
+        raise UnreadableError("invalid-field", f"the line is of type {type(line).__name__}, expected a JSON object")
+    for writer in WRITERS:
+        if writer.owns_line(line):
+            notes.dialects.add(writer.name)
+            translated = writer.to_step(line)
+            return convert(translated, Step) if translated else None
+    data = line.get("data")
+    if (runs := read_card(line if data is None else data)) is not None:
+        notes.has_card = True
+        notes.cards += [msgspec.structs.replace(run, line=number) for run in runs]
+        return None
+    if isinstance(data, dict) and not data.keys() & _STEP_KEYS:
+        return None  # Agents log notes of their own between the steps.
+    return convert(line, Step)

@@ -1,0 +1,51 @@
+"""A game's `metadata.json`."""
+
+import hashlib
+import re
+from pathlib import PurePosixPath
+
+import msgspec
+
+from arcledger.read.documents import Int, canonical_json, convert, line_of_key, parse_fields, refuse_other_formats
+from arcledger.read.problems import UnreadableError
+
+# The toolkit rewrites these on every download, whether or not anything changed.
+_VOLATILE_KEYS = ("date_downloaded", "local_dir")
+
+
+class GameMetadata(msgspec.Struct):
+    game_id: str | None = None
+    title: str | None = None
+    tags: list[str] | None = None
+    baseline_actions: list[Int] | None = None
+    class_name: str | None = None
+    date_downloaded: str | None = None
+
+
+def read_metadata(text: bytes) -> GameMetadata:
+    refuse_other_formats(text)
+    document = parse_fields(text)
+    try:
+        # As lenient as the toolkit, which takes 22.0 or "22" for 22.
+        return convert(document, GameMetadata, strict=False)
+    except UnreadableError as error:
+        key = re.split(r"\W", error.problem.message)[0]
+        raise UnreadableError(error.problem.code, error.problem.message, line_of_key(text, key)) from None
+
+
+def revision_of(text: bytes) -> str:
+    """A hash that changes only when the metadata really does."""
+    try:
+        document = parse_fields(text)
+        if isinstance(document, dict):
+            text = canonical_json({key: document[key] for key in document if key not in _VOLATILE_KEYS}).encode()
+    except UnreadableError:
+        pass  # Unreadable metadata is told apart by its bytes.
+    return hashlib.sha256(text).hexdigest()
+
+
+def game_id_of_folder(path: str, game_id: str | None) -> str | None:
+    """The game id that a `<game>/<version>/metadata.json` layout gives, if the file is in one."""
+    game, _, version = (game_id or "").partition("-")
+    folder = PurePosixPath(path).parent
+    return f"{game}-{folder.name}" if version and folder.parent.name == game else None

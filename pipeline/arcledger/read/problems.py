@@ -1,0 +1,35 @@
+"""What is wrong with an input, before it is tied to a path."""
+
+import msgspec
+
+
+class Problem(msgspec.Struct, frozen=True, omit_defaults=True):
+    code: str
+    message: str
+    line: int | None = None
+    occurrences: int = 1
+
+
+class UnreadableError(Exception):
+    """Ends the reading of one line or file. The caller turns it into a finding."""
+
+    def __init__(self, code: str, message: str, line: int | None = None) -> None:
+        super().__init__(code, message, line)
+        self.problem = Problem(code, message, line)
+
+
+class CutOffError(UnreadableError):
+    """JSON that is sound as far as it goes."""
+
+
+def once_per_code(problems: list[Problem]) -> list[Problem]:
+    """Each code at its first line, with the number of times it occurs."""
+    merged: dict[str, Problem] = {}
+    for problem in sorted(problems, key=lambda problem: problem.line or 0):
+        if first := merged.get(problem.code):
+            # Several rules of one code may fail on one line.
+            occurrences = first.occurrences + problem.occurrences - (problem.line == first.line)
+            merged[problem.code] = msgspec.structs.replace(first, occurrences=occurrences)
+        else:
+            merged[problem.code] = problem
+    return list(merged.values())

@@ -1,0 +1,92 @@
+"""Setting each step beside its predecessor and its file, for the schemas to judge and the SQL to count."""
+
+import polars as pl
+from polars import col
+
+from arcledger_schemas.domain import END_STATES, RESET
+
+_IS_RESET = col("action").eq_missing(RESET)
+_HAS_ENDED = col("state").is_in(END_STATES).fill_null(False)
+_LOOKS_UNPLAYED = _HAS_ENDED & (col("win_levels").eq_missing(0) | col("grids").eq_missing(0))
+
+
+def describe_files(rows: pl.DataFrame, files_with_cards: list[int]) -> pl.DataFrame:
+    """One row a file, with the facts that hold for all of its steps."""
+    played = ~_LOOKS_UNPLAYED
+    # A writer that loses actions writes an empty RESET for each. Real RESETs never win a level or lose the game.
+    is_blank_action = ~col("is_action_named").any() & col("action_game_id").is_null().all() & ~col("says_score").any()
+    is_several = (pl.len() > 1) | ~col("file").first().is_in(files_with_cards)
+    has_progress = ((col("levels_completed") > 0) | _HAS_ENDED).any()
+    return rows.group_by("file").agg(
+        steps=pl.len(),
+        first_line=col("line").first(),
+        first_action=col("action").first(),
+        file_game_id=col("game_id").filter(played).drop_nulls().first(),
+        played_game_id=col("action_game_id").drop_nulls().first(),
+        file_win_levels=col("win_levels").filter(played).drop_nulls().first(),
+        most_levels=col("levels_completed").max(),
+        has_win=(col("state") == "WIN").any(),
+        has_outcomes=(col("state").is_not_null() | col("levels_completed").is_not_null()).any(),
+        has_timestamps=col("timestamp_text").is_not_null().any(),
+        has_frames=(col("grids") > 0).any(),
+        has_reset_flags=col("full_reset").any(),
+        has_named_actions=col("is_action_named").any(),
+        says_score=col("says_score").any(),
+        has_lost_actions=_IS_RESET.all()
+        & col("state").is_not_null().any()
+        & ~col("full_reset").all()
+        & ((is_blank_action & is_several) | (has_progress & (pl.len() > 1))),
+    )
+
+
+def sequence_steps(rows: pl.DataFrame, files: pl.DataFrame) -> pl.DataFrame:
+    """Orders the rows by session, which is one guid in one file, and adds what went before each."""
+
+    def before(name: str) -> pl.Expr:
+        return pl.when(~col("is_opening")).then(col(name).shift())
+
+    facts = "file_game_id", "file_win_levels", "has_outcomes", "has_timestamps", "has_reset_flags", "has_lost_actions"
+    starts_over = col("full_reset") | (col("levels_completed") < col("levels_before")) | (col("state_before") == "WIN")
+    rows = rows.join(files.select("file", *facts), on="file", maintain_order="left").with_columns(
+        session=col("guid").forward_fill().backward_fill().over("file") if rows["guid"].null_count() else col("guid")
+    )
+    is_opening = col("file").ne_missing(col("file").shift()) | col("session").ne_missing(col("session").shift())
+    if rows.select(is_opening.sum()).item() > len(files):
+        rows = rows.sort("file", "session", "line")
+    return (
+        rows.lazy()
+        .with_columns(is_opening=is_opening)
+        .with_columns(
+            state_before=before("state"),
+            timestamp_before=before("timestamp"),
+            session_has_frames=col("grids").is_not_null().any().over(col("is_opening").cum_sum()),
+            needs_game_id=col("has_timestamps") | col("session").is_not_null(),
+        )
+        .with_columns(
+            is_ignored=(~_IS_RESET | col("has_lost_actions"))
+            & (
+                _LOOKS_UNPLAYED | (_HAS_ENDED & (col("state_before") == col("state")) & ~col("has_lost_actions"))
+            ).fill_null(False)
+            & (col("levels_completed").is_not_null() | col("state_before").is_not_null())
+        )
+        # The toolkit writes 0 levels on an ignored action, so the real count is carried over it.
+        .with_columns(
+            levels_completed=pl.when(col("is_ignored") & ~col("is_opening"))
+            .then(pl.when(~col("is_ignored") | col("is_opening")).then("levels_completed").forward_fill())
+            .otherwise("levels_completed")
+        )
+        .with_columns(levels_before=before("levels_completed").fill_null(0))
+        .with_columns(action=pl.when(~col("has_lost_actions") | (starts_over & ~col("is_ignored"))).then("action"))
+        .with_columns(begins_level=_IS_RESET | (col("levels_completed") > col("levels_before")))
+        .with_columns(
+            is_at_level_start=before("begins_level").fill_null(True),
+            attempt=pl.when(_IS_RESET | col("is_opening")).then("line").forward_fill(),
+            level=pl.when(_IS_RESET)
+            .then(col("levels_completed") + 1)
+            .when(col("is_ignored") & (col("state") == "WIN"))
+            .then("levels_completed")
+            .when("has_outcomes")
+            .then(col("levels_before") + 1),
+        )
+        .collect()
+    )

@@ -1,0 +1,20 @@
+"""The programs that write recordings. To add one, write a module like these and list it here."""
+
+from arcledger.read.names import Name
+from arcledger.read.writers import actions_only, agents_2025, agents_2026, benchmarking, duck, server, toolkit
+from arcledger.read.writers.base import Traits, Writer
+
+# The first to claim a file has it.
+WRITERS: tuple[Writer, ...] = (
+    duck.WRITER,
+    actions_only.WRITER,
+    agents_2025.WRITER,
+    benchmarking.WRITER,
+    toolkit.WRITER,
+    agents_2026.WRITER,
+    server.WRITER,
+)
+
+
+def recognise(traits: Traits, name: Name) -> Writer:
+    return next(writer for writer in WRITERS if writer.wrote(traits, name))

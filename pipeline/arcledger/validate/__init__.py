@@ -1,0 +1,1 @@
+"""Rows to findings, by the schemas."""

@@ -1,0 +1,137 @@
+"""Checking a batch of recordings, line by line."""
+
+from collections import defaultdict
+from typing import Any
+
+import polars as pl
+
+from arcledger.read.problems import Problem, once_per_code
+from arcledger.read.recordings import PartNotes
+from arcledger.read.rows import to_rows
+from arcledger.read.sequence import describe_files, sequence_steps
+from arcledger.read.writers.base import Traits
+from arcledger.validate.cards import card_failures
+from arcledger.validate.contents import UNREADABLE_CODES, Contents
+from arcledger.validate.schemas import failures
+from arcledger_schemas.domain import RESET
+from arcledger_schemas.lines import Line
+
+_ORDER_CODES = frozenset({"level-sequence", "actions-lost"})
+_KEPT_COLUMNS = (
+    "file",
+    "line",
+    pl.col("session").alias("guid"),
+    "timestamp",
+    "action",
+    pl.col("x", "y").cast(pl.Int32, strict=False),
+    "state",
+    "state_before",
+    "level",
+    "levels_completed",
+    "levels_before",
+    "win_levels",
+    "full_reset",
+    "attempt",
+    "is_opening",
+    "is_at_level_start",
+    "is_ignored",
+    "available_actions",
+    "grids",
+    "frame_hash",
+    "animation_hash",
+    "reasoning",
+)
+
+
+def check_batch(rows: pl.DataFrame, parts: list[PartNotes]) -> tuple[dict[int, Contents], pl.DataFrame]:
+    """The contents of each input, by its number, and the lines to keep. All stripes of an input must be there."""
+    stripes: dict[int, list[PartNotes]] = defaultdict(list)
+    for part in parts:
+        stripes[part.number].append(part)
+    if any(len(group) > 1 for group in stripes.values()):
+        rows = rows.sort("file", "line")
+    # How far a refused file was read depends on the number of workers, so none of it is kept.
+    refused = [part.number for part in parts if part.failure or part.notes.is_abandoned]
+    rows = rows.filter(~pl.col("file").is_in(refused)) if refused else rows
+
+    files = describe_files(rows, [part.number for part in parts if part.notes.has_card])
+    rows = sequence_steps(rows, files)
+    facts = {row["file"]: row for row in files.iter_rows(named=True)}
+    contents = {number: _contents(group, facts.get(number)) for number, group in stripes.items()}
+
+    cards = {number: item.cards for number, item in contents.items()}
+    for failure in (*failures(Line, rows), *card_failures(cards)):
+        contents[failure.file].problems.append(failure.problem)
+    for item in contents.values():
+        is_whole = item.is_whole
+        item.problems = once_per_code([each for each in item.problems if is_whole or each.code not in _ORDER_CODES])
+    return contents, rows.select(_KEPT_COLUMNS)
+
+
+def _contents(stripes: list[PartNotes], facts: dict[str, Any] | None) -> Contents:
+    notes = [stripe.notes for stripe in stripes]
+    problems = sorted((problem for each in notes for problem in each.problems), key=lambda problem: problem.line or 0)
+    sha256, size = stripes[0].sha256, stripes[0].size
+    if failure := next((stripe.failure for stripe in stripes if stripe.failure), None):
+        return Contents(sha256, size, 0, [failure])
+    if any(each.is_abandoned for each in notes):
+        return Contents(sha256, size, 0, [_no_steps(problems[0])])
+
+    lines = max(each.last_line for each in notes)
+    cards = sorted((run for each in notes for run in each.cards), key=lambda run: run.line or 0)
+    if facts is None:
+        is_only_a_card = cards and not problems
+        return Contents(sha256, size, lines, [] if is_only_a_card else [_no_steps(*problems[:1])], cards)
+
+    if any(each.cut_off_line == lines for each in notes):
+        problems[-1] = Problem("truncated-tail", "the last line is cut off, expected a whole JSON object", lines)
+    for run in cards:
+        run.game_id = run.game_id or facts["file_game_id"]
+    traits = Traits(
+        dialects=frozenset().union(*(each.dialects for each in notes)),
+        has_card=any(each.has_card for each in notes),
+        has_outcomes=facts["has_outcomes"],
+        has_named_actions=facts["has_named_actions"],
+        has_lost_actions=facts["has_lost_actions"],
+        has_action_game_ids=facts["played_game_id"] is not None,
+        says_score=facts["says_score"],
+        has_win_levels=facts["file_win_levels"] is not None,
+        opens_with_reset=facts["first_action"] == RESET and not facts["has_lost_actions"],
+    )
+    return Contents(
+        sha256,
+        size,
+        lines,
+        problems,
+        cards,
+        traits,
+        steps=facts["steps"],
+        first_line=facts["first_line"],
+        first_action=facts["first_action"],
+        game_id=facts["file_game_id"],
+        played_game_id=facts["played_game_id"],
+        level_count=facts["file_win_levels"] or (facts["most_levels"] if facts["has_win"] else None),
+        most_levels=facts["most_levels"],
+        has_frames=facts["has_frames"],
+        has_reset_flags=facts["has_reset_flags"],
+    )
+
+
+def _no_steps(first: Problem | None = None) -> Problem:
+    """The one finding for a file of which nothing could be used."""
+    if first is None:
+        return Problem("not-a-recording", "the file is empty or has no action line, expected one step a line")
+    assert first.code in UNREADABLE_CODES
+    is_foreign = first.message.startswith(("the JSON: object missing", "the line is of type", "Expecting value at c"))
+    if is_foreign:
+        return Problem("not-a-recording", f"no line is a step of a known writer ({first.message})", first.line)
+    if first.message.startswith("Expecting property name") and first.line == 1:
+        hint = "; if the file is pretty-printed, `jq -c .` puts each step on one line"
+        return Problem(first.code, first.message + hint, first.line)
+    return first
+
+
+def no_lines() -> pl.DataFrame:
+    """The kept columns, for a ledger without recordings."""
+    _, lines = check_batch(to_rows([], []), [])
+    return lines.drop("file").with_columns(recording_hash=pl.lit(None, pl.String))

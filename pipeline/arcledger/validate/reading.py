@@ -1,0 +1,70 @@
+"""Reading many recordings on many workers, and checking them here in batches."""
+
+import importlib
+from typing import TYPE_CHECKING
+
+from arcledger.errors import LedgerError
+from arcledger.parallel import run_jobs, worker_count
+from arcledger.params import Compute
+from arcledger.read.inputs import Input
+from arcledger.read.jobs import plan_jobs
+from arcledger.read.recordings import PartNotes, Reading, read_job
+from arcledger.validate.contents import Contents
+from arcledger.validate.shards import Shards
+
+if TYPE_CHECKING:
+    import polars as pl
+
+# A pandera call costs tens of milliseconds whatever its size.
+_BATCH_ROWS = 100_000
+_BATCH_BYTES = 64 * 2**20
+_SMALL_INPUT_BYTES = 2**20
+
+
+def read_recordings(items: list[Input], shards: Shards, compute: Compute) -> tuple[list[Contents], int]:
+    """The contents of each input, and how many had to be read because `shards` did not have them."""
+    unread = list({item.sha256 or index: item for index, item in enumerate(items) if not _is_in(item, shards)}.values())
+    read: dict[int, Contents] = {}
+    rows: list[pl.DataFrame] = []
+    parts: list[PartNotes] = []
+
+    def check_pending() -> None:
+        import polars as pl
+
+        from arcledger.validate.lines import check_batch
+
+        batch = pl.concat(rows, rechunk=True)
+        rows.clear()
+        contents, lines = check_batch(batch, parts)
+        parts.clear()
+        for number, found in contents.items():
+            _refuse_damage(unread[number], found)
+        shards.add(contents, lines)
+        read.update(contents)
+
+    def consume(reading: Reading) -> None:
+        rows.append(reading.rows)
+        parts.extend(reading.parts)
+        is_full = sum(map(len, rows)) >= _BATCH_ROWS or sum(each.estimated_size() for each in rows) >= _BATCH_BYTES
+        if is_full and parts[-1].is_last_stripe:
+            check_pending()
+
+    is_small = sum(item.size for item in unread) < _SMALL_INPUT_BYTES
+    jobs = plan_jobs(unread, 1 if is_small else worker_count(compute))
+    run_jobs(read_job, jobs, consume, compute, "Reading", lambda: importlib.import_module("arcledger.validate.lines"))
+    if parts:
+        check_pending()
+    by_input = {id(item): read[number] for number, item in enumerate(unread)}
+    return [by_input.get(id(item)) or shards.contents[str(item.sha256)] for item in items], len(unread)
+
+
+def _is_in(item: Input, shards: Shards) -> bool:
+    return item.sha256 in shards.contents
+
+
+def _refuse_damage(item: Input, found: Contents) -> None:
+    if item.sha256 and found.sha256 != item.sha256:
+        raise LedgerError(
+            f"{item.file}, the stored original of {item.path}, cannot be read or does not match its hash. "
+            "Restore it with `dvc checkout --force data/raw`. Dask workers need the project at the same path."
+        )
