@@ -1,0 +1,38 @@
+"""Opening DuckDB the way every part of the product needs it."""
+
+import re
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import duckdb
+
+type Connection = duckdb.DuckDBPyConnection
+type Row = dict[str, Any]
+
+# Past this, DuckDB spills to its temporary folder.
+BUILD_MEMORY = "1GB"
+CONFIG: dict[str, Any] = {"autoinstall_known_extensions": False, "python_enable_replacements": False}
+
+
+def open_database(spill: Path, **config: Any) -> Connection:
+    connection = duckdb.connect(config={**CONFIG, "temp_directory": str(spill), **config})
+    connection.execute("SET enable_progress_bar = false")
+    return connection
+
+
+def literal(text: str | Path) -> str:
+    """A SQL string, for the statements that take no parameters."""
+    return "'" + str(text).replace("'", "''") + "'"
+
+
+def parquet(files: Sequence[Path]) -> str:
+    """SQL that reads exactly these files, whatever characters their paths have."""
+    patterns = ", ".join(literal(re.sub(r"[*?\[]", r"[\g<0>]", str(file))) for file in files)
+    return f"read_parquet([{patterns}], hive_partitioning = false)"
+
+
+def fetch(connection: Connection, query: str, *parameters: object) -> list[Row]:
+    result = connection.execute(query, parameters)
+    names = [column[0] for column in result.description]
+    return [dict(zip(names, row, strict=True)) for row in result.fetchall()]

@@ -1,0 +1,59 @@
+"""Writing the tables out: as Parquet files, as a database file, or into a connection of the caller's."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+import polars as pl
+
+from arcledger.atomic import replacing
+from arcledger.tables.database import Connection, literal, parquet
+from arcledger.tables.ledger import Ledger, row_meaning
+from arcledger.terminal import progress
+from arcledger.validate.schemas import schema_errors
+from arcledger_schemas.tables import TABLES
+
+# The oldest DuckDB that can open the database file.
+_STORAGE_VERSION = "v1.2.0"
+
+
+def write_parquet(connection: Connection, query: str, target: Path, scratch: Path) -> None:
+    """The same rows in the same order give the same bytes."""
+    with replacing(target, scratch) as draft:
+        connection.execute(f"COPY ({query}) TO {literal(draft)} (FORMAT parquet, COMPRESSION zstd)")
+
+
+def write_tables(ledger: Ledger, folder: Path, scratch: Path, tables: Iterable[str] = TABLES) -> None:
+    names = list(tables)
+    with progress("Building tables", len(names)) as advance:
+        for table in names:
+            target = folder / f"{table}.parquet"
+            write_parquet(ledger.connection, ledger.query(table), target, scratch)
+            # Steps were checked as lines, in batches.
+            if table != "steps" and (errors := schema_errors(TABLES[table], pl.read_parquet(target, glob=False))):
+                raise errors[0]
+            advance()
+
+
+def load_tables(connection: Connection, folder: Path) -> None:
+    """Copies the folder's tables into the connection's current database, with their comments."""
+    for table, model in TABLES.items():
+        if (file := folder / f"{table}.parquet").exists():
+            statements = [
+                f"CREATE TABLE {table} AS FROM {parquet([file])}",
+                f"COMMENT ON TABLE {table} IS {literal(row_meaning(table))}",
+                *(
+                    f'COMMENT ON COLUMN {table}."{name}" IS {literal(column.description)}'
+                    for name, column in model.to_schema().columns.items()
+                ),
+            ]
+            connection.execute(";".join(statements))
+
+
+def write_database(connection: Connection, folder: Path, target: Path, scratch: Path) -> None:
+    """Builds beside the old file and renames, so that a reader who has it open is no obstacle."""
+    with replacing(target, scratch) as draft:
+        connection.execute(f"ATTACH {literal(draft)} AS published (STORAGE_VERSION '{_STORAGE_VERSION}')")
+        connection.execute("USE published; BEGIN")
+        load_tables(connection, folder)
+        connection.execute("COMMIT; USE memory; DETACH published")
+        target.with_name(f"{target.name}.wal").unlink(missing_ok=True)

@@ -1,0 +1,19 @@
+WITH marked AS (
+    SELECT
+        lists.*,
+        -- Two releases can publish the same list. Only one of the two is active.
+        lists.baseline_hash IS NOT DISTINCT FROM games.baseline_hash AND row_number() OVER (
+            PARTITION BY game_id, lists.baseline_hash ORDER BY release = getvariable('baselines') DESC, number DESC
+        ) = 1 AS is_active
+    FROM baseline_lists AS lists
+    JOIN games USING (game_id)
+)
+
+SELECT
+    game_id,
+    baseline_hash,
+    release,
+    generate_subscripts(marked.baseline_actions, 1) AS level,
+    unnest(marked.baseline_actions) AS baseline_actions,
+    is_active
+FROM marked

@@ -1,0 +1,24 @@
+WITH ranked AS (
+    SELECT
+        *,
+        -- An unpublished version comes after the newest release only if it was first downloaded after it.
+        row_number() OVER (
+            PARTITION BY game ORDER BY since DESC NULLS LAST, is_published DESC, first_revision DESC, game_id DESC
+        ) AS age
+    FROM game_ids
+)
+
+SELECT
+    game_id,
+    game,
+    nullif(game_id[len(game) + 2:], '') AS version,
+    title,
+    tags,
+    len(coalesce(baseline_actions, latest_baseline)) AS levels,
+    hash_of_baseline(baseline_actions) AS baseline_hash,
+    baseline_actions,
+    age = 1 AS is_current,
+    bool_or(is_newest_release) OVER (PARTITION BY game) AS is_public,
+    hash_of_baseline(pulled_baseline) AS pulled_baseline_hash,
+    coalesce(age = min(age) FILTER (first_revision IS NOT NULL) OVER (PARTITION BY game), false) AS is_newest_pulled
+FROM ranked

@@ -1,0 +1,25 @@
+WITH medians AS (
+    SELECT game_id, level, count(*) AS players, list(actions ORDER BY actions)[count(*) // 2 + 1] AS upper_median
+    FROM human_efficiency
+    GROUP BY game_id, level
+),
+
+runners_up AS (
+    SELECT game_id, level_actions
+    FROM human_plays
+    WHERE is_win
+    QUALIFY row_number() OVER (PARTITION BY game_id ORDER BY actions, level_actions) = 2
+)
+
+SELECT
+    game_id,
+    level,
+    coalesce(players, 0) AS players,
+    upper_median,
+    runners_up.level_actions[level] AS second_best,
+    games.baseline_actions[level] AS baseline_actions,
+    upper_median = games.baseline_actions[level] AS is_match
+FROM level_solvability
+LEFT JOIN medians USING (game_id, level)
+LEFT JOIN runners_up USING (game_id)
+LEFT JOIN games USING (game_id)

@@ -1,0 +1,20 @@
+-- A play is one person's session. Where they started over, it stands for the first run that went furthest.
+SELECT
+    recording_hash,
+    run,
+    guid,
+    runs.game_id,
+    state = 'WIN' AS is_win,
+    levels_completed,
+    actions,
+    level_actions,
+    score,
+    CASE WHEN is_recorded THEN played_game_id END AS played_game_id,
+    coalesce(is_recorded AND played_game_id <> runs.game_id, false) AS is_relabelled
+FROM runs
+JOIN (SELECT recording_hash, played_game_id FROM files WHERE is_counted) USING (recording_hash)
+WHERE is_human AND runs.game_id IS NOT NULL
+QUALIFY row_number() OVER (
+    PARTITION BY runs.game_id, coalesce(guid, recording_hash)
+    ORDER BY levels_completed DESC, actions = 0, started_at, recording_hash, run
+) = 1

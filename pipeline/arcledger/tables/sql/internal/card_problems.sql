@@ -1,0 +1,49 @@
+-- Where a card and the ledger disagree, and why a run known only from a card has no score.
+SELECT
+    source,
+    path,
+    line,
+    'scorecard-mismatch' AS code,
+    concat(
+        game_id,
+        ' level ' || level,
+        CASE
+            WHEN official_actions IS NULL THEN ' has a run of ' || recounted_actions || ' actions, expected none'
+            WHEN level IS NOT NULL AND official_level_actions IS NOT NULL THEN concat(
+                ' has ', coalesce(recounted_level_actions[level], 0),
+                ' actions, expected ', coalesce(official_level_actions[level], 0)
+            )
+            WHEN official_actions <> recounted_actions OR (recounted_actions IS NULL AND cause LIKE 'missing%')
+                THEN concat(' has ', coalesce(recounted_actions, 0), ' actions, expected ', official_actions)
+            WHEN cause LIKE 'other counts%' THEN ' has other resets or levels than expected'
+            ELSE concat(' scores ', round(recounted_score, 4), ', expected ', round(official_score, 4))
+        END,
+        ' as on the official card (', cause, ')'
+    ) AS message
+FROM reconciliation
+WHERE NOT is_match AND NOT is_human
+
+UNION ALL
+
+SELECT
+    files.source,
+    files.path,
+    card.line,
+    CASE
+        WHEN games.game_id IS NULL THEN 'version-unknown'
+        WHEN baseline_hash IS NULL THEN 'baseline-missing'
+        WHEN card.levels_completed > levels THEN 'level-count-mismatch'
+        WHEN card.level_actions IS NULL OR card.levels_completed IS NULL THEN 'actions-lost'
+        WHEN NOT is_current THEN 'version-superseded'
+    END AS code,
+    card.game_id || ' on the card ' || CASE code
+        WHEN 'version-unknown' THEN 'is in no metadata and no published release, expected a known game id'
+        WHEN 'baseline-missing' THEN 'has no baseline under `' || getvariable('baselines') || '`, expected one'
+        WHEN 'level-count-mismatch' THEN concat('has ', card.levels_completed, ' levels, expected at most ', levels)
+        WHEN 'actions-lost' THEN 'has only a total and no recording, expected its actions by level'
+        ELSE 'is not the current version'
+    END
+FROM paired_runs
+JOIN files ON files.recording_hash = card.card_hash AND is_counted
+LEFT JOIN games ON games.game_id = card.game_id
+WHERE recount IS NULL AND code IS NOT NULL

@@ -1,0 +1,36 @@
+-- The score formula (RHAE) under each set of rules. Nothing else in the product computes a score.
+
+CREATE MACRO level_weight(rules, level) AS CASE rules WHEN '2026-01' THEN 1 ELSE level END;
+
+CREATE MACRO level_score(rules, baseline, actions, is_completed) AS CASE
+    WHEN baseline IS NULL OR actions IS NULL THEN NULL
+    WHEN NOT is_completed OR actions = 0 THEN 0
+    WHEN rules = '2026-04' THEN least(115, pow(baseline / actions, 2) * 100)
+    WHEN rules = '2026-03' THEN least(100, pow(baseline / actions, 2) * 100)
+    WHEN rules = '2026-01' THEN least(100, baseline / actions * 100)
+END;
+
+-- The weighted mean of a list of {weight, score}, capped at the share of the weight that scored.
+-- The cap can only bind where a level may score over 100. Sums over lists add in a fixed order.
+CREATE MACRO pooled_score(levels) AS least(
+    list_sum([level.weight * level.score FOR level IN levels]),
+    list_sum([100 * level.weight * (level.score > 0)::INT FOR level IN levels])
+) / list_sum([level.weight FOR level IN levels]);
+
+CREATE MACRO run_score(rules, baseline, level_actions, levels_completed) AS CASE
+    WHEN level_actions IS NOT NULL AND levels_completed <= len(baseline) THEN pooled_score([
+        {
+            weight: level_weight(rules, number),
+            score: level_score(rules, baseline[number], coalesce(level_actions[number], 0), number <= levels_completed)
+        }
+        FOR number IN generate_series(1, len(baseline))
+    ])
+END;
+
+CREATE MACRO is_same_score(a, b) AS abs(a - b) < 1e-9;
+
+CREATE MACRO hash_of_baseline(actions) AS CASE
+    WHEN len(actions) > 0 THEN left(sha256(array_to_string(actions, ',')), 12)
+END;
+
+CREATE MACRO game_of(game_id) AS split_part(game_id, '-', 1);

@@ -1,0 +1,59 @@
+WITH scorecard_agents AS (
+    SELECT scorecard_id, min(agent) AS agent FROM placed_files WHERE steps > 0 GROUP BY scorecard_id
+),
+
+counted AS (
+    SELECT
+        p.recording_hash,
+        p.run,
+        f.source,
+        f.path,
+        f.is_human,
+        f.level_count,
+        recount IS NOT NULL AS is_recorded,
+        -- For a person the card is the authority, since the human study's cards leave undo uncounted.
+        card IS NOT NULL AND (f.is_human OR NOT is_recorded) AS is_by_card,
+        coalesce(recount.guid, card.guid) AS guid,
+        CASE WHEN NOT f.is_human THEN coalesce(CASE WHEN NOT is_recorded THEN card.scorecard_id END, f.scorecard_id) END
+            AS scorecard,
+        f.agent,
+        CASE WHEN is_recorded THEN f.game_id ELSE card.game_id END AS game_id,
+        coalesce(CASE WHEN is_by_card THEN card.state END, recount.state) AS state,
+        coalesce(
+            CASE WHEN is_by_card AND (card.level_actions IS NOT NULL OR NOT is_recorded) THEN card.levels_completed END,
+            recount.levels_completed
+        ) AS levels_completed,
+        CASE WHEN is_by_card THEN card.actions ELSE recount.actions END AS actions,
+        CASE WHEN is_by_card THEN card.resets WHEN NOT f.has_lost_actions THEN recount.resets END AS resets,
+        recount.game_overs,
+        CASE
+            WHEN NOT is_by_card THEN recount.level_actions
+            WHEN card.level_actions IS NOT NULL THEN card.level_actions
+            WHEN card.actions = recount.actions - list_sum(recount.level_undos)
+                THEN [pair[1] - pair[2] FOR pair IN list_zip(recount.level_actions, recount.level_undos)]
+            ELSE recount.level_actions
+        END AS level_actions,
+        recount.started_at,
+        card.position AS card_position
+    FROM paired_runs AS p
+    JOIN placed_files AS f ON f.recording_hash = p.recording_hash AND f.is_counted
+    WHERE NOT (f.is_human AND has_card AND card IS NULL)
+)
+
+SELECT
+    counted.* EXCLUDE (agent, level_actions, scorecard, level_count, is_by_card),
+    scorecard AS scorecard_id,
+    CASE WHEN is_recorded THEN counted.agent ELSE coalesce(scorecard_agents.agent, counted.agent) END AS agent,
+    games.baseline_hash,
+    getvariable('rules') AS rules,
+    list_resize(
+        counted.level_actions,
+        greatest(len(counted.level_actions), coalesce(len(games.baseline_actions), level_count)),
+        0
+    ) AS level_actions,
+    run_score(getvariable('rules'), games.baseline_actions, counted.level_actions, levels_completed) AS score,
+    CASE WHEN is_recorded THEN is_verified END AS is_verified
+FROM counted
+LEFT JOIN games USING (game_id)
+LEFT JOIN in_verified USING (source, path)
+LEFT JOIN scorecard_agents ON scorecard_agents.scorecard_id = scorecard

@@ -1,0 +1,3 @@
+SELECT game_id, count(*) AS plays, count(*) FILTER (is_win) AS wins, wins >= 2 AS is_admitted
+FROM human_plays
+GROUP BY game_id
