@@ -1,0 +1,107 @@
+"""Looking cheaply for what is new in the local sources."""
+
+import os
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from arcledger.errors import UsageError
+from arcledger.parallel import run_jobs
+from arcledger.params import Compute, Source
+from arcledger.project import Project
+from arcledger.pull.memo import Memo
+from arcledger.pull.selection import ENVIRONMENT_KINDS, exclusion
+from arcledger.pull.store import Entry, Store, take
+from arcledger.read.discover import Wanted, inputs_in, walk
+from arcledger.read.documents import storable
+from arcledger.read.inputs import Input
+from arcledger.read.jobs import plan_jobs
+from arcledger.terminal import say
+
+type _Stamp = tuple[int, int, int]
+
+
+@dataclass
+class Survey:
+    """Compares the local sources with the store. A file is opened only if its size or times have changed."""
+
+    project: Project
+    store: Store
+    damaged: set[str]
+    changed: list[Input] = field(default_factory=list)
+    spares: list[Input] = field(default_factory=list)  # Unchanged files whose stored original is damaged.
+    withdrawn: list[Entry] = field(default_factory=list)
+
+    def __post_init__(self) -> None:
+        self._memo = Memo(self.project.state("seen.msgpack"), dict[str, tuple[_Stamp, dict[str, str]]])
+        self._files: dict[str, tuple[_Stamp, str, list[str]]] = {}
+        self._suspects: list[Input] = []
+        params = self.project.params
+        for folder in params.environments:
+            self._look_at(folder, Source(folder), "environments")
+        for name, source in params.recordings.items():
+            if not source.is_url:
+                self._look_at(name, source, "recordings")
+        self._compare_suspects()
+
+    def remember(self) -> None:
+        """Call once the changes are in the store."""
+        latest = self.store.latest
+        self._memo.save(
+            {
+                key: (stamp, {path: latest[source, path].identity for path in paths})
+                for key, (stamp, source, paths) in self._files.items()
+            }
+        )
+
+    def _look_at(self, name: str, source: Source, wanted: Wanted) -> None:
+        root = self.project.root / Path(source.path).expanduser()
+        is_environment = wanted == "environments"
+        stored = [
+            entry
+            for entry in self.store.latest.values()
+            if entry.source == name and (entry.kind in ENVIRONMENT_KINDS) == is_environment
+        ]
+        if not root.exists() and not os.path.islink(root):  # noqa: PTH114
+            if not stored and not self.store.index.exists():
+                raise UsageError(f"params.yaml names {source.path} under `{wanted}`, and it does not exist.")
+            say(f"{source.path} is not here, so its {len(stored)} stored files stand as they are.")
+            return
+        is_excluded = exclusion(source.exclude)
+        present: set[str] = set()
+        for found in walk(root, wanted, is_excluded):
+            key = storable(f"{wanted} {name} {source.exclude} {found.file}")
+            stamp, identities = self._memo.known.get(key, (None, {}))
+            if stamp == found.stamp and all(self._is_stored(name, *each) for each in identities.items()):
+                paths = list(identities)
+            else:
+                items = [item for item in inputs_in(found, name, wanted) if not is_excluded(item.path)]
+                self._suspects += {item.path: item for item in items}.values()
+                paths = [item.path for item in items]
+            self._files[key] = found.stamp, name, paths
+            present.update(paths)
+        self.withdrawn += [
+            self._before_problem(entry) for entry in stored if entry.problem and entry.path not in present
+        ]
+
+    def _is_stored(self, source: str, path: str, identity: str) -> bool:
+        entry = self.store.latest.get((source, path))
+        return entry is not None and entry.identity == identity and entry.sha256 not in self.damaged
+
+    def _before_problem(self, problem: Entry) -> Entry:
+        """An unreadable file that is gone leaves its last readable content, if it had any."""
+        place = problem.source, problem.path
+        earlier = (
+            entry for entry in reversed(self.store.history) if entry.sha256 and (entry.source, entry.path) == place
+        )
+        return next(earlier, Entry(problem.kind, *place))
+
+    def _compare_suspects(self) -> None:
+        known = [item for item in self._suspects if (item.source, item.path) in self.store.latest]
+        entries: list[Entry] = []
+        run_jobs(take, plan_jobs(known, 1), entries.extend, Compute(self.project.params.compute.workers), "Comparing")
+        unchanged = {(entry.source, entry.path) for entry in entries if not self.store.is_news(entry)}
+        for item in self._suspects:
+            if (item.source, item.path) not in unchanged:
+                self.changed.append(item)
+            elif self.store.latest[item.source, item.path].sha256 in self.damaged:
+                self.spares.append(item)
