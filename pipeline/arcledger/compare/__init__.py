@@ -1,0 +1,1 @@
+"""Setting two things side by side: agents and scorecards, or recordings."""

@@ -1,0 +1,45 @@
+"""The process that runs games. It loads the engine once and forks for each play, so that no play affects the next.
+
+For each line on standard input it plays `play` in its working folder, leaves `outcome` there, and prints the
+play's exit code.
+"""
+
+import os
+import resource
+import sys
+from pathlib import Path
+
+import msgspec
+
+from arcledger.replay.engine import play_through
+from arcledger.replay.messages import Play
+
+MEMORY_BYTES = 2 * 2**30
+
+
+def _play() -> None:
+    silence = os.open(os.devnull, os.O_RDWR)
+    for stream in range(3):
+        os.dup2(silence, stream)
+    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+    if sys.platform == "linux":  # macOS refuses this limit.
+        _, ceiling = resource.getrlimit(resource.RLIMIT_AS)
+        most = MEMORY_BYTES if ceiling == resource.RLIM_INFINITY else min(MEMORY_BYTES, ceiling)
+        resource.setrlimit(resource.RLIMIT_AS, (most, most))
+    outcome = Path("outcome").resolve()
+    play = msgspec.msgpack.decode(Path("play").read_bytes(), type=Play)
+    outcome.write_bytes(msgspec.msgpack.encode(play_through(play)))
+
+
+def main() -> None:
+    for _ in sys.stdin:
+        if (pid := os.fork()) == 0:
+            try:
+                _play()
+            finally:
+                os._exit(0)
+        print(os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1]), flush=True)
+
+
+if __name__ == "__main__":
+    main()
