@@ -1,0 +1,89 @@
+"""`compare` and `diff`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from arcledger.cli import options
+from arcledger.cli.output import print_dicts
+from arcledger.terminal import printable, say
+
+
+def compare(
+    a: Annotated[str, typer.Argument(metavar="A", help="The reference: an agent, a scorecard id or a path.")],
+    b: Annotated[str, typer.Argument(metavar="B", help="The candidate.")],
+    paths: options.OptionalPaths = None,
+    fail_on_regression: Annotated[
+        bool, typer.Option("--fail-on-regression", help="Exit 1 if the whole interval of B − A is below zero.")
+    ] = False,
+    seed: Annotated[int, typer.Option(min=0, help="The bootstrap's seed.")] = 0,
+    environments: options.Environments = None,
+    rules: options.Rules = None,
+    baselines: options.Baselines = None,
+    resets: options.Resets = None,
+    workers: options.Workers = None,
+    format_name: options.Format = "table",
+) -> None:
+    """Compare two agents or scorecards. Every difference is B − A."""
+    from arcledger.api import connect
+    from arcledger.compare import scores
+
+    are_paths = not paths and Path(a).exists() and Path(b).exists() and not _are_project_agents(a, b)
+    if are_paths:
+        paths, a, b = [Path(a), Path(b)], str(Path(a)), str(Path(b))
+    if paths:
+        with options.read(
+            paths, environments, rules, baselines, resets, None, workers, label_by_path=are_paths
+        ) as session:
+            tables = session.tables(scores.TABLES)
+    else:
+        options.refuse_in_project(environments=environments, rules=rules, baselines=baselines, resets=resets)
+        tables = connect()
+    with tables:
+        comparison = scores.compare(tables, a, b, seed)
+    print_dicts(comparison.rows, scores.COLUMNS, format_name)
+    say("\n".join(comparison.notes))
+    if fail_on_regression and comparison.is_regression:
+        raise typer.Exit(1)
+
+
+def _are_project_agents(a: str, b: str) -> bool:
+    """An agent is often named after its folder, and then the project's agent is meant."""
+    from arcledger.api import connect
+    from arcledger.errors import LedgerError
+
+    try:
+        with connect() as tables:
+            return {a, b} <= {agent for (agent,) in tables.execute("SELECT agent FROM agent_scores").fetchall()}
+    except LedgerError:
+        return False
+
+
+def diff(
+    a: Annotated[Path, typer.Argument(metavar="A", help="A recording.", readable=False)],
+    b: Annotated[Path, typer.Argument(metavar="B", help="Another recording.", readable=False)],
+    environments: options.Environments = None,
+    rules: options.Rules = None,
+    baselines: options.Baselines = None,
+    resets: options.Resets = None,
+    format_name: options.Format = "table",
+) -> None:
+    """Find where two recordings part."""
+    from arcledger.compare import recordings
+    from arcledger.single import only_recording
+
+    sides = []
+    for path in (a, b):
+        with options.read([path], environments, rules, baselines, resets) as session:
+            sides.append(only_recording(session))
+    difference = recordings.diff(*sides)
+    if format_name == "table":
+        print_dicts(difference.rows, recordings.COLUMNS[:-2], format_name)
+        for row in difference.rows:
+            for side in "ab":
+                if reasoning := row[f"{side}_reasoning"]:
+                    print(printable(f"{side.upper()}'s reasoning at step {row['step']}: {reasoning}"), flush=True)
+    else:
+        print_dicts(difference.rows, recordings.COLUMNS, format_name)
+    say("\n".join(difference.notes))

@@ -1,0 +1,92 @@
+"""Printing rows. Users' text stays text in each format."""
+
+import csv
+import html
+import re
+import sys
+from collections.abc import Iterable, Sequence
+from itertools import islice
+from typing import Any
+
+import msgspec
+
+from arcledger.cli.options import FormatName
+from arcledger.terminal import printable, say
+
+_MOST_TABLE_ROWS = 2_000
+_UNWRAPPED_WIDTH = 10_000
+_SHA256 = re.compile("[0-9a-f]{64}")
+_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+_encode = msgspec.json.Encoder(enc_hook=str, decimal_format="number").encode
+
+type Rows = Iterable[Sequence[Any]]
+
+
+def print_dicts(rows: Iterable[dict[str, Any]], columns: Sequence[str], format_name: FormatName) -> None:
+    print_rows(([row[column] for column in columns] for row in rows), columns, format_name)
+
+
+def print_rows(rows: Rows, columns: Sequence[str], format_name: FormatName) -> None:
+    {"table": _table, "json": _json, "csv": _csv, "markdown": _markdown}[format_name](rows, columns)
+    sys.stdout.flush()
+
+
+def _json(rows: Rows, columns: Sequence[str]) -> None:
+    separator = ""
+    print("[", end="")
+    for row in rows:
+        print(separator + _encode(dict(zip(columns, row, strict=True))).decode(), end="")
+        separator = ",\n "
+    print("]")
+
+
+def _text(value: Any) -> str:
+    if value is None:
+        return ""
+    return _encode(value).decode() if isinstance(value, list | dict | bool) else str(value)
+
+
+def _csv(rows: Rows, columns: Sequence[str]) -> None:
+    def cell(value: Any) -> str:
+        # A spreadsheet would run such a cell as a formula.
+        is_formula = isinstance(value, str) and value.startswith(_FORMULA_STARTS)
+        return "'" * is_formula + (printable(_text(value)) if sys.stdout.isatty() else _text(value))
+
+    writer = csv.writer(sys.stdout, lineterminator="\n")
+    writer.writerow(map(cell, columns))
+    writer.writerows(map(cell, row) for row in rows)
+
+
+def _readable(value: Any) -> str:
+    if isinstance(value, float):
+        return f"{value:.3f}" if abs(value) >= 0.001 or not value else f"{value:.2e}"
+    return printable(_text(value)).replace("\n", "\\n")
+
+
+def _markdown(rows: Rows, columns: Sequence[str]) -> None:
+    def line(cells: Sequence[Any]) -> str:
+        texts = (re.sub(r"[\\|*`\[\]~]|\b_|_\b", r"\\\g<0>", html.escape(_readable(cell), False)) for cell in cells)
+        return f"| {' | '.join(texts)} |"
+
+    print(line(columns), "|" + "---|" * len(columns), sep="\n")
+    for row in rows:
+        print(line(row))
+
+
+def _table(rows: Rows, columns: Sequence[str]) -> None:
+    from rich import box
+    from rich.console import Console
+    from rich.table import Table
+    from rich.text import Text
+
+    shown = list(islice(rows, _MOST_TABLE_ROWS + 1))
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
+    for index, column in enumerate(columns):
+        is_number = any(type(row[index]) in {int, float} for row in shown)
+        table.add_column(Text(printable(column)), justify="right" if is_number else "left", overflow="fold")
+    for row in shown[:_MOST_TABLE_ROWS]:
+        cells = ("–" if cell is None else _readable(cell) for cell in row)
+        table.add_row(*(Text(cell[:12] if _SHA256.fullmatch(cell) else cell) for cell in cells))
+    Console(width=None if sys.stdout.isatty() else _UNWRAPPED_WIDTH).print(table)
+    if len(shown) > _MOST_TABLE_ROWS:
+        say(f"Only the first {_MOST_TABLE_ROWS:,} rows are shown. Use --format csv or json for all.")

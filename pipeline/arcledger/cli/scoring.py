@@ -1,0 +1,149 @@
+"""`check`, `score` and `sql`."""
+
+import json
+import re
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Annotated, Any, Literal
+
+import typer
+
+from arcledger.cli import options
+from arcledger.cli.output import print_dicts, print_rows
+from arcledger.errors import UsageError
+from arcledger.terminal import printable, say
+
+if TYPE_CHECKING:
+    from arcledger.paths import Session
+    from arcledger.tables.database import Connection, Row
+
+By = Literal["level", "run", "game", "scorecard", "tag", "agent"]
+
+# The table behind each choice, and the columns that fit a terminal. Other formats print every column.
+_SCORE_TABLES: dict[By, tuple[str, str]] = {
+    "level": ("level_scores", "recording_hash run game_id level actions baseline_actions score points_lost"),
+    "run": ("runs", "recording_hash run agent game_id state level_actions resets score"),
+    "game": ("game_scores", "scorecard_id game_id baseline_hash runs score"),
+    "scorecard": ("scorecard_scores", "scorecard_id agent games score competition_score unscored_recordings"),
+    "tag": ("tag_scores", "scorecard_id tag games score"),
+    "agent": ("agent_scores", "agent scorecards games mean_score stddev_score best_of_n_score"),
+}
+_MOST_ERRORS_SHOWN = 10
+
+
+def check(
+    paths: options.Paths,
+    environments: options.Environments = None,
+    rules: options.Rules = None,
+    baselines: options.Baselines = None,
+    resets: options.Resets = None,
+    humans: options.Humans = None,
+    workers: options.Workers = None,
+    format_name: options.Format = "table",
+) -> None:
+    """Print the findings of recordings, scorecards or metadata. Exits 1 if any is an error."""
+    with options.read(paths, environments, rules, baselines, resets, humans, workers) as session:
+        from arcledger.tables.ledger import column_types
+        from arcledger.tables.summary import describe_finding
+
+        findings = session.ledger.rows("findings")
+        if format_name == "table":
+            for finding in findings:
+                print(printable(describe_finding(finding)), flush=True)
+        else:
+            print_dicts(findings, list(column_types("findings")), format_name)
+        _finish(session, findings)
+
+
+def score(
+    paths: options.Paths,
+    by: Annotated[By, typer.Option(help="Which score table to print.")] = "game",
+    environments: options.Environments = None,
+    rules: options.Rules = None,
+    baselines: options.Baselines = None,
+    resets: options.Resets = None,
+    humans: options.Humans = None,
+    workers: options.Workers = None,
+    format_name: Annotated[
+        Literal["table", "json", "csv", "markdown", "scorecard"],
+        typer.Option("--format", help="How to print the result. scorecard is the toolkit's JSON."),
+    ] = "table",
+    scorecard: Annotated[str | None, typer.Option(metavar="ID", help="Which card --format scorecard writes.")] = None,
+) -> None:
+    """Print scores. Exits 1 if a file was rejected."""
+    with options.read(paths, environments, rules, baselines, resets, humans, workers) as session:
+        from arcledger.tables.ledger import column_types
+        from arcledger.tables.scorecard import rebuild_scorecard
+        from arcledger.tables.summary import describe_finding, describe_total
+
+        ledger = session.ledger
+        table, brief = _SCORE_TABLES[by]
+        if format_name == "scorecard":
+            print(json.dumps(rebuild_scorecard(ledger, scorecard), indent=2), flush=True)
+        else:
+            columns = brief.split() if format_name == "table" else list(column_types(table))
+            _print_query(ledger.connection, f"SELECT {', '.join(columns)} FROM ({ledger.query(table)})", format_name)
+        if by == "game" and len(totals := ledger.rows("scorecard_scores")) <= _MOST_ERRORS_SHOWN:
+            for total in totals:
+                say(describe_total(total))
+        findings = ledger.rows("findings")
+        unscored = [row for row in findings if row["severity"] == "error" or row["code"] == "needs-replay"]
+        for finding in unscored[:_MOST_ERRORS_SHOWN]:
+            say(describe_finding(finding))
+        _finish(session, findings, " `arcledger check` lists them." * bool(findings))
+
+
+def sql(
+    query: Annotated[str, typer.Argument(help='DuckDB SQL, such as "FROM game_scores" or "SHOW TABLES".')],
+    paths: options.OptionalPaths = None,
+    environments: options.Environments = None,
+    rules: options.Rules = None,
+    baselines: options.Baselines = None,
+    resets: options.Resets = None,
+    humans: options.Humans = None,
+    workers: options.Workers = None,
+    format_name: options.Format = "table",
+) -> None:
+    """Query the tables of some paths, or of the project."""
+    import duckdb
+
+    if paths or humans:
+        with options.read(paths or [], environments, rules, baselines, resets, humans, workers) as session:
+            from arcledger_schemas.tables import TABLES
+
+            # Steps are by far the largest table, so they are built only if the query could see them.
+            may_see_steps = re.search("steps|show|duckdb_|information_schema", query, re.IGNORECASE)
+            tables = session.tables([name for name in TABLES if name != "steps" or may_see_steps])
+    else:
+        from arcledger.api import connect
+
+        options.refuse_in_project(environments=environments, rules=rules, baselines=baselines, resets=resets)
+        tables = connect()
+    try:
+        _print_query(tables, query, format_name)
+    except duckdb.Error as error:
+        raise UsageError(f'{error}\n`arcledger sql "SHOW TABLES"` lists the tables.') from error
+    finally:
+        tables.close()
+
+
+def _print_query(connection: "Connection", query: str, format_name: options.FormatName) -> None:
+    result = connection.execute(query)
+    if result is None or not result.description:
+        raise UsageError('the query is empty. Try "FROM game_scores".')
+
+    def rows() -> Iterator[tuple[Any, ...]]:
+        while batch := result.fetchmany(10_000):
+            yield from batch
+
+    columns: list[str] = []
+    for name, *_ in result.description:
+        columns.append(name if name not in columns else f"{name}_{len(columns) + 1}")
+    print_rows(rows(), columns, format_name)
+
+
+def _finish(session: "Session", findings: "list[Row]", hint: str = "") -> None:
+    from arcledger.tables.summary import tally_findings
+
+    say(tally_findings(findings, sum(item.kind != "game-source" for item in session.inputs)) + hint)
+    if any(finding["severity"] == "error" for finding in findings):
+        raise typer.Exit(1)

@@ -1,0 +1,82 @@
+"""Writing the static site."""
+
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+
+from arcledger.params import Compute
+from arcledger.read.inputs import Input
+from arcledger.report import pages, viewers
+from arcledger.report.folder import ReportFolder
+from arcledger.report.frames import Clip, encode_missing
+from arcledger.report.palette import PALETTE
+from arcledger.tables.database import Connection
+from arcledger.terminal import count_of, progress
+
+_HERE = Path(__file__).parent
+
+
+def write_site(
+    tables: Connection, inputs: list[Input], output: Path, most_viewers: int, frame_cache: Path, compute: Compute
+) -> int:
+    """Returns the number of runs whose frames had to be packed, because `frame_cache` did not have them."""
+    folder = ReportFolder(output)
+    for asset in (*sorted((_HERE / "assets").iterdir(), reverse=True), _plotly_script()):
+        folder.write(f"assets/{asset.name}", asset.read_bytes())
+
+    games, runs = pages.list_games(tables), viewers.choose_runs(tables, most_viewers)
+    templates = _templates(viewed={viewers.page_of_run(run) for run in runs})
+
+    def write_page(name: str, template: str, values: dict[str, Any]) -> None:
+        page = templates.get_template(template).render(values, root="../" * name.count("/"))
+        folder.write(name, page.encode())
+
+    write_page("index.html", "overview.html", pages.overview(tables, games))
+    write_page("findings.html", "findings.html", pages.findings(tables))
+    write_page("baselines.html", "baselines.html", pages.baselines(tables, games))
+    recordings = {(item.source, item.path): item for item in inputs if item.kind == "recording"}
+    clips: dict[Clip, Input] = {}
+    with progress("Writing pages", len(games) + len(runs)) as advance:
+        for game in games:
+            write_page(pages.page_of_game(game["game_id"]), "game.html", pages.game(tables, game))
+            advance()
+        for run in runs:
+            viewer = viewers.viewer_of(tables, run)
+            write_page(viewers.page_of_run(run), "run.html", {"viewer": viewer, "palette": PALETTE})
+            if clip := viewer.clip:
+                clips[clip] = recordings[run["source"], run["path"]]
+            advance()
+
+    packed = encode_missing(clips, frame_cache, compute)
+    for clip in clips:
+        folder.write(f"frames/{clip.name}", (frame_cache / clip.name).read_bytes())
+    folder.remove_stale()
+    return packed
+
+
+def _templates(viewed: set[str]) -> Environment:
+    templates = Environment(
+        loader=FileSystemLoader(_HERE / "templates"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    templates.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
+    templates.globals.update(
+        viewed=viewed,
+        most_rows=pages.MOST_ROWS,
+        count_of=count_of,
+        page_of_game=pages.page_of_game,
+        page_of_run=viewers.page_of_run,
+    )
+    return templates
+
+
+def _plotly_script() -> Path:
+    """Found without importing plotly, whose Python side is not needed."""
+    package = find_spec("plotly")
+    assert package and package.origin
+    return Path(package.origin).with_name("package_data") / "plotly.min.js"
