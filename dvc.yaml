@@ -1,0 +1,53 @@
+# Each stage after `pull` depends on data/code.sha256, a fingerprint of the installed arcledger.
+stages:
+  pull:
+    desc: Bring new metadata, game sources and recordings into the raw store.
+    cmd: arcledger stage pull
+    always_changed: true
+    outs:
+      - data/raw:
+          persist: true
+      - data/code.sha256
+  validate:
+    desc: Read and check what is stored. A rejected recording is set aside and the rest go on.
+    cmd: arcledger stage validate
+    deps:
+      # The index names every original by its hash, so it stands for the whole store.
+      - data/raw/index.jsonl
+      - data/code.sha256
+    params:
+      - environments
+      - recordings
+      - api
+      - validate
+      - score.baselines
+    outs:
+      - data/validated
+  tables:
+    desc: Build the baseline and score tables.
+    cmd: arcledger stage tables
+    deps:
+      - data/validated
+      - data/code.sha256
+    params:
+      - score
+      - validate.resets
+    outs:
+      - data/tables:
+          persist: true
+      - data/arc.duckdb:
+          persist: true
+    metrics:
+      - metrics.json:
+          cache: false
+  report:
+    desc: Write the HTML report, and sum up.
+    cmd: arcledger stage report
+    deps:
+      - data/tables
+      - data/code.sha256
+    params:
+      - report
+    outs:
+      - data/report:
+          persist: true

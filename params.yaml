@@ -1,0 +1,31 @@
+# Folders with metadata.json files and game sources. The published catalogue is always included.
+environments: [data/demo/environment_files]
+
+# Each source is a folder, a file, an archive or a URL. Paths start from this file's folder.
+recordings:
+  careful: {path: data/demo/recordings/careful}
+  hasty: {path: data/demo/recordings/hasty}
+  # nightly: {path: ../agent/recordings, agent: v12, exclude: ["scratch/**"]}
+  # people: {path: human_testing.zip, human: true}
+
+api:
+  enabled: false # The key comes from ARC_API_KEY, else an anonymous one is fetched.
+  url: "https://three.arcprize.org"
+  scorecards: [] # Card ids.
+  replays: [] # Guids.
+
+validate:
+  strict: false # Fail instead of setting bad files aside.
+  resets: auto # auto or level-only
+  replay: false # Prove each recording with the engine. This runs the games' Python.
+
+score:
+  rules: "2026-04" # 2026-04, 2026-03 or 2026-01
+  baselines: latest # latest, local or a release
+
+compute:
+  workers: auto
+  dask: null # A Dask scheduler's address.
+
+report:
+  viewers: 50 # How many runs get a replay viewer.
