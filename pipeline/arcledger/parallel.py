@@ -1,5 +1,6 @@
 """Running jobs in this process, on every core, or on a Dask cluster."""
 
+import gc
 from collections import deque
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
@@ -9,7 +10,14 @@ from arcledger.params import Compute
 from arcledger.terminal import progress
 
 # Each worker has one core, so its libraries need no threads of their own.
-_WORKER_ENVIRONMENT = {"POLARS_MAX_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
+_WORKER_ENVIRONMENT = {
+    "POLARS_MAX_THREADS": "1",
+    "OPENBLAS_NUM_THREADS": "1",
+    # Otherwise glibc returns each block's buffers to the kernel, and faults them in again for the next.
+    "MALLOC_MMAP_THRESHOLD_": str(2**24),
+    "MALLOC_TRIM_THRESHOLD_": str(2**26),
+}
+_OBJECTS_BETWEEN_COLLECTIONS = 200_000  # Reading makes no cycles, so the collector would find nothing.
 _JOBS_AHEAD_PER_WORKER = 6
 _IDLE_SECONDS = 10
 
@@ -68,7 +76,13 @@ def _run_on_cores(workers: int, drain: Callable[[Callable[..., Any], int], None]
     # Unlike the standard pool, loky needs no `__main__` guard in the caller's script.
     from loky import BrokenProcessPool, ProcessPoolExecutor
 
-    pool = ProcessPoolExecutor(workers, timeout=_IDLE_SECONDS, env=_WORKER_ENVIRONMENT)
+    pool = ProcessPoolExecutor(
+        workers,
+        initializer=gc.set_threshold,
+        initargs=(_OBJECTS_BETWEEN_COLLECTIONS,),
+        timeout=_IDLE_SECONDS,
+        env=_WORKER_ENVIRONMENT,
+    )
     try:
         drain(pool.submit, workers)
     except BrokenProcessPool as error:

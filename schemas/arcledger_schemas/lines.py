@@ -41,12 +41,12 @@ class Line(pa.DataFrameModel):
     has_action = _required("action", "action_input.id", ~col("has_lost_actions"))
     has_win_levels = _required("win_levels", "win_levels", col("file_win_levels").is_not_null() & _PLAYED)
     has_guid = _required("guid", "guid", col("session").is_not_null() & _PLAYED)
-    has_timestamp = _required("timestamp_text", "timestamp", col("has_timestamps"))
+    has_timestamp = _required("timestamp", "timestamp", col("has_timestamps") & col("stray_timestamp").is_null())
     has_frame = _required("grids", "frame", col("session_has_frames") & _PLAYED)
     timestamp_parses = rule(
         "invalid-field",
-        col("timestamp_text").is_null() | col("timestamp").is_not_null(),
-        "timestamp is {timestamp_text!r:.60}, expected ISO 8601 such as 2026-04-14T09:30:00Z",
+        col("stray_timestamp").is_null(),
+        "timestamp is {stray_timestamp!r:.60}, expected ISO 8601 such as 2026-04-14T09:30:00Z",
     )
     # The toolkit plays and counts a click that has no position at all.
     click_is_on_grid = rule(

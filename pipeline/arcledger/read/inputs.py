@@ -27,6 +27,7 @@ __all__ = ["Input", "Kind", "Opener", "as_finding", "blocks", "decompressed", "z
 Kind = Literal["recording", "scorecard", "metadata", "game-source"]
 
 _BLOCK_BYTES = 2**18  # Small enough for the frame check to work within the processor's cache.
+_BUFFER_BYTES = 2**16
 _DAMAGE = (OSError, EOFError, zlib.error, lzma.LZMAError, zstd.ZstdError, zipfile.BadZipFile, tarfile.TarError)
 
 
@@ -92,7 +93,7 @@ class Opener(ExitStack):
             raise UnreadableError(item.problem.code, item.problem.message, item.problem.line)
         with (
             as_finding(),
-            Path(item.file).open("rb") if item.member is None else self._member(item) as packed,
+            Path(item.file).open("rb", _BUFFER_BYTES) if item.member is None else self._member(item) as packed,
             decompressed(packed) as stream,
         ):
             yield from blocks(stream)

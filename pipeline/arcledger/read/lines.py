@@ -2,7 +2,6 @@
 
 import codecs
 import io
-from collections.abc import Iterator
 
 import msgspec
 
@@ -11,10 +10,11 @@ from arcledger.read.cards import CardRun, read_card
 from arcledger.read.documents import canonical_json, convert, parse_fields, refuse_other_formats, refuse_oversized
 from arcledger.read.frames import GRID_CELLS, NO_FRAME, PLACEHOLDER, Frame, cut_frame, measure_parsed, measure_texts
 from arcledger.read.problems import CutOffError, Problem, UnreadableError
-from arcledger.read.steps import ActionInput, Step
+from arcledger.read.steps import ActionInput, Decoded, Step
 from arcledger.read.writers import WRITERS
 
 _decode_step = msgspec.json.Decoder(Step).decode
+_NOT_COMMON = (msgspec.DecodeError, UnicodeDecodeError, RecursionError)
 _SHORTEST_FRAME = 2 * GRID_CELLS
 _STEP_KEYS = {"action_input", "frame", "state", "levels_completed"}
 
@@ -31,12 +31,33 @@ class Notes(msgspec.Struct):
     is_abandoned: bool = False
 
 
-def decode_block(block: bytes, first_line: int, notes: Notes) -> Iterator[tuple[int, Step, Frame]]:
-    """Each step of the block with its line number and frame. A step's reasoning comes as canonical JSON."""
+def decode_block(block: bytes, first_line: int, notes: Notes) -> Decoded:
     if first_line == 1:
         refuse_other_formats(block)
     texts = io.BytesIO(block).readlines()
-    framed = _measure_frames(texts) if max(map(len, texts)) > _SHORTEST_FRAME else {}
+    if from_end := next((count for count, text in enumerate(reversed(texts), 1) if not text.isspace()), None):
+        notes.last_line = first_line + len(texts) - from_end
+    if max(map(len, texts)) > _SHORTEST_FRAME:
+        return _decode_each(texts, first_line, notes, _measure_frames(texts))
+    return _decode_frameless(texts, first_line) or _decode_each(texts, first_line, notes, {})
+
+
+def _decode_frameless(texts: list[bytes], first_line: int) -> Decoded | None:
+    """The whole block at once, if every line is an ordinary step without a frame."""
+    try:
+        steps = list(map(_decode_step, texts))
+        for data in [step.data for step in steps]:
+            if data.action_input is None or data.frame is not None:
+                return None
+            if data.action_input.reasoning is not None:
+                data.action_input.reasoning = canonical_json(data.action_input.reasoning)
+    except (*_NOT_COMMON, UnreadableError):
+        return None
+    return Decoded(list(range(first_line, first_line + len(texts))), steps)
+
+
+def _decode_each(texts: list[bytes], first_line: int, notes: Notes, framed: dict[int, tuple[bytes, Frame]]) -> Decoded:
+    decoded = Decoded()
     for index, text in enumerate(texts):
         number = first_line + index
         try:
@@ -50,15 +71,16 @@ def decode_block(block: bytes, first_line: int, notes: Notes) -> Iterator[tuple[
                 action = step.data.action_input = step.data.action_input or ActionInput()
                 if action.reasoning is not None:
                     action.reasoning = canonical_json(action.reasoning)
-                yield number, step, frame
+                decoded.lines.append(number)
+                decoded.steps.append(step)
+                decoded.frames.append(frame)
         except UnreadableError as error:
             notes.problems.append(msgspec.structs.replace(error.problem, line=number))
             notes.cut_off_line = number if isinstance(error, CutOffError) else None
             if len(notes.problems) >= limits.BAD_LINES:
                 notes.is_abandoned = True
-                return
-    if content := block.rstrip():
-        notes.last_line = first_line + len(texts) - 1 - block.count(b"\n", len(content), -1)
+                break
+    return decoded
 
 
 def _measure_frames(texts: list[bytes]) -> dict[int, tuple[bytes, Frame]]:
@@ -80,7 +102,7 @@ def _try_common_shape(text: bytes) -> Step | None:
     refuse_oversized(text)
     try:
         step = _decode_step(text)
-    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError):
+    except _NOT_COMMON:
         return None
     return step if step.data.action_input else None
 

@@ -7,17 +7,14 @@ from typing import NamedTuple
 import msgspec
 import polars as pl
 
-from arcledger.read.frames import Frame
 from arcledger.read.inputs import Input, Opener
 from arcledger.read.jobs import Part
 from arcledger.read.lines import Notes, decode_block
 from arcledger.read.problems import Problem, UnreadableError
-from arcledger.read.rows import to_rows
-from arcledger.read.steps import Step
+from arcledger.read.rows import Rows
 
 # Steps are turned into columns this often, because as Python objects they take several times the memory.
-_PENDING_STEPS = 20_000
-_PENDING_BYTES = 32 * 2**20
+_PENDING_STEPS = 10_000
 
 
 class PartNotes(msgspec.Struct):
@@ -32,31 +29,28 @@ class PartNotes(msgspec.Struct):
 
 
 class Reading(NamedTuple):
-    rows: pl.DataFrame
+    packed_rows: bytes  # Compressed, since pickling and piping a plain frame costs a third as much as reading it.
     parts: list[PartNotes]
+
+    def rows(self) -> pl.DataFrame:
+        return pl.read_ipc_stream(self.packed_rows)
 
 
 def read_job(job: list[Part]) -> Reading:
-    tables: list[pl.DataFrame] = []
-    files: list[int] = []
-    decoded: list[tuple[int, Step, Frame]] = []
-    pending_bytes = 0
-    parts = []
+    rows, tables, parts = Rows(), [], []
     with Opener() as opener:
         for part in job:
             result = PartNotes(part.number, part.stripe == part.stripes - 1, Notes())
             parts.append(result)
             for first_line, block in _own_blocks(part, opener, result):
                 try:
-                    decoded += decode_block(block, first_line, result.notes)
+                    rows.add(part.number, decode_block(block, first_line, result.notes))
                 except UnreadableError as error:
                     result.failure, result.notes.is_abandoned = error.problem, True
-                files += [part.number] * (len(decoded) - len(files))
-                pending_bytes += len(block)
-                if len(decoded) >= _PENDING_STEPS or pending_bytes >= _PENDING_BYTES:
-                    tables.append(to_rows(files, decoded))
-                    files, decoded, pending_bytes = [], [], 0
-    return Reading(pl.concat([*tables, to_rows(files, decoded)]), parts)
+                if len(rows) >= _PENDING_STEPS:
+                    tables.append(rows.take())
+    table = pl.concat([*tables, rows.take()], rechunk=True)
+    return Reading(table.write_ipc_stream(None, compression="lz4").getvalue(), parts)
 
 
 def _own_blocks(part: Part, opener: Opener, result: PartNotes) -> Iterator[tuple[int, bytes]]:
@@ -75,10 +69,11 @@ def _own_blocks(part: Part, opener: Opener, result: PartNotes) -> Iterator[tuple
 
 def last_grids(item: Input, lines: Container[int]) -> dict[int, bytes]:
     """The last grid of each of those lines that has a sound frame, as one byte a cell."""
+    grids = {}
     with Opener() as opener:
-        return {
-            number: frame.last_grid
-            for first_line, block in opener.blocks(item)
-            for number, _, frame in decode_block(block, first_line, Notes())
-            if frame.last_grid and number in lines
-        }
+        for first_line, block in opener.blocks(item):
+            decoded = decode_block(block, first_line, Notes())
+            for line, frame in zip(decoded.lines, decoded.frames, strict=False):
+                if frame.last_grid and line in lines:
+                    grids[line] = frame.last_grid
+    return grids

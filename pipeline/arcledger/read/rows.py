@@ -1,12 +1,13 @@
 """Gathering decoded steps into columns."""
 
+from collections import defaultdict
 from functools import lru_cache
 from typing import Any
 
 import polars as pl
 
-from arcledger.read.frames import NO_FRAME, Frame
-from arcledger.read.steps import ActionData, Step
+from arcledger.read.frames import NO_FRAME
+from arcledger.read.steps import ActionData, Decoded
 from arcledger.read.timestamps import parse_timestamps
 from arcledger_schemas.domain import ACTIONS, CLICK
 
@@ -15,14 +16,79 @@ _ACTION_NAMES: dict[int | str | None, str | None] = {None: None} | {
 }
 _NO_DATA = ActionData()
 _FRAME_COLUMNS = {
-    "grids": pl.Int32,
-    "rows": pl.Int32,
-    "columns": pl.Int32,
-    "odd_grid": pl.Int32,
-    "stray_cell": pl.String,
-    "frame_hash": pl.String,
-    "animation_hash": pl.String,
+    **dict.fromkeys(("grids", "rows", "columns", "odd_grid"), pl.Int32),
+    **dict.fromkeys(("stray_cell", "frame_hash", "animation_hash"), pl.String),
 }
+_COLUMNS = {
+    **dict.fromkeys(("file", "line", "levels_completed", "score", "win_levels", "win_score"), pl.Int32),
+    **dict.fromkeys(("timestamp", "game_id", "guid", "state", "available_actions"), pl.String),
+    **dict.fromkeys(("action", "reasoning", "action_game_id"), pl.String),
+    **dict.fromkeys(("full_reset", "is_action_named"), pl.Boolean),
+    **dict.fromkeys(("x", "y"), pl.Float64),
+    **_FRAME_COLUMNS,
+}
+
+
+class Rows:
+    """Takes steps a block at a time, while they are still in the processor's cache."""
+
+    def __init__(self) -> None:
+        self._columns: dict[str, list[Any]] = defaultdict(list)
+
+    def __len__(self) -> int:
+        return len(self._columns["file"])
+
+    def add(self, file: int, decoded: Decoded) -> None:
+        columns, count = self._columns, len(decoded.steps)
+        data = [step.data for step in decoded.steps]
+        actions: list[Any] = [step.action_input for step in data]
+        details = [action.data or _NO_DATA for action in actions]
+        ids = [action.id for action in actions]
+        columns["file"] += [file] * count
+        columns["line"] += decoded.lines
+        columns["timestamp"] += [step.timestamp for step in decoded.steps]
+        columns["game_id"] += [step.game_id or None for step in data]
+        columns["guid"] += [step.guid or None for step in data]
+        columns["state"] += [step.state for step in data]
+        columns["levels_completed"] += [step.levels_completed for step in data]
+        columns["score"] += [step.score for step in data]
+        columns["win_levels"] += [step.win_levels for step in data]
+        columns["win_score"] += [step.win_score for step in data]
+        columns["full_reset"] += [step.full_reset is True for step in data]
+        columns["available_actions"] += map(_available_text, [step.available_actions for step in data])
+        columns["action"] += map(_action_name, ids)
+        columns["is_action_named"] += [type(id_) is str for id_ in ids]
+        columns["reasoning"] += [action.reasoning for action in actions]
+        columns["action_game_id"] += [detail.game_id or None for detail in details]
+        columns["x"] += [detail.x for detail in details]
+        columns["y"] += [detail.y for detail in details]
+        for index, name in enumerate(_FRAME_COLUMNS):
+            columns[name] += [frame[index] for frame in decoded.frames] or [NO_FRAME[index]] * count
+
+    def take(self) -> pl.DataFrame:
+        """One row a step added since the last call."""
+        columns, self._columns = self._columns, defaultdict(list)
+        rows = pl.DataFrame([_series(name, columns[name], dtype) for name, dtype in _COLUMNS.items()])
+        timestamps = parse_timestamps(rows["timestamp"])
+        own_or_actions = pl.coalesce("game_id", "action_game_id")
+        return rows.with_columns(
+            pl.when(pl.col("action") == CLICK).then(pl.col("x", "y")),
+            timestamp=timestamps,
+            stray_timestamp=rows["timestamp"].set(timestamps.is_not_null(), None)
+            if timestamps.null_count()
+            else pl.lit(None, pl.String),
+            levels_completed=pl.coalesce("levels_completed", "score"),
+            win_levels=pl.coalesce("win_levels", "win_score"),
+            says_score=pl.col("levels_completed").is_null() & pl.col("score").is_not_null(),
+            game_id=pl.when(pl.col("state").is_null()).then(own_or_actions).otherwise("game_id"),
+        ).drop("score", "win_score")
+
+
+def _series(name: str, values: list[Any], dtype: Any) -> pl.Series:
+    # Many columns are all null, and polars would search such a list for a value before converting it.
+    if values and values[0] is None and values.count(None) == len(values):
+        return pl.Series(name, dtype=dtype).clear(len(values))
+    return pl.Series(name, values, dtype)
 
 
 @lru_cache(maxsize=1024)
@@ -31,48 +97,6 @@ def _available_text(ids: tuple[int | str, ...] | None) -> str | None:
     if ids is None:
         return None
     return str([ACTIONS.index(name) if (name := _ACTION_NAMES.get(id_)) else id_ for id_ in ids])
-
-
-def to_rows(files: list[int], decoded: list[tuple[int, Step, Frame]]) -> pl.DataFrame:
-    """One row a step. `files` gives each step's input, by its number."""
-    data = [step.data for _, step, _ in decoded]
-    actions: list[Any] = [step.action_input for step in data]
-    details = [action.data or _NO_DATA for action in actions]
-    frames = [frame for _, _, frame in decoded]
-    timestamps = pl.Series("timestamp_text", [step.timestamp for _, step, _ in decoded], pl.String)
-    rows = pl.DataFrame(
-        [
-            pl.Series("file", files, pl.Int32),
-            pl.Series("line", [number for number, _, _ in decoded], pl.Int32),
-            timestamps,
-            parse_timestamps(timestamps).alias("timestamp"),
-            pl.Series("game_id", [step.game_id or None for step in data], pl.String),
-            pl.Series("guid", [step.guid or None for step in data], pl.String),
-            pl.Series("state", [step.state for step in data], pl.String),
-            pl.Series("levels_completed", [step.levels_completed for step in data], pl.Int32),
-            pl.Series("score", [step.score for step in data], pl.Int32),
-            pl.Series("win_levels", [s.win_score if s.win_levels is None else s.win_levels for s in data], pl.Int32),
-            pl.Series("full_reset", [step.full_reset is True for step in data], pl.Boolean),
-            pl.Series("available_actions", [_available_text(step.available_actions) for step in data], pl.String),
-            pl.Series("action", [_action_name(action.id) for action in actions], pl.String),
-            pl.Series("is_action_named", [type(action.id) is str for action in actions], pl.Boolean),
-            pl.Series("reasoning", [action.reasoning for action in actions], pl.String),
-            pl.Series("action_game_id", [detail.game_id or None for detail in details], pl.String),
-            pl.Series("x", [detail.x for detail in details], pl.Float64),
-            pl.Series("y", [detail.y for detail in details], pl.Float64),
-        ]
-    )
-    is_frameless = all(frame is NO_FRAME for frame in frames)
-    return rows.with_columns(
-        *(
-            pl.lit(None, dtype).alias(name) if is_frameless else pl.Series(name, [f[index] for f in frames], dtype)
-            for index, (name, dtype) in enumerate(_FRAME_COLUMNS.items())
-        ),
-        pl.when(pl.col("action") == CLICK).then(pl.col("x", "y")),
-        levels_completed=pl.coalesce("levels_completed", "score"),
-        says_score=pl.col("levels_completed").is_null() & pl.col("score").is_not_null(),
-        game_id=pl.when(pl.col("state").is_null()).then(pl.coalesce("game_id", "action_game_id")).otherwise("game_id"),
-    ).drop("score")
 
 
 @lru_cache(maxsize=1024)

@@ -27,7 +27,7 @@ def describe_files(rows: pl.DataFrame, files_with_cards: list[int]) -> pl.DataFr
         most_levels=col("levels_completed").max(),
         has_win=(col("state") == "WIN").any(),
         has_outcomes=(col("state").is_not_null() | col("levels_completed").is_not_null()).any(),
-        has_timestamps=col("timestamp_text").is_not_null().any(),
+        has_timestamps=col("timestamp").is_not_null().any(),
         has_frames=(col("grids") > 0).any(),
         has_reset_flags=col("full_reset").any(),
         has_named_actions=col("is_action_named").any(),

@@ -5,6 +5,7 @@ from typing import Any
 import msgspec
 
 from arcledger.read.documents import Int
+from arcledger.read.frames import Frame
 
 
 class ActionData(msgspec.Struct, gc=False):
@@ -36,3 +37,14 @@ class StepData(msgspec.Struct, gc=False):
 class Step(msgspec.Struct, gc=False):
     data: StepData
     timestamp: str | None = None
+
+
+class Decoded(msgspec.Struct):
+    """A block's steps, each with its line number. `frames` is as long, or empty if no step has one.
+
+    A step's reasoning has been turned into canonical JSON.
+    """
+
+    lines: list[int] = []
+    steps: list[Step] = []
+    frames: list[Frame] = []

@@ -2,7 +2,8 @@
 
 import polars as pl
 
-_OTHER_FORMATS = ("%Y-%m-%dT%H:%M:%S%.f%#z", "%Y-%m-%dT%H:%M:%S%.f", "%Y-%m-%dT%H:%M", "%Y-%m-%d")
+_USUAL_FORMAT = "%Y-%m-%dT%H:%M:%S.%6f+00:00"  # Of fixed width, which polars parses four times as fast.
+_OTHER_FORMATS = ("%+", "%Y-%m-%dT%H:%M:%S%.f%#z", "%Y-%m-%dT%H:%M:%S%.f", "%Y-%m-%dT%H:%M", "%Y-%m-%d")
 
 
 def parse_timestamps(texts: pl.Series) -> pl.Series:
@@ -12,7 +13,7 @@ def parse_timestamps(texts: pl.Series) -> pl.Series:
         parsed = texts.str.to_datetime(pattern, time_unit="us", time_zone="UTC", strict=False, cache=False)
         return parsed.dt.replace_time_zone(None)
 
-    parsed = parse(texts, "%+")
+    parsed = parse(texts, _USUAL_FORMAT)
     for pattern in _OTHER_FORMATS:
         if parsed.null_count() > texts.null_count():
             parsed = parsed.fill_null(parse(texts.str.replace(" ", "T", literal=True), pattern))

@@ -17,6 +17,8 @@ from arcledger_schemas.tables import TABLES
 
 _SQL = Path(__file__).with_name("sql")
 _REFERENCE = re.compile(r"\b(?:FROM|JOIN)\s+(\w+)")
+# Without cards, checking a file need not count its runs, which would be half of its SQL.
+_NO_PROBLEMS = "SELECT source, path, line, code, message FROM in_problems WHERE false"
 _SQL_TYPES: dict[object, str] = {
     pl.String(): "VARCHAR",
     pl.Boolean(): "BOOLEAN",
@@ -45,6 +47,7 @@ class Ledger:
     def __init__(self, validated: Validated, score: Score, resets: Resets, spill: Path) -> None:
         self.connection = open_database(spill, memory_limit=BUILD_MEMORY)
         self._built: set[str] = set()
+        self._has_cards = not validated.cards.is_empty()
         codes = pl.DataFrame(
             [(code, each.severity, each.fix) for code, each in CODES.items()], ["code", "severity", "fix"], orient="row"
         )
@@ -65,7 +68,8 @@ class Ledger:
         if name in self._built:
             return
         self._built.add(name)
-        query = _sql_files()[name].read_text("utf-8")
+        is_moot = name == "card_problems" and not self._has_cards
+        query = _NO_PROBLEMS if is_moot else _sql_files()[name].read_text("utf-8")
         for other in _REFERENCE.findall(query):
             if other in _sql_files():
                 self.build(other)

@@ -7,7 +7,7 @@ import polars as pl
 
 from arcledger.read.problems import Problem, once_per_code
 from arcledger.read.recordings import PartNotes
-from arcledger.read.rows import to_rows
+from arcledger.read.rows import Rows
 from arcledger.read.sequence import describe_files, sequence_steps
 from arcledger.read.writers.base import Traits
 from arcledger.validate.cards import card_failures
@@ -133,5 +133,5 @@ def _no_steps(first: Problem | None = None) -> Problem:
 
 def no_lines() -> pl.DataFrame:
     """The kept columns, for a ledger without recordings."""
-    _, lines = check_batch(to_rows([], []), [])
+    _, lines = check_batch(Rows().take(), [])
     return lines.drop("file").with_columns(recording_hash=pl.lit(None, pl.String))

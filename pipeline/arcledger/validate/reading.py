@@ -1,7 +1,8 @@
 """Reading many recordings on many workers, and checking them here in batches."""
 
 import importlib
-from typing import TYPE_CHECKING
+
+import polars as pl
 
 from arcledger.errors import LedgerError
 from arcledger.parallel import run_jobs, worker_count
@@ -12,11 +13,8 @@ from arcledger.read.recordings import PartNotes, Reading, read_job
 from arcledger.validate.contents import Contents
 from arcledger.validate.shards import Shards
 
-if TYPE_CHECKING:
-    import polars as pl
-
 # A pandera call costs tens of milliseconds whatever its size.
-_BATCH_ROWS = 100_000
+_BATCH_ROWS = 200_000
 _BATCH_BYTES = 64 * 2**20
 _SMALL_INPUT_BYTES = 2**20
 
@@ -29,13 +27,12 @@ def read_recordings(items: list[Input], shards: Shards, compute: Compute) -> tup
     parts: list[PartNotes] = []
 
     def check_pending() -> None:
-        import polars as pl
-
         from arcledger.validate.lines import check_batch
 
         batch = pl.concat(rows, rechunk=True)
         rows.clear()
-        contents, lines = check_batch(batch, parts)
+        with pl.Config(engine_affinity="in-memory"):  # Streaming only adds overhead to a batch this small.
+            contents, lines = check_batch(batch, parts)
         parts.clear()
         for number, found in contents.items():
             _refuse_damage(unread[number], found)
@@ -43,7 +40,7 @@ def read_recordings(items: list[Input], shards: Shards, compute: Compute) -> tup
         read.update(contents)
 
     def consume(reading: Reading) -> None:
-        rows.append(reading.rows)
+        rows.append(reading.rows())
         parts.extend(reading.parts)
         is_full = sum(map(len, rows)) >= _BATCH_ROWS or sum(each.estimated_size() for each in rows) >= _BATCH_BYTES
         if is_full and parts[-1].is_last_stripe:

@@ -2,16 +2,13 @@
 
 import uuid
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import msgspec
+import polars as pl
 from xxhash import xxh3_64_hexdigest
 
 from arcledger.atomic import replacing
 from arcledger.validate.contents import Contents
-
-if TYPE_CHECKING:
-    import polars as pl
 
 
 class _Manifest(msgspec.Struct):
@@ -42,17 +39,16 @@ class Shards:
                 file.unlink()
                 lines.unlink(missing_ok=True)
 
-    def add(self, contents: dict[int, Contents], lines: "pl.DataFrame") -> None:
+    def add(self, contents: dict[int, Contents], lines: pl.DataFrame) -> None:
         """Keeps the recordings that are new. `lines` names its recording by the key in `contents`, as `file`."""
-        import polars as pl
-
         new = {item.sha256: file for file, item in contents.items() if item.sha256 and item.sha256 not in self.contents}
         if not new:
             return
-        hashes = pl.DataFrame({"file": list(new.values()), "recording_hash": list(new)}).cast({"file": pl.Int32})
+        hashes = pl.col("file").replace_strict(list(new.values()), list(new), return_dtype=pl.Enum(list(new)))
+        kept = lines.filter(pl.col("file").is_in(list(new.values()))).with_columns(recording_hash=hashes).drop("file")
         target = self._folder / f"{uuid.uuid4().hex}.parquet"
         with replacing(target, self._folder) as draft:
-            lines.join(hashes, on="file", maintain_order="left").drop("file").write_parquet(draft, compression="lz4")
+            kept.write_parquet(draft, compression="lz4", statistics=False)
         manifest = _Manifest(xxh3_64_hexdigest(target.read_bytes()), [contents[file] for file in new.values()])
         with replacing(target.with_suffix(".manifest"), self._folder) as draft:
             draft.write_bytes(msgspec.msgpack.encode(manifest))

@@ -1,0 +1,74 @@
+"""Building large inputs out of a few toolkit recordings, as copies under fresh guids."""
+
+import json
+import uuid
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import cycle
+from pathlib import Path
+
+import arcledger
+from arcledger.read.inputs import decompressed
+
+
+@dataclass
+class Sample:
+    game_id: str
+    guid: str
+    content: bytes
+
+    def copy(self) -> tuple[str, bytes]:
+        guid = str(uuid.uuid4())
+        return f"{self.game_id}-{guid}.jsonl", self.content.replace(self.guid.encode(), guid.encode())
+
+    def without_frames(self) -> "Sample":
+        lines = [json.loads(line) for line in self.content.splitlines()]
+        for line in lines:
+            line["data"].pop("frame", None)
+        return Sample(self.game_id, self.guid, "".join(json.dumps(line) + "\n" for line in lines).encode())
+
+    def head(self, lines: int) -> "Sample":
+        return Sample(self.game_id, self.guid, b"".join(self.content.splitlines(keepends=True)[:lines]))
+
+
+def samples_in(folder: Path, environments: Path, *, framed: bool) -> list[Sample]:
+    query = """SELECT DISTINCT path, r.game_id, guid FROM recordings r JOIN runs USING (path)
+        WHERE writer = 'toolkit' AND status <> 'rejected' AND (has_frames OR NOT ?) ORDER BY path"""
+    samples = []
+    for path, game_id, guid in arcledger.load(folder, environments=environments).execute(query, [framed]).fetchall():
+        with decompressed(Path(path)) as stream:
+            samples.append(Sample(game_id, guid, stream.read()))
+    if not samples:
+        raise SystemExit(f"{folder} has no valid toolkit recording{' with frames' * framed}.")
+    return samples if framed else [sample.without_frames() for sample in samples]
+
+
+def _copies(samples: list[Sample], folder: Path) -> Iterator[bytes]:
+    """Endless copies, one scorecard folder for each round of the samples."""
+    while True:
+        card = folder / str(uuid.uuid4())
+        card.mkdir(parents=True)
+        for sample in samples:
+            name, content = sample.copy()
+            (card / name).write_bytes(content)
+            yield content
+
+
+def fill(folder: Path, samples: list[Sample], *, size: float = 0, lines: float = 0, files: float = 0) -> Path:
+    """Writes copies until each given amount is reached."""
+    for content in _copies(samples, folder):
+        size, lines, files = size - len(content), lines - (content.count(b"\n") if lines > 0 else 0), files - 1
+        if max(size, lines, files) <= 0:
+            break
+    return folder
+
+
+def fill_one_file(folder: Path, samples: list[Sample], size: float) -> Path:
+    """One file that holds many sessions of the largest sample."""
+    folder.mkdir(parents=True)
+    with (folder / "sessions.jsonl").open("wb") as file:
+        for sample in cycle([max(samples, key=lambda sample: len(sample.content))]):
+            file.write(sample.copy()[1])
+            if file.tell() >= size:
+                break
+    return folder
