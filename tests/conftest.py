@@ -1,0 +1,77 @@
+import os
+import socket
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import httpx
+import pytest
+from hypothesis import HealthCheck, settings
+
+from support import GAMES, SHARED, Project, cli
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None, suppress_health_check=HealthCheck)
+settings.load_profile("seeded")
+
+# The developer's own settings must neither steer the tests nor send them to the network.
+for name in list(os.environ):
+    if name.startswith(("PREFECT_", "ARC_")) or name in {"OPERATION_MODE", "ONLY_RESET_LEVELS"}:
+        del os.environ[name]
+os.environ |= {
+    "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}",
+    "PREFECT_PROFILES_PATH": os.devnull,
+    "PREFECT_SERVER_ANALYTICS_ENABLED": "false",
+    "DO_NOT_TRACK": "1",
+    "DVC_NO_ANALYTICS": "1",
+    "GIT_CONFIG_GLOBAL": os.devnull,
+    **dict.fromkeys(("GIT_AUTHOR_NAME", "GIT_COMMITTER_NAME"), "arcledger tests"),
+    **dict.fromkeys(("GIT_AUTHOR_EMAIL", "GIT_COMMITTER_EMAIL"), "tests@example.invalid"),
+}
+
+
+@pytest.fixture(scope="session")
+def shared():
+    if not SHARED.is_dir():
+        pytest.skip("the published sample data is not beside the project, in ../shared")
+    return SHARED
+
+
+@pytest.fixture(scope="session")
+def free_port():
+    def pick():
+        with socket.socket() as probe:
+            probe.bind(("127.0.0.1", 0))
+            return probe.getsockname()[1]
+
+    return pick
+
+
+@pytest.fixture(scope="session")
+def prefect_server(tmp_path_factory, free_port):
+    """A real server of the user's own, which also spares most tests the start of a temporary one."""
+    home, port = tmp_path_factory.mktemp("prefect"), free_port()
+    command = ["prefect", "server", "start", "--host", "127.0.0.1", "--port", str(port), "--no-ui", "--no-services"]
+    url = f"http://127.0.0.1:{port}/api"
+    with subprocess.Popen(command, env=os.environ | {"PREFECT_HOME": str(home)}, stdout=subprocess.DEVNULL) as server:
+        for _ in range(600):
+            try:
+                httpx.get(f"{url}/health").raise_for_status()
+                break
+            except httpx.HTTPError:
+                time.sleep(0.3)
+        yield url, home
+        server.terminate()
+
+
+@pytest.fixture
+def new_project(tmp_path, prefect_server):
+    def make(*recordings, environments=GAMES, humans=None, name="project", **params):
+        options = [part for path in recordings for part in ("--recordings", path)]
+        options += ["--environments", environments] * bool(environments) + ["--humans", humans] * bool(humans)
+        cli("init", tmp_path / name, *options)
+        project = Project(tmp_path / name, {"PREFECT_API_URL": prefect_server[0]})
+        project.set(**params)
+        return project
+
+    return make

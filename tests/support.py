@@ -1,0 +1,147 @@
+"""Playing the demo game through the real toolkit, and running the product as a user does."""
+
+import hashlib
+import json
+import os
+import subprocess
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+from unittest import mock
+
+import yaml
+from arcengine import GameAction
+
+import arcledger
+from arcledger.tables.database import fetch
+from make_demo import NEW, OLD, open_arcade, shortest_way
+
+ROOT = Path(__file__).parents[1]
+SHARED = ROOT.parent / "shared" / "data"
+DEMO = ROOT / "data" / "demo"
+GAMES = DEMO / "environment_files"
+
+RESET, UP, UNDO = (0, {}), (1, {}), (7, {})
+INTO_LAVA = [(4, {})] * 3 + [(2, {})] * 2 + [(3, {})] * 2  # On level one.
+
+__all__ = ["NEW", "OLD", "fetch"]
+
+
+def winning(levels=4, game_id=NEW, start=0):
+    return [action for level in range(start, levels) for action in shortest_way(game_id, level)]
+
+
+def record(folder, *plays, game_id=NEW, frames=True, level_only=False, games=GAMES, reasoning=None):
+    """Each play is a list of actions, or a function that plays. Returns the files and the official scorecard."""
+    arcade = open_arcade(games, folder)
+    card, files = arcade.open_scorecard(), []
+    for play in plays:
+        game = arcade.make(game_id, scorecard_id=card, save_recording=True, include_frame_data=frames)
+        with mock.patch.dict(os.environ, {"ONLY_RESET_LEVELS": str(level_only).lower()}):
+            for action, data in play(game) if callable(play) else play:
+                game.step(GameAction.from_id(action), data, reasoning)
+        files.append(game._recording_filename)
+    return files, arcade.close_scorecard(card)
+
+
+def random_play(chance, length=60):
+    """Mixes solved levels with wandering, clicks, undo, deaths, both kinds of reset and actions after the end."""
+
+    def play(game):
+        for _ in range(chance.randint(0, length // 5)):
+            level = game.observation_space.levels_completed if game.observation_space.frame else None
+            choice = chance.random()
+            if choice < 0.4 and level is not None and level < 4:
+                if game._game._action_count:
+                    yield RESET
+                yield from shortest_way(game.info.game_id, game._game.level_index)
+            elif choice < 0.55:
+                yield from [RESET] * chance.randint(1, 2)
+            elif choice < 0.65:
+                yield from INTO_LAVA
+            else:
+                for action in chance.choices(range(1, 8), k=chance.randint(1, 9)):
+                    yield action, {"x": chance.randrange(64), "y": chance.randrange(64)} if action == 6 else {}
+
+    return play
+
+
+def read_lines(file):
+    return [json.loads(line) for line in Path(file).read_text().splitlines()]
+
+
+def write_lines(file, lines, **style):
+    file.parent.mkdir(parents=True, exist_ok=True)
+    file.write_text("".join(json.dumps(line, **style) + "\n" for line in lines), "utf-8")
+    return file
+
+
+def rewrite(file, change):
+    lines = read_lines(file)
+    change(lines)
+    return write_lines(file, lines)
+
+
+def load(*paths, **options):
+    return arcledger.load(paths, **{"environments": GAMES, **options})
+
+
+def column(tables, query, *parameters):
+    return [row[0] for row in tables.execute(query, parameters).fetchall()]
+
+
+def run(*command, status=0, env=None, **options):
+    done = subprocess.run(
+        list(map(str, command)), capture_output=True, text=True, env=os.environ | (env or {}), timeout=600, **options
+    )
+    done.output = done.stdout + done.stderr
+    assert status is None or done.returncode == status, done.output
+    assert "Traceback" not in done.output, done.output
+    return done
+
+
+def cli(*arguments, **options):
+    return run("arcledger", *arguments, **options)
+
+
+def cli_rows(*arguments, **options):
+    return json.loads(cli(*arguments, "--format", "json", **options).stdout)
+
+
+@contextmanager
+def edited_json(file):
+    document = json.loads(file.read_text())
+    yield document
+    file.write_text(json.dumps(document, indent=2))
+
+
+@dataclass
+class Project:
+    root: Path
+    env: dict = field(default_factory=dict)
+
+    def run(self, *command, env=None, **options):
+        return run(*command, cwd=self.root, env=self.env | (env or {}), **options)
+
+    def repro(self, *arguments, **options):
+        return self.run("dvc", "repro", *arguments, **options).output
+
+    def commit(self):
+        self.run("git", "add", "--all")
+        self.run("git", "commit", "--message", "Build")
+        return self.run("git", "rev-parse", "HEAD").stdout.strip()
+
+    def set(self, **sections):
+        params = yaml.safe_load((self.root / "params.yaml").read_text())
+        for name, value in sections.items():
+            params[name] = params[name] | value if isinstance(value, dict) else value
+        (self.root / "params.yaml").write_text(yaml.safe_dump(params))
+
+    def rows(self, query):
+        with arcledger.connect(self.root) as tables:
+            return tables.execute(query).fetchall()
+
+    def digests(self, *folders):
+        files = [file for folder in folders or ["tables"] for file in (self.root / "data" / folder).rglob("*.*")]
+        assert files
+        return {str(file.relative_to(self.root)): hashlib.sha256(file.read_bytes()).hexdigest() for file in files}

@@ -1,0 +1,248 @@
+"""Files as people really save them, and files that are no recordings at all."""
+
+import bz2
+import codecs
+import gzip
+import io
+import json
+import lzma
+import os
+import random
+import resource
+import tarfile
+import zipfile
+
+import pytest
+
+from arcledger.read import limits
+from arcledger.read.inputs import zstd
+from support import GAMES, INTO_LAVA, RESET, UP, cli_rows, column, fetch, load, read_lines, record, winning
+from writers import WRITERS, as_writer
+
+REASONING = {"why": "déjà vu 迷路 🙂", "frame": [[[1]]], "a": [1.5, None]}
+
+
+def dumped(lines, **style):
+    return "".join(json.dumps(line, **style) + "\n" for line in lines).encode()
+
+
+def zipped(members):
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in members.items():
+            archive.writestr(name, content)
+    return buffer.getvalue()
+
+
+def tarred(members):
+    buffer = io.BytesIO()
+    with tarfile.open(fileobj=buffer, mode="w") as archive:
+        for name, content in members.items():
+            info = tarfile.TarInfo(name)
+            info.size = len(content)
+            archive.addfile(info, io.BytesIO(content))
+    return buffer.getvalue()
+
+
+CLUTTER = {"__MACOSX/._play.jsonl": b"\0\5", "._play.jsonl": b"\0\5", "config.json": b'{"seed": 1}', "notes.txt": b"hi"}
+VARIANTS = {
+    "crlf.jsonl": lambda lines: dumped(lines).replace(b"\n", b"\r\n"),
+    "bom.jsonl": lambda lines: codecs.BOM_UTF8 + dumped(lines),
+    "blank.jsonl": lambda lines: b"\n" + dumped(lines).replace(b"\n", b"\n \r\n"),
+    "unended.jsonl": lambda lines: dumped(lines).rstrip(),
+    "compact.jsonl": lambda lines: dumped(lines, separators=(",", ":")),
+    "spaced.jsonl": lambda lines: dumped(lines, separators=(" ,\t", " : ")),
+    "sorted.jsonl": lambda lines: dumped(lines, sort_keys=True),
+    "zulu.jsonl": lambda lines: dumped(lines).replace(b"+00:00", b"Z"),
+    "naive.jsonl": lambda lines: dumped(lines).replace(b"+00:00", b""),
+    "größe [1] '迷路'.jsonl": lambda lines: dumped(lines, ensure_ascii=False),
+    "renamed.json": dumped,
+    "UPPER.NDJSON": dumped,
+    "play.jsonl.gz": lambda lines: gzip.compress(dumped(lines)),
+    "play.jsonl.zst": lambda lines: zstd.compress(dumped(lines)),
+    "play.jsonl.xz": lambda lines: lzma.compress(dumped(lines)),
+    "play.jsonl.bz2": lambda lines: bz2.compress(dumped(lines)),
+    "plays.zip": lambda lines: zipped({**CLUTTER, "a/play.jsonl.gz": gzip.compress(dumped(lines))}),
+    "plays.tar": lambda lines: tarred({**CLUTTER, "../../play.jsonl": dumped(lines)}),
+    "plays.tar.gz": lambda lines: gzip.compress(tarred({"./play.jsonl": dumped(lines), **CLUTTER})),
+    "plays.tar.zst": lambda lines: zstd.compress(tarred({"a.jsonl.gz": gzip.compress(dumped(lines)), **CLUTTER})),
+}
+
+
+@pytest.fixture(scope="module", params=[True, False], ids=["framed", "frameless"])
+def variants(request, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("variants")
+    (clean,), _ = record(folder, [*INTO_LAVA, UP, RESET, *winning(2)], frames=request.param, reasoning=REASONING)
+    for name, save in VARIANTS.items():
+        lines = read_lines(clean)
+        for line in lines:
+            line["data"]["guid"] = name
+        (folder / name).write_bytes(save(lines))
+    return load(folder), read_lines(clean)[0]["data"]["guid"]
+
+
+@pytest.mark.parametrize("name", VARIANTS)
+def test_a_variant_gives_the_clean_result(variants, name):
+    tables, clean = variants
+    query = """SELECT steps.* EXCLUDE (recording_hash, line), level_actions, score
+        FROM steps JOIN runs USING (recording_hash, run) WHERE guid = ? ORDER BY line"""
+    assert fetch(tables, query, name) == fetch(tables, query, clean) != []
+    assert column(tables, "SELECT code FROM findings") == []
+
+
+def test_reasoning_is_kept_as_json(variants):
+    assert json.loads(column(variants[0], "SELECT max(reasoning) FROM steps")[0]) == REASONING
+
+
+def test_text_that_python_writes_and_tables_refuse(tmp_path):
+    (file,), _ = record(tmp_path, winning(1), reasoning={"cut emoji": "\ud83d", "p": float("inf")})
+    os.rename(os.fsencode(file), os.fsencode(tmp_path) + b"/caf\xe9.jsonl")  # noqa: PTH104
+    tables = load(tmp_path)
+    assert column(tables, "SELECT status FROM recordings") == ["valid"]
+    assert column(tables, "SELECT max(reasoning) FROM steps") == ['{"cut emoji":"?","p":null}']
+
+
+UNUSABLE = {
+    "empty.jsonl": (lambda good: b"", "not-a-recording", "empty"),
+    "lfs.jsonl": (lambda good: b"version https://git-lfs.github.com/spec/v1\nsize 9\n", "not-a-recording", "Git LFS"),
+    "log.jsonl": (lambda good: b'{"loss": 0.1}\n' * 5000, "not-a-recording", "no line is a step"),
+    "page.jsonl": (lambda good: b"<html>\n</html>\n", "not-a-recording", "no line is a step"),
+    "array.jsonl": (lambda good: b"[" + good.rstrip().replace(b"\n", b",") + b"]", "not-a-recording", "list"),
+    "pretty.jsonl": (lambda good: b'{\n  "data": {\n  }\n}\n', "invalid-json", "jq -c"),
+    "utf16.jsonl": (lambda good: good.decode().encode("utf-16"), "invalid-json", "UTF-16"),
+    "mac.jsonl": (lambda good: good.replace(b"\n", b"\r"), "invalid-json", "carriage return"),
+    "merge.jsonl": (lambda good: good + b"<<<<<<< HEAD\n", "invalid-json", "merge conflict"),
+    "cut.jsonl.gz": (lambda good: gzip.compress(good)[:-40], "invalid-json", "damaged"),
+    "noise.jsonl.gz": (lambda good: gzip.compress(good)[:30] + b"\xff" * 300, "invalid-json", "damaged"),
+    "cut.jsonl.zst": (lambda good: zstd.compress(good)[:-40], "invalid-json", "damaged"),
+    "cut.zip": (lambda good: zipped({"a.jsonl": good})[:-40], "invalid-json", "archive is unreadable"),
+    "cut.tar.gz": (
+        lambda good: gzip.compress(tarred({"a.jsonl": good}))[:-99],
+        "invalid-json",
+        "archive is unreadable",
+    ),
+    "cut.tar": (lambda good: tarred({"a.jsonl": good})[:2000], "invalid-json", "archive is unreadable"),
+    "nested.zip": (lambda good: zipped({"in.zip": zipped({"a.jsonl": good})}), "not-a-recording", "inside an archive"),
+    "scorecard.json": (lambda good: b'{"card_id": "a", "environments": [', "invalid-json", "expected valid JSON"),
+}
+ODD_PATHS = {"loop": "loop", "self.jsonl": "symbolic links", "gone.jsonl": "No such file", "pipe.jsonl": "pipe"}
+
+
+@pytest.fixture(scope="module")
+def unusable(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("unusable")
+    (good,), _ = record(folder, winning(1))
+    for name, (make, *_) in UNUSABLE.items():
+        (folder / name).write_bytes(make(good.read_bytes()))
+    for name, target in {"loop": ".", "self.jsonl": "self.jsonl", "gone.jsonl": "nowhere"}.items():
+        (folder / name).symlink_to(target)
+    os.mkfifo(folder / "pipe.jsonl")
+    findings = cli_rows("check", ".", "--environments", GAMES, cwd=folder, status=1)
+    return {finding["path"].split("/")[0]: finding for finding in findings}
+
+
+@pytest.mark.parametrize("name", UNUSABLE)
+def test_an_unusable_file_is_named_for_what_it_is(unusable, name):
+    _, code, words = UNUSABLE[name]
+    assert unusable[name]["code"] == code
+    assert words in unusable[name]["message"]
+
+
+def test_links_and_pipes_get_a_finding_and_the_good_file_none(unusable):
+    assert unusable.keys() == UNUSABLE.keys() | ODD_PATHS.keys()
+    for name, words in ODD_PATHS.items():
+        assert words in unusable[name]["message"]
+
+
+def test_a_file_that_cannot_be_opened(tmp_path, monkeypatch):
+    (file,), _ = record(tmp_path, winning(1))
+    real_open = type(file).open
+
+    def forbid(path, *arguments, **options):
+        # The superuser can read any file, so permissions cannot show this.
+        if path == file:
+            raise PermissionError(13, "Permission denied")
+        return real_open(path, *arguments, **options)
+
+    monkeypatch.setattr(type(file), "open", forbid)
+    (finding,) = fetch(load(tmp_path), "FROM findings")
+    assert "Permission denied" in finding["message"]
+
+
+def write_bomb(file, piece, times):
+    with zstd.open(file, "wb") as stream:
+        for _ in range(times):
+            stream.write(piece)
+
+
+def test_inputs_past_the_limits_are_refused_within_two_gigabytes(tmp_path):
+    write_bomb(tmp_path / "line.jsonl.zst", b"0" * 2**24, 256)
+    write_bomb(tmp_path / "lines.jsonl.zst", b"\n" * 2**24, 256)
+    (tmp_path / "arrays.jsonl").write_bytes(b'{"data": {"frame": [[[' + b"[]," * 20_000_000 + b"[]]]]}}\n")
+    (tmp_path / "nesting.jsonl").write_bytes(b'{"data":' * 400_000 + b"\n")
+    with zipfile.ZipFile(tmp_path / "bomb.zip", "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("a.jsonl", b"0" * 2**20)
+        archive.filelist[0].file_size = 2**40  # The declared size decides, before anything is unpacked.
+
+    def cap_memory():
+        resource.setrlimit(resource.RLIMIT_AS, (2 * 2**30, 2 * 2**30))
+
+    findings = cli_rows("check", tmp_path, "--workers", 2, status=1, preexec_fn=cap_memory)
+    assert [finding["code"] for finding in findings] == ["too-large"] * 5
+
+
+def test_reading_stops_after_many_bad_lines(tmp_path):
+    (file,), _ = record(tmp_path, winning(1), frames=False)
+    file.write_bytes(file.read_bytes() + b"{oops}\n" * 50 * limits.BAD_LINES)
+    assert load(file).execute("SELECT code, line FROM findings").fetchall() == [("invalid-json", 2 + len(winning(1)))]
+
+
+JUNK = [None, True, -1, 10**30, 1.5, float("nan"), "", "x", "\ud800", [], [[]], [None], {}, {"a": 1}, 300, "RESET", 0]
+
+
+def mutate_value(chance, value):
+    if isinstance(value, dict | list) and value and chance.random() < 0.85:
+        key = chance.choice(list(value)) if isinstance(value, dict) else chance.randrange(len(value))
+        if chance.random() < 0.15:
+            del value[key]
+        else:
+            value[key] = mutate_value(chance, value[key])
+        return value
+    return chance.choice(JUNK)
+
+
+def mutate(chance, content):
+    lines = content.splitlines(keepends=True)
+    index = chance.choice([0, -1, chance.randrange(len(lines))])
+    way = chance.random()
+    if way < 0.7:
+        lines[index] = json.dumps(mutate_value(chance, json.loads(lines[index]))).encode() + b"\n"
+    elif way < 0.8:
+        lines.insert(chance.randrange(len(lines)), lines.pop(index))
+    else:
+        at = chance.randrange(min(len(lines[index]), 500))
+        lines[index] = (
+            lines[index][:at] + chance.randbytes(chance.randrange(3)) + lines[index][at + chance.randrange(9) :]
+        )
+    return b"".join(lines)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_mutated_files_always_give_rows_or_findings(tmp_path, seed):
+    chance, folder = random.Random(seed), tmp_path / "mutants"
+    (file,), card = record(tmp_path, [*winning(1), RESET, RESET, *INTO_LAVA, UP], frames=seed == 0)
+    originals = [dumped(as_writer(name, read_lines(file), card)) for name in WRITERS]
+    metadata = json.dumps(json.loads(next(GAMES.rglob("metadata.json")).read_text())).encode()
+    for number in range(400):
+        home = folder / str(number)
+        home.mkdir(parents=True)
+        guid = read_lines(file)[0]["data"]["guid"].encode()
+        (home / "play.jsonl").write_bytes(mutate(chance, chance.choice(originals).replace(guid, b"%d" % number)))
+        if number % 2:
+            text = card.model_dump_json().encode().replace(guid, b"%d" % (number - number % 3))
+            (home / "scorecard.json").write_bytes(mutate(chance, text))
+            (home / "metadata.json").write_bytes(mutate(chance, metadata.replace(b"gt01", b"gt02")))
+    tables = load(folder, environments=[GAMES, folder])
+    silent = """SELECT path FROM recordings ANTI JOIN findings USING (path) ANTI JOIN runs USING (recording_hash)"""
+    assert column(tables, silent) == []
+    assert column(tables, "SELECT count(DISTINCT status) FROM recordings") == [3]
