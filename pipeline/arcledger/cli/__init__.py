@@ -32,4 +32,4 @@ def main() -> None:
 
 def _is_storage_failure(error: Exception) -> bool:
     """DuckDB and polars have classes of their own for a full disk. They are known by name to avoid importing them."""
-    return type(error).__name__ in {"IOException", "OutOfMemoryException"} or "No space left" in str(error)
+    return type(error).__name__ in {"IOException", "OutOfMemoryException"} or "(os error" in str(error)

@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections import Counter
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
@@ -144,6 +145,6 @@ def _print_query(connection: "Connection", query: str, format_name: options.Form
 def _finish(session: "Session", findings: "list[Row]", hint: str = "") -> None:
     from arcledger.tables.summary import tally_findings
 
-    say(tally_findings(findings, sum(item.kind != "game-source" for item in session.inputs)) + hint)
+    say(tally_findings(findings, Counter(item.kind for item in session.inputs)) + hint)
     if any(finding["severity"] == "error" for finding in findings):
         raise typer.Exit(1)

@@ -109,6 +109,8 @@ def _take_one(item: Input, opener: Opener, into: tuple[Path, Path] | None) -> En
         try:
             with ExitStack() as writing:
                 packed = writing.enter_context(zstd.open(draft, "wb")) if draft else None
+                if packed:
+                    packed.write(b"")  # Without a write, an empty original would not be a zstd file.
                 for _, block in opener.blocks(item) if item.kind == "recording" else [(1, opener.document(item))]:
                     kept = private.sub(rb"\1null", block) if private else block
                     revision = revision_of(kept) if item.kind == "metadata" else None

@@ -5,6 +5,7 @@ from pathlib import PurePosixPath
 
 from arcledger.params import API_SOURCE, Params
 from arcledger.read.discover import ARCHIVE
+from arcledger.read.inputs import Kind
 from arcledger.tables.database import Connection, Row, fetch
 from arcledger.terminal import count_of
 
@@ -26,10 +27,12 @@ def describe_finding(finding: Row, params: Params | None = None) -> str:
     return f"{locate(finding, params)} {finding['code']}{severity}: {finding['message']}\n    {finding['fix']}"
 
 
-def tally_findings(findings: list[Row], files: int) -> str:
+def tally_findings(findings: list[Row], kinds: Counter[Kind]) -> str:
     severities = Counter(finding["severity"] for finding in findings)
     errors, warnings = count_of(severities["error"], "error"), count_of(severities["warning"], "warning")
-    return f"Checked {count_of(files, 'file')}: {errors}, {warnings}."
+    nouns: dict[Kind, str] = {"recording": "recording", "scorecard": "scorecard", "metadata": "metadata file"}
+    files = ", ".join(count_of(kinds[kind], noun) for kind, noun in nouns.items() if kinds[kind])
+    return f"Checked {files}: {errors}, {warnings}."
 
 
 def summarise_project(tables: Connection, params: Params) -> str:
