@@ -11,8 +11,9 @@ type Figure = dict[str, Any]
 
 # Okabe and Ito's colours, which stay apart under each kind of colour blindness.
 COLOURS = ("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00")
+_SCORE_SCALE = [[0, "#E9EEF3"], [0.5, "#8CC1E3"], [0.87, "#0B6FB0"], [1, "#08467A"]]
 _NEUTRAL = "#8A8F98"
-_FAINT = "rgba(138, 143, 152, 0.45)"
+_FAINT = "rgba(138, 143, 152, 0.7)"
 _LEVEL_AXIS = {"title": {"text": "Level"}, "dtick": 1, "showgrid": False}
 _LONGEST_LABEL = 32
 
@@ -86,7 +87,7 @@ def score_map(cells: list[Row]) -> Figure:
         "text": [[f"{score:.0f}" for score in scores] + [""] * (levels - len(scores)) for scores in games.values()],
         "zmin": 0,
         "zmax": 115,
-        "colorscale": "Cividis",
+        "colorscale": _SCORE_SCALE,
         "showscale": False,
         "xgap": 2,
         "ygap": 2,
@@ -95,7 +96,8 @@ def score_map(cells: list[Row]) -> Figure:
         "hoverongaps": False,
         "hovertemplate": "Level %{x}: %{z:.1f}<extra></extra>",
     }
-    return _figure([heatmap], 64 + 26 * len(games), xaxis={**_LEVEL_AXIS, "side": "top"}, yaxis=_rows_axis(games))
+    columns = {"title": {}, "tickprefix": "L", "dtick": 1, "side": "top", "showgrid": False}
+    return _figure([heatmap], 44 + 26 * len(games), xaxis=columns, yaxis=_rows_axis(games))
 
 
 def median_by_level(levels: list[Row]) -> Figure:
@@ -159,11 +161,16 @@ def progression(baseline: list[int], runs: list[Row], people: list[Row], colours
         for index, play in enumerate(people)
     ]
     if baseline:
-        data.append(trace(baseline, len(baseline), "Baseline", {"color": _NEUTRAL, "dash": "dash", "width": 2}))
+        data.append(trace(baseline, len(baseline), "Baseline", {"color": _NEUTRAL, "dash": "dot", "width": 3.5}))
     for run in runs:
         line = {"color": colours[run["agent"]], "width": 2.5}
         data.append(trace(run["level_actions"], run["levels_completed"], _label(run["agent"]), line))
-    return _figure(data, xaxis=_axis("Actions so far"), yaxis=_axis("Levels completed", dtick=1), showlegend=True)
+    return _figure(
+        data,
+        xaxis=_axis("Actions so far", showgrid=False),
+        yaxis=_axis("Levels completed", dtick=1, showgrid=False),
+        showlegend=True,
+    )
 
 
 def solvability(levels: list[Row]) -> Figure:

@@ -33,7 +33,8 @@ def write_site(
         page = templates.get_template(template).render(values, root="../" * name.count("/"))
         folder.write(name, page.encode())
 
-    write_page("index.html", "overview.html", pages.overview(tables, games))
+    best_viewed = {run["game_id"]: viewers.page_of_run(run) for run in reversed(runs)}
+    write_page("index.html", "overview.html", pages.overview(tables, games) | {"best_viewed": best_viewed})
     write_page("findings.html", "findings.html", pages.findings(tables))
     write_page("baselines.html", "baselines.html", pages.baselines(tables, games))
     recordings = {(item.source, item.path): item for item in inputs if item.kind == "recording"}

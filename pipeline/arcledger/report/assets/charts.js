@@ -7,6 +7,8 @@ function themed(layout) {
   const axis = (own) => ({
     gridcolor: colour("--line"),
     zeroline: false,
+    ticks: "",
+    ticklabelstandoff: 4,
     automargin: true,
     fixedrange: true,
     ...own,
