@@ -51,7 +51,7 @@ def free_port():
 def prefect_server(tmp_path_factory, free_port):
     """A real server of the user's own, which also spares most tests the start of a temporary one."""
     home, port = tmp_path_factory.mktemp("prefect"), free_port()
-    command = ["prefect", "server", "start", "--host", "127.0.0.1", "--port", str(port), "--no-ui", "--no-services"]
+    command = ["prefect", "server", "start", "--host", "127.0.0.1", "--port", str(port), "--no-ui"]
     url = f"http://127.0.0.1:{port}/api"
     with subprocess.Popen(command, env=os.environ | {"PREFECT_HOME": str(home)}, stdout=subprocess.DEVNULL) as server:
         for _ in range(600):

@@ -4,6 +4,7 @@ import hashlib
 import json
 import os
 import subprocess
+import time
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -98,6 +99,14 @@ def run(*command, status=0, env=None, **options):
     assert status is None or done.returncode == status, done.output
     assert "Traceback" not in done.output, done.output
     return done
+
+
+def wait_for(condition, seconds=240):
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        assert time.monotonic() < deadline
+        time.sleep(0.1)
+    return result
 
 
 def cli(*arguments, **options):

@@ -1,0 +1,58 @@
+"""Formats, exit statuses and messages."""
+
+import csv
+import io
+
+import pytest
+
+from support import DEMO, GAMES, cli, cli_rows, record, winning
+
+HOSTILE = "=1+1 | [red]'\x1b[2J<b>"
+
+
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [
+        (["check", "."], "holds no recording"),
+        (["score", "nowhere"], "does not exist"),
+        (["check", DEMO, "--environments", "nowhere"], "does not exist"),
+        (["score", DEMO, "--rules", "2020"], "2026-04"),
+        (["score", DEMO, "--environments", GAMES, "--format", "scorecard"], "--scorecard"),
+        (["sql", "FROM runs"], "arcledger init"),
+        (["sql", "FROM runs", "--rules", "2026-01"], "params.yaml"),
+        (["sql", "FROM nothing", DEMO], "SHOW TABLES"),
+        (["sql", "", DEMO], "empty"),
+        (["diff", DEMO / "recordings", DEMO / "recordings"], "holds 8 recordings"),
+        (["init", "project", "--recordings", "nowhere"], "does not exist"),
+    ],
+)
+def test_wrong_usage_exits_with_2(tmp_path, arguments, words):
+    assert words in cli(*arguments, cwd=tmp_path, status=2).stderr
+    assert list(tmp_path.iterdir()) == []
+
+
+@pytest.mark.parametrize(
+    ("by", "count"), [("level", 24), ("run", 6), ("game", 6), ("scorecard", 6), ("tag", 6), ("agent", 1)]
+)
+def test_each_score_table_prints_despite_rejected_files(by, count):
+    # The default for --environments is the folder of that name in the working directory.
+    done = cli("score", "recordings", "--by", by, cwd=DEMO, status=1)
+    assert len(done.stdout.splitlines()) == count + 2
+    assert "frame-shape" in done.stderr
+
+
+def test_users_text_stays_text_in_every_format(tmp_path):
+    record(tmp_path / HOSTILE, winning(1))
+    arguments = "sql", "SELECT agent, score FROM runs", tmp_path / HOSTILE, "--environments", GAMES
+    assert cli_rows(*arguments) == [{"agent": HOSTILE, "score": 10}]
+    assert list(csv.reader(io.StringIO(cli(*arguments, "--format", "csv").stdout)))[1] == [f"'{HOSTILE}", "10.0"]
+    assert r"=1+1 | [red]'\x1b[2J<b>" in cli(*arguments).stdout
+    assert r"| =1+1 \| \[red\]'\\x1b\[2J&lt;b&gt; | 10.000 |" in cli(*arguments, "--format", "markdown").stdout
+
+
+def test_a_clean_check_prints_nothing_and_writes_nothing(tmp_path):
+    record(tmp_path, winning(1))
+    before = list(tmp_path.rglob("*"))
+    done = cli("check", ".", "--environments", GAMES, cwd=tmp_path)
+    assert (done.stdout, done.stderr) == ("", "Checked 1 recording, 2 metadata files: 0 errors, 0 warnings.\n")
+    assert list(tmp_path.rglob("*")) == before

@@ -1,0 +1,87 @@
+"""The manual's commands and queries work, and its generated pages are current."""
+
+import json
+import re
+import runpy
+import shutil
+import sys
+from pathlib import Path
+
+import msgspec
+import pytest
+import typer
+
+from arcledger.cli.app import app
+from arcledger.params import Params
+from support import DEMO, INTO_LAVA, NEW, RESET, ROOT, UP, Project, fetch, load, record, rewrite, winning
+
+DOCS = ROOT / "docs"
+QUERIES = dict(
+    re.findall(r"^## (.+?)\n.*?```sql\n(.+?)```", (DOCS / "queries.md").read_text(), re.DOTALL | re.MULTILINE)
+)
+
+
+def blocks(language):
+    return re.findall(rf"```{language}\n(.+?)```", (ROOT / "README.md").read_text(), re.DOTALL)
+
+
+def test_generated_pages_are_current():
+    for name, page in runpy.run_path(DOCS / "generate.py")["PAGES"].items():
+        assert (DOCS / name).read_text() == page(), "run docs/generate.py"
+
+
+def test_every_command_option_and_parameter_is_documented():
+    commands, pipeline = (DOCS / "commands.md").read_text(), (DOCS / "pipeline.md").read_text()
+    for name, command in typer.main.get_command(app).commands.items():
+        assert f"`arcledger {name}" in commands
+        for option in (option for parameter in command.params for option in parameter.opts):
+            assert option in commands or not option.startswith("--")
+    for section, values in json.loads(msgspec.json.encode(Params())).items():
+        for name in [f"{section}.{key}" for key in values] or [section]:
+            assert f"`{name}" in pipeline
+
+
+def test_links_lead_somewhere():
+    for page in (ROOT / "README.md", *DOCS.glob("*.md")):
+        for target in re.findall(r"\]\(([^)#]+)", page.read_text()):
+            assert (page.parent / target).exists(), f"{page.name}: {target}"
+
+
+@pytest.fixture(scope="module")
+def tables(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("queries")
+    (file,), _ = record(folder / "own", [UP, UP, *INTO_LAVA, RESET])
+    rewrite(file, lambda lines: lines[-1]["data"].update(available_actions=[1]))
+    record(folder / "testers", winning(), [UP, *winning()], frames=False)
+    return load(DEMO / "recordings", folder / "own", humans=folder / "testers")
+
+
+@pytest.mark.parametrize("question", QUERIES)
+def test_each_query_has_an_answer(tables, question):
+    assert fetch(tables, QUERIES[question])
+
+
+def test_the_answers_are_right(tables):
+    def answer(words):
+        (query,) = (query for question, query in QUERIES.items() if words in question)
+        return tables.execute(query).fetchall()
+
+    assert [row[2:4] for row in answer("changed nothing") if row[0] == "own" and row[3]] == [("ACTION1", 2)]
+    assert [row[1:] for row in answer("available actions")] == [(4 + len(INTO_LAVA), 1, [1, 2, 3, 4, 6, 7], [1])]
+    slower = [len(winning(level + 1, start=level)) + (level == 0) for level in range(4)]
+    assert answer("my testers") == [(NEW, slower, 2)]
+
+
+def test_the_readme_works_from_top_to_bottom(tmp_path, prefect_server):
+    clone = Project(tmp_path / "clone", {"PREFECT_API_URL": prefect_server[0]})
+    for name in ("data/demo", ".dvc"):
+        shutil.copytree(ROOT / name, clone.root / name, ignore=shutil.ignore_patterns("cache", "tmp"))
+    for name in ("dvc.yaml", "params.yaml", ".gitignore", ".dvcignore"):
+        shutil.copy(ROOT / name, clone.root)
+    (clone.root / ".venv").symlink_to(Path(sys.executable).parents[1])
+    clone.run("git", "init")
+    clone.repro()
+    for line in "".join(blocks("console")).splitlines():
+        done = clone.run("bash", "-c", line.removeprefix("uv run "), status=int(line.endswith("# exits 1")))
+    assert "changed 1 baseline under the same hash" in done.stderr
+    assert "hasty" in clone.run(sys.executable, "-c", *blocks("python")).stdout
