@@ -8,6 +8,7 @@ import json
 import lzma
 import os
 import random
+import re
 import resource
 import tarfile
 import zipfile
@@ -53,6 +54,7 @@ VARIANTS = {
     "compact.jsonl": lambda lines: dumped(lines, separators=(",", ":")),
     "spaced.jsonl": lambda lines: dumped(lines, separators=(" ,\t", " : ")),
     "sorted.jsonl": lambda lines: dumped(lines, sort_keys=True),
+    "floats.jsonl": lambda lines: re.sub(rb'("(levels_completed|win_levels|x|y)": \d+)', rb"\1.0", dumped(lines)),
     "zulu.jsonl": lambda lines: dumped(lines).replace(b"+00:00", b"Z"),
     "naive.jsonl": lambda lines: dumped(lines).replace(b"+00:00", b""),
     "größe [1] '迷路'.jsonl": lambda lines: dumped(lines, ensure_ascii=False),

@@ -80,6 +80,7 @@ def test_other_writers_replay_and_an_action_list_becomes_scorable(tmp_path):
     rows = replay(tmp_path / "in", "--output", tmp_path / "out")
     statuses = {Path(path).parent.name: row["status"] for path, row in rows.items()}
     assert statuses == dict.fromkeys(statuses, "verified") | {"actions-only": "replayed"}
+    assert not any("warning" in row["message"] for row in rows.values())
     tables = load(tmp_path / "out/actions-only")
     assert column(tables, "SELECT level_actions FROM runs") == [card.environments[0].runs[0].level_actions]
     assert tables.execute("SELECT writer, status, has_frames FROM recordings").fetchall() == [
@@ -99,8 +100,8 @@ MISCHIEF = {
     "exit": ("__import__('os')._exit(3)", "ended its process"),
     "hang": ("__import__('time').sleep(600)", "over 2 seconds"),
     "greed": ("bytearray(3 * 2**30)", "MemoryError"),
-    "print": ("print('noise' * 99999); __import__('os').write(2, b'noise')", "steps end in"),
-    "peek": ("assert 'ARC_API_KEY' not in __import__('os').environ", "steps end in"),
+    "print": ("print('noise' * 99999); __import__('os').write(2, b'noise')", "end in"),
+    "peek": ("assert 'ARC_API_KEY' not in __import__('os').environ", "end in"),
 }
 
 

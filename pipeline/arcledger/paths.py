@@ -96,7 +96,7 @@ def _find_inputs(request: Request) -> tuple[list[Input], dict[str, Source]]:
         name += " (humans)" * (name in sources and sources[name].human != is_human)
         place = storable(os.path.abspath(home))  # noqa: PTH100 - a link keeps the name it was given by
         sources[name] = Source(place, name if request.label_by_path else None, is_human)
-        found = [] if root.name == "metadata.json" else _shown_from(root, discover(root, name, "recordings"))
+        found = [] if root.name.lower() == "metadata.json" else _shown_from(root, discover(root, name, "recordings"))
         # A path with no recordings may be metadata that the user wants checked.
         found = found or _games_in(root)
         if not any(item.kind != "game-source" for item in found):

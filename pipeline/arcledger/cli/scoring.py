@@ -11,7 +11,7 @@ import typer
 from arcledger.cli import options
 from arcledger.cli.output import print_dicts, print_rows
 from arcledger.errors import UsageError
-from arcledger.terminal import printable, say
+from arcledger.terminal import count_of, printable, say
 
 if TYPE_CHECKING:
     from arcledger.paths import Session
@@ -114,6 +114,8 @@ def sql(
             # Steps are by far the largest table, so they are built only if the query could see them.
             may_see_steps = re.search("steps|show|duckdb_|information_schema", query, re.IGNORECASE)
             tables = session.tables([name for name in TABLES if name != "steps" or may_see_steps])
+            if errors := sum(row["severity"] == "error" for row in session.ledger.rows("findings")):
+                say(f"The input has {count_of(errors, 'error')}. See `findings`.")
     else:
         from arcledger.api import connect
 

@@ -15,6 +15,7 @@ Int = Annotated[int, msgspec.Meta(ge=-(10**9), le=10**9)]
 
 _MERGE_MARKER = re.compile(rb"^(<{7} |={7}\s*$|>{7} )", re.MULTILINE)
 _LONE_SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
+_OPAQUE_KEYS = ("frame", "reasoning")
 _TOO_DEEP = f"the JSON nests deeper than {limits.NESTING} levels, the limit"
 
 
@@ -73,11 +74,22 @@ def _is_cut_off(text: bytes) -> bool:
 
 def convert[T](document: Any, shape: type[T], *, strict: bool = True) -> T:
     try:
-        return msgspec.convert(document, shape, strict=strict)
+        return msgspec.convert(_whole_numbers(document), shape, strict=strict)
     except (msgspec.ValidationError, OverflowError, UnicodeError) as error:
         reason, _, place = str(error).partition(" - at ")
         subject = place.replace("$.", "").replace("`", "") or "the JSON"
         raise UnreadableError("invalid-field", f"{subject}: {reason[0].lower()}{reason[1:]}") from None
+
+
+def _whole_numbers(value: Any, depth: int = 8) -> Any:
+    """A file that went through a data frame has 3.0 for 3. No count lies deeper than `depth`."""
+    if isinstance(value, float) and value.is_integer():
+        return int(value)
+    if isinstance(value, list) and depth:
+        return [_whole_numbers(child, depth - 1) for child in value]
+    if isinstance(value, dict) and depth:
+        return {key: child if key in _OPAQUE_KEYS else _whole_numbers(child, depth - 1) for key, child in value.items()}
+    return value
 
 
 def storable(text: str) -> str:

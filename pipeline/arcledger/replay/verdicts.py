@@ -66,7 +66,7 @@ def judge(case: Case, run: Callable[[Play], Outcome]) -> Verdict:
     fit, outcomes = _first_fit(case, own, run)
     if fit:
         outcome = outcomes[-1]
-        message = f"{len(case.moves)} steps end in {outcome.last_result}"
+        message = f"{len(case.moves)} steps of {case.game_id} end in {outcome.last_result}"
         if lines := outcome.animation_lines:
             message += f"; warning: the intermediate grids differ on {len(lines)} of them, first on line {lines[0]}"
         return Verdict(
