@@ -74,6 +74,8 @@ FAULTS = {
     "odd action": (data(5, action_input={"id": "ACTION8"}), "invalid-field", 5, "ACTION8"),
     "odd offer": (data(5, available_actions=[1, 9]), "invalid-field", 5, "available_actions"),
     "odd time": (edit(lambda lines: lines[4].update(timestamp="noon")), "invalid-field", 5, "'noon'"),
+    "year 0": (edit(lambda lines: lines[4].update(timestamp="0000-01-01T00:00:00Z")), "invalid-field", 5, "0000"),
+    "emptied step": (edit(lambda lines: lines[4].update(data={})), "actions-lost", 1, "line 5 has no step"),
     "click outside": (click(x=64, y=0), "invalid-field", 4, "x=64"),
     "half a click": (click(x=3), "invalid-field", 4, "y=None"),
     "nan click": (click(x=float("nan"), y=1), "invalid-field", 4, "x=nan"),
@@ -178,11 +180,32 @@ def test_copies_count_once(tmp_path):
     assert column(tables, "SELECT count(*) FROM steps") == [1 + len(winning())]
 
 
-def test_a_folder_named_for_another_version(tmp_path):
-    (file,), _ = record(tmp_path, winning(1))
-    (tmp_path / OLD).mkdir()
-    file.rename(tmp_path / OLD / f"{uuid.uuid4()}.jsonl")
-    assert column(load(tmp_path), "SELECT code FROM findings") == ["version-mismatch"]
+def test_only_a_name_that_is_another_game_id_is_a_mismatch(tmp_path):
+    guid = uuid.uuid4()
+    wrong = [f"{OLD}/{guid}.jsonl", "ls20-9607627b.jsonl", f"ls20.agent.{guid}.recording.jsonl"]
+    fine = ["runs-20260414/a.jsonl", "gt01-20260414.jsonl", f"gt01-retry-{guid}.jsonl", f"{NEW}-copy-{guid}.jsonl"]
+    for name in wrong + fine:
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        record(tmp_path, winning(1), frames=False)[0][0].rename(tmp_path / name)
+    findings = load(tmp_path).execute("SELECT path, code FROM findings").fetchall()
+    assert findings == [(f"{tmp_path}/{name}", "version-mismatch") for name in sorted(wrong)]
+
+
+def test_files_that_share_only_some_sessions_say_so(tmp_path):
+    a, b, c = (file.read_text() for file in record(tmp_path / "toolkit", winning(1), winning(3), winning(2))[0])
+    (tmp_path / "ab.jsonl").write_text(a + b)
+    (tmp_path / "ac.jsonl").write_text(a + c)
+    (finding,) = fetch(load(tmp_path / "ab.jsonl", tmp_path / "ac.jsonl"), "FROM findings")
+    assert (finding["code"], "counted twice" in finding["message"]) == ("duplicate", True)
+
+
+def test_an_unreadable_file_counts_against_the_card_beside_it(tmp_path):
+    (file,), card = record(tmp_path / "toolkit", winning(1))
+    (tmp_path / "run7").mkdir()
+    (tmp_path / "run7/card.json").write_text(card.model_dump_json())
+    (tmp_path / "run7" / file.name).write_bytes(b"")
+    totals = load(tmp_path / "run7").execute("SELECT scorecard_id, unscored_recordings FROM scorecard_scores")
+    assert totals.fetchall() == [(card.card_id, 1)]
 
 
 def test_pandera_cannot_be_switched_off(tmp_path):

@@ -109,7 +109,7 @@ UNUSABLE = {
     "lfs.jsonl": (lambda good: b"version https://git-lfs.github.com/spec/v1\nsize 9\n", "not-a-recording", "Git LFS"),
     "log.jsonl": (lambda good: b'{"loss": 0.1}\n' * 5000, "not-a-recording", "no line is a step"),
     "page.jsonl": (lambda good: b"<html>\n</html>\n", "not-a-recording", "no line is a step"),
-    "array.jsonl": (lambda good: b"[" + good.rstrip().replace(b"\n", b",") + b"]", "not-a-recording", "list"),
+    "array.jsonl": (lambda good: b"[" + good.rstrip().replace(b"\n", b",") + b"]", "invalid-field", "object a line"),
     "pretty.jsonl": (lambda good: b'{\n  "data": {\n  }\n}\n', "invalid-json", "jq -c"),
     "utf16.jsonl": (lambda good: good.decode().encode("utf-16"), "invalid-json", "UTF-16"),
     "mac.jsonl": (lambda good: good.replace(b"\n", b"\r"), "invalid-json", "carriage return"),

@@ -84,6 +84,11 @@ def test_an_old_version_is_scored_against_its_own_baseline(tmp_path):
     assert column(tables, "SELECT code FROM findings") == ["version-superseded"]
 
 
+def test_a_folder_may_be_named_with_the_whole_id(tmp_path):
+    (write_metadata(tmp_path, "aa01-v1", [3]) / "aa01/v1").rename(tmp_path / "aa01/aa01-v1")
+    assert cli_rows("check", tmp_path) == []
+
+
 def test_a_bad_field_is_reported_at_its_line(tmp_path):
     faults = {"aa01-v1": [3, 0], "bb01-v1": [3, "many"], "cc01-v1": [float("nan")], "dd01-v1": [10**30]}
     for game_id, baseline in faults.items():

@@ -35,7 +35,14 @@ def test_a_striped_file_gives_the_same_tables(tmp_path, sample):
     file.write_bytes(b"\r\n".join(line.rstrip() for line in lines)[:-500])
     lines[3000] = lines[3000].replace(b"[[[3,", b"[[[33,")
     (tmp_path / "damaged.jsonl").write_bytes(b"".join(lines))
-    for path, finding in ((file, ("truncated-tail", len(lines))), (tmp_path / "damaged.jsonl", ("frame-value", 3001))):
+    (tmp_path / "noisy.jsonl").write_bytes(
+        b"".join(line + b"oops\n" * (n % 2) for n, line in enumerate(lines[:3000])) + b"".join(lines)
+    )
+    for path, finding in (
+        (tmp_path / "noisy.jsonl", ("invalid-json", 3)),
+        (file, ("truncated-tail", len(lines))),
+        (tmp_path / "damaged.jsonl", ("frame-value", 3001)),
+    ):
         alone, striped = load(path, workers=1), load(path, workers=3)
         assert striped.execute("SELECT code, line FROM findings").fetchall() == [finding]
         for table in ("recordings", "steps", "runs"):

@@ -155,6 +155,16 @@ def test_strict_fails_the_stage_and_keys_stay_out_of_the_store(tmp_path, new_pro
     assert b"-secret" not in stored
 
 
+def test_only_a_games_python_is_stored_and_it_is_stored_as_it_is(tmp_path, new_project):
+    games = shutil.copytree(GAMES, tmp_path / "games")
+    (games / "private.py").write_text("TOKEN = 'stray-secret'")
+    (games.joinpath(*NEW.split("-")) / "gt01.py").write_text('CONFIG = {"api_key": "unset"}')
+    project = new_project(environments=games)
+    project.repro("pull")
+    assert "Nothing new to pull" in project.repro("pull")
+    assert "private.py" not in (project.root / "data/raw/index.jsonl").read_text()
+
+
 def test_an_empty_project_builds_and_a_misspelt_parameter_is_named(new_project):
     project = new_project(environments=None)
     assert "Scored 0 runs" in project.repro()

@@ -142,6 +142,23 @@ def test_a_deleted_line_is_caught_with_its_level(tmp_path, card_kind):
     ]
 
 
+def test_a_card_is_found_on_an_uncounted_copy_and_bare_in_a_folder(tmp_path):
+    (copied, other), card = record(tmp_path, winning(1), winning(2))
+    write_lines(tmp_path / "z-download.jsonl", as_writer("server", read_lines(copied), card))
+    (tmp_path / "result.json").write_text(json.dumps(as_writer("agents-2025", read_lines(other), card)[-1]["data"]))
+    tables = load(tmp_path)
+    assert column(tables, "SELECT code FROM findings") == ["duplicate"]
+    assert column(tables, "SELECT is_match FROM reconciliation") == [True, True]
+
+
+def test_an_incomplete_list_on_a_persons_card_is_filled_by_the_recount(tmp_path):
+    (file,), card = record(tmp_path, winning())
+    lines = as_writer("server", read_lines(file), card)
+    del lines[-1]["data"]["cards"][NEW]["actions_by_level"][0][2:]
+    tables = load(humans=write_lines(file, lines))
+    assert column(tables, "SELECT level_actions FROM runs") == [card.environments[0].runs[0].level_actions]
+
+
 def test_uncounted_undo_is_named(tmp_path):
     (file,), card = record(tmp_path, [UNDO, UNDO, *winning(1)])
     run = card.environments[0].runs[0]

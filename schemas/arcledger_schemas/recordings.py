@@ -23,6 +23,11 @@ class RecordingFile(pa.DataFrameModel):
         ~col("has_lost_actions"),
         "every action id is 0, expected the actions played; each of the {steps} steps counts as one action",
     )
+    toolkit_writes_only_steps = rule(
+        "actions-lost",
+        ~col("must_open_with_reset") | col("other_line").is_null(),
+        "line {other_line} has no step in it, expected one on every line of a toolkit recording",
+    )
     has_results = rule(
         "needs-replay",
         col("has_outcomes") | (col("steps") == 0),

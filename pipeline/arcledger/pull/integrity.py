@@ -46,7 +46,7 @@ def damaged_originals(project: Project, store: Store) -> set[str]:
             continue
         stamps[sha256] = status.st_size, status.st_mtime_ns, status.st_ino
     unchecked = [
-        Input("recording", "", sha256, object_file(store.root, sha256), sizes[sha256])
+        Input("recording", "", sha256, object_file(store.root, sha256), sizes[sha256], sha256=sha256)
         for sha256, stamp in stamps.items()
         if memo.known.get(sha256) != stamp
     ]

@@ -16,7 +16,7 @@ from arcledger.params import API_SOURCE, DEFAULT_API_URL, Source
 from arcledger.project import Project
 from arcledger.pull.http import Downloader, FetchError, RateLimit
 from arcledger.pull.memo import Memo
-from arcledger.pull.selection import exclusion, url_origin
+from arcledger.pull.selection import url_origin
 from arcledger.pull.store import Entry, Store, take
 from arcledger.read.cards import read_card
 from arcledger.read.discover import DiskFile, inputs_in
@@ -67,7 +67,8 @@ class Remote:
                 self._retrying(f"source {name}", lambda: self.downloader.download(source.path, stream))
             file_name = unquote(urlsplit(source.path).path).rpartition("/")[2] or name
             found = DiskFile(str(file), file_name, (file.stat().st_size, 0, 0), is_root=True)
-            items = [item for item in inputs_in(found, name, "recordings") if not exclusion(source.exclude)(item.path)]
+            if not (items := inputs_in(found, name, "recordings")):
+                raise FetchError("it holds no recording or scorecard")
             self._keep(items, url_origin(source))
 
     @contextmanager
@@ -104,7 +105,8 @@ class Remote:
         known = self._store.latest.get((API_SOURCE, card_path))
         if only_guid and not known and any(path.startswith(f"{folder}/") for _, path in self._store.latest):
             return  # Its session was no card, and its recording is here.
-        document = parse_fields(Opener().document(self._store.as_input(known))) if known else self._json(*route)
+        with Opener() as opener:
+            document = parse_fields(opener.document(self._store.as_input(known))) if known else self._json(*route)
         if (runs := read_card(document)) is not None:
             if not known:
                 self._keep_json("scorecard", card_path, document)

@@ -103,7 +103,7 @@ def take(job: list[Part], into: tuple[Path, Path] | None = None) -> list[Entry]:
 
 def _take_one(item: Input, opener: Opener, into: tuple[Path, Path] | None) -> Entry:
     digest, size, revision = hashlib.sha256(), 0, None
-    private = _PRIVATE.get(item.kind)
+    private = None if item.sha256 else _PRIVATE.get(item.kind)  # What is stored already is hashed as it is.
     with ExitStack() as cleanup:
         draft = cleanup.enter_context(draft_in(into[1])) if into else None
         try:

@@ -85,6 +85,8 @@ class Survey:
 
     def _is_stored(self, source: str, path: str, identity: str) -> bool:
         entry = self.store.latest.get((source, path))
+        if entry and entry.problem and entry.problem.code == "invalid-json":
+            return False  # A failed read may succeed next time.
         return entry is not None and entry.identity == identity and entry.sha256 not in self.damaged
 
     def _before_problem(self, problem: Entry) -> Entry:

@@ -120,7 +120,8 @@ def _tally_runs(tally: _Tally, game_id: str | None) -> list[CardRun]:
         levels = slot(tally.levels_completed or tally.scores, index)
         totals = _totals_by_level(slot(tally.actions_by_level, index))
         level_actions = None
-        if totals or levels == 0:
+        # A list shorter than the stated levels is incomplete, and says nothing certain.
+        if (totals or levels == 0) and len(totals) >= (levels or 0):
             levels = len(totals)
             ends = totals if state == "WIN" else [*totals, actions]
             level_actions = [after - before for before, after in pairwise([0, *ends])]

@@ -6,14 +6,16 @@ import stat
 import tarfile
 import zipfile
 from collections.abc import Callable, Iterable, Iterator
+from itertools import chain
 from pathlib import Path, PurePosixPath
 from typing import Literal, NamedTuple
 
 import msgspec
 
 from arcledger.read import limits
-from arcledger.read.documents import parse_json, storable
-from arcledger.read.inputs import Input, Kind, Opener, as_finding, decompressed
+from arcledger.read.cards import read_card
+from arcledger.read.documents import parse_fields, storable
+from arcledger.read.inputs import Input, Kind, Opener, as_finding, decompressed, whole_document
 from arcledger.read.problems import Problem, UnreadableError
 
 Wanted = Literal["recordings", "environments"]
@@ -21,8 +23,8 @@ Wanted = Literal["recordings", "environments"]
 COMPRESSED = re.compile(r"\.(gz|zstd?|bz2|xz)$", re.IGNORECASE)
 ARCHIVE = re.compile(r"\.(zip|tgz|tar(\.(gz|zstd?|bz2|xz))?)$", re.IGNORECASE)
 _TYPICAL_COMPRESSION = 100
-_STEP_KEYS = re.compile(rb'"(action_input|action_display|total_tokens)"\s*:')
-_CARD_KEYS = re.compile(rb'"(level_actions|total_plays)"\s*:')
+_SIGN_OF_STEPS = re.compile(rb'"(action_input|action_display|total_tokens)"\s*:')
+_SIGN_OF_CARD = re.compile(rb'"(level_actions|total_plays)"\s*:')
 
 
 class DiskFile(NamedTuple):
@@ -72,7 +74,7 @@ def walk(root: Path, wanted: Wanted, is_excluded: Callable[[str], bool] = lambda
         return None
 
     visit(str(root), "")
-    return found
+    return _without_stray_code(found) if wanted == "environments" else found
 
 
 def inputs_in(found: DiskFile, source: str, wanted: Wanted) -> list[Input]:
@@ -99,7 +101,14 @@ def inputs_in(found: DiskFile, source: str, wanted: Wanted) -> list[Input]:
                     items.append(msgspec.structs.replace(item, kind=sniffed or fallback))
             elif kind:
                 items.append(msgspec.structs.replace(item, kind=kind))
-    return items
+    return _without_stray_code(items) if len(candidates) > 1 else items
+
+
+def _without_stray_code[File: (DiskFile, Input)](files: list[File]) -> list[File]:
+    """Python that lies beside no metadata is no game's source, and may be private."""
+    kinds = [(file, file.path.rpartition("/")[0], _kind_by_name(file.path, "environments")) for file in files]
+    homes = {folder for _, folder, kind in kinds if kind == "metadata"}
+    return [file for file, folder, kind in kinds if kind != "game-source" or folder in homes]
 
 
 def _is_clutter(name: str) -> bool:
@@ -115,17 +124,19 @@ def _kind_by_name(path: str, wanted: Wanted) -> Kind | Literal["json"] | None:
 
 def _kind_by_content(item: Input, opener: Opener) -> Kind | None:
     try:
-        _, head = next(opener.blocks(item), (1, b""))
+        # One pass, because going back in a compressed tar unpacks it again from its start.
+        rest = opener.blocks(item)
+        _, head = next(rest, (1, b""))
         first_line = head.lstrip(b"\xef\xbb\xbf \t\r\n").partition(b"\n")[0]
-        if first_line.startswith(b"{") and _STEP_KEYS.search(first_line) and not _CARD_KEYS.search(first_line):
+        if first_line.startswith(b"{") and _SIGN_OF_STEPS.search(first_line) and not _SIGN_OF_CARD.search(first_line):
             return "recording"
-        if not _CARD_KEYS.search(head) and "scorecard" not in PurePosixPath(item.path).name.lower():
+        if not _SIGN_OF_CARD.search(head) and "scorecard" not in PurePosixPath(item.path).name.lower():
             return None
-        document = parse_json(opener.document(item))
+        runs = read_card(parse_fields(whole_document(chain([(1, head)], rest))))
     except UnreadableError:
         # What cannot be read may be a card, and a card must not vanish silently.
         return "scorecard"
-    return "scorecard" if isinstance(document, dict) and document.keys() & {"environments", "cards"} else None
+    return "scorecard" if runs and any(run.game_id for run in runs) else None
 
 
 def _unpacked_size(path: str, size: int) -> int:

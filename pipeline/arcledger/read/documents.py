@@ -8,7 +8,7 @@ from typing import Annotated, Any
 import msgspec
 
 from arcledger.read import limits
-from arcledger.read.problems import CutOffError, UnreadableError
+from arcledger.read.problems import CutOffError, FieldError, UnreadableError
 
 # Bounded so that any value fits a table's column. The schemas hold the real ranges.
 Int = Annotated[int, msgspec.Meta(ge=-(10**9), le=10**9)]
@@ -55,6 +55,8 @@ def _explain(text: bytes, error: UnicodeDecodeError | json.JSONDecodeError) -> U
         message = f"byte 0x{error.object[error.start]:02x} is not UTF-8; save the file again as UTF-8"
     elif error.msg == "Extra data" and b"}\r{" in text:
         line, message = error.lineno, "lines end in a bare carriage return, expected LF or CRLF"
+    elif text.strip() == b"{":
+        line, message = 1, "the line is only `{`, expected a whole step; `jq -c .` undoes pretty-printing"
     else:
         line, message = error.lineno, f"{error.msg.removesuffix(' at')} at column {error.colno}, expected valid JSON"
     return (CutOffError if _is_cut_off(text) else UnreadableError)("invalid-json", message, line)
@@ -78,7 +80,7 @@ def convert[T](document: Any, shape: type[T], *, strict: bool = True) -> T:
     except (msgspec.ValidationError, OverflowError, UnicodeError) as error:
         reason, _, place = str(error).partition(" - at ")
         subject = place.replace("$.", "").replace("`", "") or "the JSON"
-        raise UnreadableError("invalid-field", f"{subject}: {reason[0].lower()}{reason[1:]}") from None
+        raise FieldError(subject, f"{reason[0].lower()}{reason[1:]}") from None
 
 
 def _whole_numbers(value: Any, depth: int = 8) -> Any:

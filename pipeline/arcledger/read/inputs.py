@@ -6,7 +6,7 @@ import sys
 import tarfile
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import IO, Literal, cast
@@ -22,7 +22,7 @@ if sys.version_info >= (3, 14):
 else:
     from backports import zstd
 
-__all__ = ["Input", "Kind", "Opener", "as_finding", "blocks", "decompressed", "zstd"]
+__all__ = ["Input", "Kind", "Opener", "as_finding", "blocks", "decompressed", "whole_document", "zstd"]
 
 Kind = Literal["recording", "scorecard", "metadata", "game-source"]
 
@@ -100,11 +100,15 @@ class Opener(ExitStack):
 
     def document(self, item: Input) -> bytes:
         """The whole content of a file that is not read by lines."""
-        content = io.BytesIO()
-        for _, block in self.blocks(item):
-            if content.write(block) and content.tell() > limits.DOCUMENT_BYTES:
-                raise UnreadableError("too-large", f"the file is over {limits.DOCUMENT_BYTES >> 20} MB, the limit")
-        return content.getvalue()
+        return whole_document(self.blocks(item))
+
+
+def whole_document(parts: Iterable[tuple[int, bytes]]) -> bytes:
+    content = io.BytesIO()
+    for _, block in parts:
+        if content.write(block) and content.tell() > limits.DOCUMENT_BYTES:
+            raise UnreadableError("too-large", f"the file is over {limits.DOCUMENT_BYTES >> 20} MB, the limit")
+    return content.getvalue()
 
 
 def blocks(stream: IO[bytes]) -> Iterator[tuple[int, bytes]]:

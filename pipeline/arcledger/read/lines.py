@@ -16,7 +16,7 @@ from arcledger.read.writers import WRITERS
 _decode_step = msgspec.json.Decoder(Step).decode
 _NOT_COMMON = (msgspec.DecodeError, UnicodeDecodeError, RecursionError)
 _SHORTEST_FRAME = 2 * GRID_CELLS
-_STEP_KEYS = {"action_input", "frame", "state", "levels_completed"}
+_STEP_KEYS = {"action_input", "frame", "state", "levels_completed", "win_levels", "full_reset"}
 
 
 class Notes(msgspec.Struct):
@@ -28,6 +28,8 @@ class Notes(msgspec.Struct):
     has_card: bool = False
     last_line: int = 0
     cut_off_line: int | None = None
+    other_line: int | None = None  # The first that an agent logged for itself.
+    has_broken_step: bool = False
     is_abandoned: bool = False
 
 
@@ -77,6 +79,7 @@ def _decode_each(texts: list[bytes], first_line: int, notes: Notes, framed: dict
         except UnreadableError as error:
             notes.problems.append(msgspec.structs.replace(error.problem, line=number))
             notes.cut_off_line = number if isinstance(error, CutOffError) else None
+            notes.has_broken_step |= b'"data"' in text or isinstance(error, CutOffError)
             if len(notes.problems) >= limits.BAD_LINES:
                 notes.is_abandoned = True
                 break
@@ -123,7 +126,9 @@ def _decode_other(text: bytes, number: int, notes: Notes) -> Step | None:
         return None
     line = parse_fields(text)
     if not isinstance(line, dict):
-        raise UnreadableError("invalid-field", f"the line is of type {type(line).__name__}, expected a JSON object")
+        raise UnreadableError(
+            "invalid-field", f"the line is of type {type(line).__name__}, expected one JSON object a line"
+        )
     for writer in WRITERS:
         if writer.owns_line(line):
             notes.dialects.add(writer.name)
@@ -135,5 +140,6 @@ def _decode_other(text: bytes, number: int, notes: Notes) -> Step | None:
         notes.cards += [msgspec.structs.replace(run, line=number) for run in runs]
         return None
     if isinstance(data, dict) and not data.keys() & _STEP_KEYS:
-        return None  # Agents log notes of their own between the steps.
+        notes.other_line = notes.other_line or number
+        return None
     return convert(line, Step)

@@ -1,13 +1,12 @@
 """A game's `metadata.json`."""
 
 import hashlib
-import re
 from pathlib import PurePosixPath
 
 import msgspec
 
 from arcledger.read.documents import Int, canonical_json, convert, line_of_key, parse_fields, refuse_other_formats
-from arcledger.read.problems import UnreadableError
+from arcledger.read.problems import FieldError, UnreadableError
 
 # The toolkit rewrites these on every download, whether or not anything changed.
 _VOLATILE_KEYS = ("date_downloaded", "local_dir")
@@ -28,9 +27,8 @@ def read_metadata(text: bytes) -> GameMetadata:
     try:
         # As lenient as the toolkit, which takes 22.0 or "22" for 22.
         return convert(document, GameMetadata, strict=False)
-    except UnreadableError as error:
-        key = re.split(r"\W", error.problem.message)[0]
-        raise UnreadableError(error.problem.code, error.problem.message, line_of_key(text, key)) from None
+    except FieldError as error:
+        raise UnreadableError(error.problem.code, error.problem.message, line_of_key(text, error.key)) from None
 
 
 def revision_of(text: bytes) -> str:
@@ -48,4 +46,4 @@ def game_id_of_folder(path: str, game_id: str | None) -> str | None:
     """The game id that a `<game>/<version>/metadata.json` layout gives, if the file is in one."""
     game, _, version = (game_id or "").partition("-")
     folder = PurePosixPath(path).parent
-    return f"{game}-{folder.name}" if version and folder.parent.name == game else None
+    return f"{game}-{folder.name.removeprefix(f'{game}-')}" if version and folder.parent.name == game else None

@@ -8,7 +8,8 @@ from arcledger.read.discover import COMPRESSED
 Style = Literal["toolkit", "server", "agent", "duck", "other"]
 
 UUID = "[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"
-_PUBLIC_GAME_ID = "[a-z0-9]{4}-(?:[0-9a-f]{12}|[0-9a-f]{8})"
+# Eight digits that read as a date are not taken for a version.
+_PUBLIC_GAME_ID = "[a-z0-9]{4}-(?!2[0-9][0-9]{2}[01][0-9][0-3][0-9])(?:[0-9a-f]{12}|[0-9a-f]{8})"
 _PATTERNS: tuple[tuple[Style, re.Pattern[str]], ...] = (
     ("server", re.compile(rf"(?:(?P<game_id>[^.]+)\.)?{UUID}(?:\.recording)?")),
     ("agent", re.compile(rf"(?P<game_id>[^.]+)\.(?P<agent>.+)\.{UUID}(?:\.recording)?")),
@@ -47,7 +48,15 @@ def resolve_game_id(content: str | None, name: Name, folder: str) -> tuple[str |
             continue
         if not version and claim.startswith(f"{game}-"):
             return claim, None
-        is_game_id = claim.startswith(f"{game}-") or re.fullmatch(_PUBLIC_GAME_ID, claim) or name.style == "agent"
-        if is_game_id and not claim.startswith((f"{content}-", f"{content}_", f"{content}.")):
+        if _is_other_game_id(claim, content) or (name.style == "agent" and re.fullmatch("[a-z0-9]{4}", claim)):
             return content, claim
     return content, None
+
+
+def _is_other_game_id(claim: str, content: str) -> bool:
+    """People also name files after a run or a date, as in `ls20-retry` or `eval-20260414`."""
+    if claim.startswith((f"{content}-", f"{content}_", f"{content}.")):
+        return False
+    if re.fullmatch(_PUBLIC_GAME_ID, claim):
+        return True
+    return not re.fullmatch(_PUBLIC_GAME_ID, content) and claim.startswith(f"{content.partition('-')[0]}-")

@@ -22,6 +22,12 @@ class CutOffError(UnreadableError):
     """JSON that is sound as far as it goes."""
 
 
+class FieldError(UnreadableError):
+    def __init__(self, place: str, reason: str) -> None:
+        super().__init__("invalid-field", f"{place}: {reason}")
+        self.key = place.partition("[")[0]
+
+
 def once_per_code(problems: list[Problem]) -> list[Problem]:
     """Each code at its first line, with the number of times it occurs."""
     merged: dict[str, Problem] = {}

@@ -1,5 +1,7 @@
 """ISO 8601 text to UTC."""
 
+from datetime import datetime
+
 import polars as pl
 
 _USUAL_FORMAT = "%Y-%m-%dT%H:%M:%S.%6f+00:00"  # Of fixed width, which polars parses four times as fast.
@@ -17,4 +19,5 @@ def parse_timestamps(texts: pl.Series) -> pl.Series:
     for pattern in _OTHER_FORMATS:
         if parsed.null_count() > texts.null_count():
             parsed = parsed.fill_null(parse(texts.str.replace(" ", "T", literal=True), pattern))
-    return parsed
+    # Python has no year 0, so such a time could never be shown.
+    return pl.select(pl.when(parsed.is_between(datetime.min, datetime.max)).then(parsed)).to_series()

@@ -6,7 +6,6 @@ import signal
 import sys
 import types
 from contextlib import ExitStack
-from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +16,8 @@ from arcengine import ActionInput, ARCBaseGame, GameAction
 from arcledger.read.frames import Frame, frame_of
 from arcledger.replay.messages import Move, Outcome, Play
 from arcledger_schemas.domain import RESET
+
+_NO_TIME = "1970-01-01T00:00:00+00:00"  # Fixed, so that restoring twice gives the same file.
 
 
 def play_through(play: Play) -> Outcome:
@@ -112,4 +113,4 @@ def _as_line(play: Play, move: Move, result: Any, *, is_opening: bool) -> bytes:
         "available_actions": result.available_actions,
         "frame": [grid.tolist() for grid in result.frame],
     }
-    return msgspec.json.encode({"timestamp": move.timestamp or datetime.now(UTC).isoformat(), "data": data}) + b"\n"
+    return msgspec.json.encode({"timestamp": move.timestamp or _NO_TIME, "data": data}) + b"\n"

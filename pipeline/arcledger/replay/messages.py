@@ -41,4 +41,4 @@ class Outcome(msgspec.Struct):
     animation_lines: list[int] = []
     last_result: str = ""
     last_grids: dict[int, bytes] = {}
-    is_timeout: bool = False
+    is_transient: bool = False  # The failure may be the machine's, as a time-out can be.

@@ -43,11 +43,11 @@ class Runner:
         if not status:
             self.close()
         if status == str(-signal.SIGALRM).encode():
-            return Outcome(f"the game took over {play.seconds_an_action} seconds for one action", is_timeout=True)
+            return Outcome(f"the game took over {play.seconds_an_action} seconds for one action", is_transient=True)
         try:
             return msgspec.msgpack.decode(result.read_bytes(), type=Outcome)
         except (OSError, msgspec.DecodeError):
-            return Outcome("the game ended its process")
+            return Outcome("the game ended its process", is_transient=True)
 
     def close(self) -> None:
         child, self._child = self._child, None

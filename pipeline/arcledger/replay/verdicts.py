@@ -27,7 +27,7 @@ class Verdict(msgspec.Struct):
     fits_game_id: str | None = None
     animation_lines: list[int] = []
     last_grids: dict[int, bytes] = {}
-    is_timeout: bool = False
+    is_transient: bool = False
 
     @property
     def is_verified(self) -> bool | None:
@@ -81,7 +81,7 @@ def judge(case: Case, run: Callable[[Play], Outcome]) -> Verdict:
     # The try that got furthest shows best where the recording goes wrong.
     furthest = max(outcomes, key=lambda outcome: outcome.line or 0, default=None)
     if furthest and furthest.failure:
-        return Verdict("not replayable", furthest.failure, furthest.line, is_timeout=furthest.is_timeout)
+        return Verdict("not replayable", furthest.failure, furthest.line, is_transient=furthest.is_transient)
     others = [source for source in case.sources if source not in own and case.has_outcomes]
     other, _ = _first_fit(case, others, run)
     hint = f"; the recording fits {other.game_id}" if other else ""

@@ -81,7 +81,9 @@ class Replayer:
 
     def _obstacle(self, file: _File) -> Verdict | None:
         if not file["is_whole"]:
-            faults = self.validated.problems.filter(pl.col("code").is_in(UNREADABLE_CODES), path=file["path"])
+            faults = self.validated.problems.filter(
+                pl.col("code").is_in(UNREADABLE_CODES), source=file["source"], path=file["path"]
+            )
             fault = faults.row(0, named=True)
             return Verdict("not replayable", f"{fault['code']}: {fault['message']}", fault["line"])
         if file["has_lost_actions"]:
@@ -122,8 +124,7 @@ class Replayer:
             if self.output and result.verdict.resets:
                 result.output = self._free_name(self.output, file["folder_id"], case)
                 publish(draft, result.output)
-        # A time-out may be the machine's fault, so it is tried again next time.
-        if self.cache and not result.verdict.is_timeout:
+        if self.cache and not result.verdict.is_transient:
             with replacing(self._cache_file(self.cache, file), self.scratch) as draft:
                 draft.write_bytes(msgspec.json.encode(result.verdict))
         return result

@@ -24,6 +24,7 @@ class Contents(msgspec.Struct):
     played_game_id: str | None = None
     level_count: int | None = None
     most_levels: int | None = None
+    other_line: int | None = None
     has_frames: bool = False
     has_reset_flags: bool = False
 

@@ -19,7 +19,7 @@ from arcledger_schemas.recordings import RecordingFile
 _COLUMNS = {
     **dict.fromkeys(("source", "path", "stem", "folder", "folder_name", "recording_hash", "writer"), pl.String),
     **dict.fromkeys(("game_id", "named_game_id", "played_game_id", "agent", "repeat", "first_action"), pl.String),
-    **dict.fromkeys(("file", "line", "lines", "steps", "level_count", "most_levels"), pl.Int32),
+    **dict.fromkeys(("file", "line", "lines", "steps", "level_count", "most_levels", "other_line"), pl.Int32),
     **dict.fromkeys(("is_card", "is_human", "is_whole", "has_frames", "has_outcomes", "has_lost_actions"), pl.Boolean),
     **dict.fromkeys(("has_reset_flags", "is_from_local_engine", "must_open_with_reset"), pl.Boolean),
     "bytes": pl.Int64,
@@ -39,7 +39,15 @@ def check_files(
     is_scorecard_id = pl.col("folder_name").str.contains(f"^{UUID}$")
     is_unique = pl.col("folder").n_unique().over("folder_name") == 1
     folder_id = pl.when(is_scorecard_id | is_unique).then("folder_name").otherwise("folder")
-    checked_only = "file", "named_game_id", "first_action", "must_open_with_reset", "folder", "folder_name"
+    checked_only = (
+        "file",
+        "named_game_id",
+        "other_line",
+        "first_action",
+        "must_open_with_reset",
+        "folder",
+        "folder_name",
+    )
     return table.with_columns(folder_id=folder_id).drop(checked_only), problems
 
 
@@ -66,6 +74,7 @@ def _row(number: int, item: Input, found: Contents, source: Source) -> dict[str,
         "repeat": name.repeat,
         "line": found.first_line,
         "first_action": found.first_action,
+        "other_line": found.other_line,
         "lines": found.lines,
         "steps": found.steps,
         "bytes": found.size,

@@ -5,13 +5,14 @@ from typing import Any
 
 import polars as pl
 
+from arcledger.read import limits
 from arcledger.read.problems import Problem, once_per_code
 from arcledger.read.recordings import PartNotes
 from arcledger.read.rows import Rows
 from arcledger.read.sequence import describe_files, sequence_steps
 from arcledger.read.writers.base import Traits
 from arcledger.validate.cards import card_failures
-from arcledger.validate.contents import UNREADABLE_CODES, Contents
+from arcledger.validate.contents import Contents
 from arcledger.validate.schemas import failures
 from arcledger_schemas.domain import RESET
 from arcledger_schemas.lines import Line
@@ -51,7 +52,7 @@ def check_batch(rows: pl.DataFrame, parts: list[PartNotes]) -> tuple[dict[int, C
     if any(len(group) > 1 for group in stripes.values()):
         rows = rows.sort("file", "line")
     # How far a refused file was read depends on the number of workers, so none of it is kept.
-    refused = [part.number for part in parts if part.failure or part.notes.is_abandoned]
+    refused = [number for number, group in stripes.items() if _is_abandoned(group)]
     rows = rows.filter(~pl.col("file").is_in(refused)) if refused else rows
 
     files = describe_files(rows, [part.number for part in parts if part.notes.has_card])
@@ -74,14 +75,23 @@ def _contents(stripes: list[PartNotes], facts: dict[str, Any] | None) -> Content
     sha256, size = stripes[0].sha256, stripes[0].size
     if failure := next((stripe.failure for stripe in stripes if stripe.failure), None):
         return Contents(sha256, size, 0, [failure])
-    if any(each.is_abandoned for each in notes):
-        return Contents(sha256, size, 0, [_no_steps(problems[0])])
+    has_broken_step = any(each.has_broken_step for each in notes)
+    if _is_abandoned(stripes):
+        first = problems[0]
+        message = f"{first.message}; reading stopped after {limits.BAD_LINES:,} bad lines"
+        looks_like_a_recording = has_broken_step or first.line != 1
+        return Contents(
+            sha256, size, 0, [Problem(first.code, message, first.line) if looks_like_a_recording else _foreign(first)]
+        )
 
     lines = max(each.last_line for each in notes)
     cards = sorted((run for each in notes for run in each.cards), key=lambda run: run.line or 0)
     if facts is None:
-        is_only_a_card = cards and not problems
-        return Contents(sha256, size, lines, [] if is_only_a_card else [_no_steps(*problems[:1])], cards)
+        if problems and not has_broken_step and problems[0].code != "too-large":
+            problems = [_foreign(problems[0])]
+        elif not problems and not cards:
+            problems = [Problem("not-a-recording", "the file is empty or has no action line, expected one step a line")]
+        return Contents(sha256, size, lines, problems[:1], cards)
 
     if any(each.cut_off_line == lines for each in notes):
         problems[-1] = Problem("truncated-tail", "the last line is cut off, expected a whole JSON object", lines)
@@ -112,23 +122,19 @@ def _contents(stripes: list[PartNotes], facts: dict[str, Any] | None) -> Content
         played_game_id=facts["played_game_id"],
         level_count=facts["file_win_levels"] or (facts["most_levels"] if facts["has_win"] else None),
         most_levels=facts["most_levels"],
+        other_line=min((each.other_line for each in notes if each.other_line), default=None),
         has_frames=facts["has_frames"],
         has_reset_flags=facts["has_reset_flags"],
     )
 
 
-def _no_steps(first: Problem | None = None) -> Problem:
-    """The one finding for a file of which nothing could be used."""
-    if first is None:
-        return Problem("not-a-recording", "the file is empty or has no action line, expected one step a line")
-    assert first.code in UNREADABLE_CODES
-    is_foreign = first.message.startswith(("the JSON: object missing", "the line is of type", "Expecting value at c"))
-    if is_foreign:
-        return Problem("not-a-recording", f"no line is a step of a known writer ({first.message})", first.line)
-    if first.message.startswith("Expecting property name") and first.line == 1:
-        hint = "; if the file is pretty-printed, `jq -c .` puts each step on one line"
-        return Problem(first.code, first.message + hint, first.line)
-    return first
+def _is_abandoned(stripes: list[PartNotes]) -> bool:
+    bad_lines = sum(len(stripe.notes.problems) for stripe in stripes)
+    return bad_lines >= limits.BAD_LINES or any(stripe.failure for stripe in stripes)
+
+
+def _foreign(first: Problem) -> Problem:
+    return Problem("not-a-recording", f"no line is a step of a known writer ({first.message})", first.line)
 
 
 def no_lines() -> pl.DataFrame:

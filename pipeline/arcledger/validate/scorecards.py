@@ -1,9 +1,10 @@
 """Checking scorecard files."""
 
 import hashlib
+import io
 
 from arcledger.read.cards import read_scorecard
-from arcledger.read.documents import line_of_key, parse_fields, refuse_other_formats
+from arcledger.read.documents import parse_fields, refuse_other_formats
 from arcledger.read.inputs import Input, Opener
 from arcledger.read.problems import Problem, UnreadableError, once_per_code
 from arcledger.validate.cards import card_failures
@@ -21,8 +22,9 @@ def check_scorecards(items: list[Input]) -> list[Contents]:
                 found.sha256, found.size = hashlib.sha256(text).hexdigest(), len(text)
                 refuse_other_formats(text)
                 found.cards = read_scorecard(parse_fields(text))
+                lines = _first_lines(text)
                 for run in found.cards:
-                    run.line = line_of_key(text, run.guid or run.game_id)
+                    run.line = lines.get(str(run.guid or run.game_id).encode(), 1)
             except UnreadableError as error:
                 found.problems.append(error.problem)
     problems: dict[int, list[Problem]] = {}
@@ -31,3 +33,12 @@ def check_scorecards(items: list[Input]) -> list[Contents]:
     for number, found_problems in problems.items():
         contents[number].problems = once_per_code(found_problems)
     return contents
+
+
+def _first_lines(text: bytes) -> dict[bytes, int]:
+    """The line on which each string of a document first stands."""
+    lines: dict[bytes, int] = {}
+    for number, line in enumerate(io.BytesIO(text), 1):
+        for string in line.split(b'"')[1::2] if b'"' in line else ():
+            lines.setdefault(string, number)
+    return lines

@@ -8,9 +8,12 @@ WITH superseded AS (
 ),
 
 copies AS (
-    SELECT source, path, line, 'duplicate' AS code, 'the file repeats ' || copy_of || ', expected it once' AS message
+    SELECT source, path, line, 'duplicate' AS code, coalesce(
+        'the file repeats ' || copy_of || ', expected it once',
+        'a session is also in ' || shares_session_with || ', expected it once; it is counted twice, as the rest differs'
+    ) AS message
     FROM files
-    WHERE copy_of IS NOT NULL
+    WHERE message IS NOT NULL
 ),
 
 guesses AS (

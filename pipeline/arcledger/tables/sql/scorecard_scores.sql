@@ -18,6 +18,9 @@ unplayed AS (
     SELECT scorecard_id, count(*) AS unplayed_games
     FROM played
     JOIN games ON games.is_current AND list_contains(kinds, is_public) AND NOT list_contains(played_games, game)
+    -- A game whose recording was rejected has an unknown score, which is not 0.
+    ANTI JOIN (SELECT scorecard_id, game_of(game_id) AS game FROM placed_files WHERE copy_of IS NULL)
+        USING (scorecard_id, game)
     -- A card from competition mode lists every game that was available.
     ANTI JOIN (FROM card_runs WHERE is_competition AND is_card) USING (scorecard_id)
     GROUP BY scorecard_id

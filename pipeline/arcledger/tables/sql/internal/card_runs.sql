@@ -7,6 +7,7 @@ WITH held AS (
         files.agent,
         files.is_human,
         files.is_card,
+        files.folder_id,
         CASE WHEN NOT is_card THEN c.line END AS snapshot,
         -- A card at the end of a recording speaks of that recording even if it names no guid, or only others.
         NOT is_card AND game_of(c.game_id) = game_of(files.game_id) AND NOT bool_or(sessions.guid IS NOT NULL) OVER (
@@ -17,7 +18,8 @@ WITH held AS (
             THEN '/' || stem ELSE '' END
         END) AS scorecard_id
     FROM in_cards AS c
-    JOIN files ON files.recording_hash = c.card_hash AND files.is_counted
+    -- A copy that is not counted may be the one that has the card.
+    JOIN files ON files.recording_hash = c.card_hash AND files.is_usable
     LEFT JOIN sessions ON sessions.recording_hash = c.card_hash AND sessions.guid = c.guid
 ),
 

@@ -9,6 +9,15 @@ WITH named AS (
     GROUP BY recording_hash
 ),
 
+-- A file too damaged to show its guid belongs to the card beside it, so that the card's total does not look whole.
+lone_cards AS (
+    SELECT folder_id, min(scorecard_id) AS scorecard_id
+    FROM card_runs
+    WHERE is_card
+    GROUP BY folder_id
+    HAVING count(DISTINCT scorecard_id) = 1
+),
+
 -- Several agents or passes in one folder are separate evaluations. Merged, they would score their best of N.
 folders AS (
     SELECT folder_id, count(DISTINCT agent) > 1 AS has_agents, count(DISTINCT repeat) > 1 AS has_repeats
@@ -22,8 +31,10 @@ SELECT
     files.*,
     CASE WHEN NOT is_human THEN coalesce(
         named.scorecard_id,
+        CASE WHEN steps = 0 THEN lone_cards.scorecard_id END,
         concat_ws('/', folder_id, CASE WHEN has_agents THEN agent END, CASE WHEN has_repeats THEN repeat END)
     ) END AS scorecard_id
 FROM files
 LEFT JOIN named USING (recording_hash)
+LEFT JOIN lone_cards USING (folder_id)
 LEFT JOIN folders USING (folder_id)
