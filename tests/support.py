@@ -3,6 +3,7 @@
 import hashlib
 import json
 import os
+import shutil
 import subprocess
 import time
 from contextlib import contextmanager
@@ -122,6 +123,16 @@ def edited_json(file):
     document = json.loads(file.read_text())
     yield document
     file.write_text(json.dumps(document, indent=2))
+
+
+def copy_of_checkout(folder):
+    """All that a clone has, including what is not committed yet."""
+    names = run("git", "ls-files", "--cached", "--others", "--exclude-standard", cwd=ROOT).stdout.splitlines()
+    for name in set(names) - {"dvc.lock", "metrics.json"}:
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copy(ROOT / name, folder / name)
+    run("git", "init", folder)
+    return folder
 
 
 @dataclass

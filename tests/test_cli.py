@@ -2,11 +2,14 @@
 
 import csv
 import io
+import sys
 
 import pytest
 
+from arcledger.cli.output import print_rows
 from support import DEMO, GAMES, cli, cli_rows, record, winning
 
+GUID = "12345678-1234-1234-1234-123456789abc"
 HOSTILE = "=1+1 | [red]'\x1b[2J<b>"
 
 
@@ -56,3 +59,12 @@ def test_a_clean_check_prints_nothing_and_writes_nothing(tmp_path):
     done = cli("check", ".", "--environments", GAMES, cwd=tmp_path)
     assert (done.stdout, done.stderr) == ("", "Checked 1 recording, 2 metadata files: 0 errors, 0 warnings.\n")
     assert list(tmp_path.rglob("*")) == before
+
+
+@pytest.mark.parametrize(("width", "shown"), [(200, GUID), (50, "12345678…"), (20, f"scorecard_id  {GUID}")])
+def test_a_table_fits_the_terminal_without_breaking_an_id(capsys, monkeypatch, width, shown):
+    monkeypatch.setenv("COLUMNS", str(width))
+    monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
+    print_rows([(GUID, "ls20-9607627b", 1.5)], ["scorecard_id", "game_id", "score"], "table")
+    printed = capsys.readouterr().out
+    assert all(text in printed for text in (shown, "ls20-9607627b", "1.500"))

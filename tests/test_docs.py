@@ -3,7 +3,6 @@
 import json
 import re
 import runpy
-import shutil
 import sys
 from pathlib import Path
 
@@ -13,7 +12,21 @@ import typer
 
 from arcledger.cli.app import app
 from arcledger.params import Params
-from support import DEMO, INTO_LAVA, NEW, RESET, ROOT, UP, Project, fetch, load, record, rewrite, winning
+from support import (
+    DEMO,
+    INTO_LAVA,
+    NEW,
+    RESET,
+    ROOT,
+    UP,
+    Project,
+    copy_of_checkout,
+    fetch,
+    load,
+    record,
+    rewrite,
+    winning,
+)
 
 DOCS = ROOT / "docs"
 QUERIES = dict(
@@ -73,13 +86,8 @@ def test_the_answers_are_right(tables):
 
 
 def test_the_readme_works_from_top_to_bottom(tmp_path, prefect_server):
-    clone = Project(tmp_path / "clone", {"PREFECT_API_URL": prefect_server[0]})
-    for name in ("data/demo", ".dvc"):
-        shutil.copytree(ROOT / name, clone.root / name, ignore=shutil.ignore_patterns("cache", "tmp"))
-    for name in ("dvc.yaml", "params.yaml", ".gitignore", ".dvcignore"):
-        shutil.copy(ROOT / name, clone.root)
+    clone = Project(copy_of_checkout(tmp_path / "clone"), {"PREFECT_API_URL": prefect_server[0]})
     (clone.root / ".venv").symlink_to(Path(sys.executable).parents[1])
-    clone.run("git", "init")
     clone.repro()
     for line in "".join(blocks("console")).splitlines():
         done = clone.run("bash", "-c", line.removeprefix("uv run "), status=int(line.endswith("# exits 1")))

@@ -21,6 +21,7 @@ from support import (
     ROOT,
     Project,
     cli,
+    copy_of_checkout,
     edited_json,
     read_lines,
     record,
@@ -35,12 +36,7 @@ LATER_STAGES = ("validate", "tables", "report")
 
 
 def test_the_demo_builds_once_and_then_rests(tmp_path):
-    for name in ("dvc.yaml", "params.yaml", ".gitignore", ".dvcignore", ".dvc/config", ".dvc/.gitignore"):
-        (tmp_path / name).parent.mkdir(exist_ok=True)
-        shutil.copy(ROOT / name, tmp_path / name)
-    shutil.copytree(DEMO, tmp_path / "data/demo")
-    project = Project(tmp_path)  # With no server of its own, so Prefect starts a temporary one.
-    project.run("git", "init")
+    project = Project(copy_of_checkout(tmp_path))  # With no server of its own, so Prefect starts a temporary one.
     summary = project.repro()
     for words in ("Scored 6 runs", "Rejected 2 files", ":4 frame-shape", ":1 version-mismatch", "arcledger sql"):
         assert words in summary
@@ -68,14 +64,14 @@ def test_the_demo_builds_once_and_then_rests(tmp_path):
 
 
 def test_the_clone_and_a_new_project_share_one_pipeline():
-    assert (ROOT / "dvc.yaml").read_text() == (ROOT / "pipeline/arcledger/template/dvc.yaml").read_text()
+    assert (ROOT / "dvc.yaml").read_text() == (ROOT / "pipeline/arcledger/template/stages.yaml").read_text()
 
 
 def test_only_new_recordings_are_read_and_scores_follow_their_inputs(tmp_path, new_project):
     games = shutil.copytree(GAMES, tmp_path / "games")
     record(tmp_path / "plays", winning(1))
     project = new_project(tmp_path / "plays", environments=games)
-    assert "packing the frames of 1 run" in project.repro()
+    assert "Packed the frames of 1 run" in project.repro()
     project.commit()
     frames = project.digests("report/frames")
     assert project.rows("SELECT score FROM runs") == [(10,)]
@@ -86,7 +82,7 @@ def test_only_new_recordings_are_read_and_scores_follow_their_inputs(tmp_path, n
         output = project.repro()
         assert reader.execute("SELECT score FROM runs").fetchall() == [(10,)]
         assert project.rows("SELECT score FROM runs") == [(pytest.approx(10 * (6 / 7) ** 2),)]
-    for words in ("Read 0 recordings", "packing the frames of 0 runs", "changed 1 baseline under the same hash"):
+    for words in ("Read 0 recordings", "No frames had to be packed", "changed 1 baseline under the same hash"):
         assert words in output
     assert project.digests("report/frames") == frames
     assert "agents.plays" in project.run("dvc", "metrics", "diff").stdout
@@ -97,11 +93,11 @@ def test_only_new_recordings_are_read_and_scores_follow_their_inputs(tmp_path, n
     assert project.rows("SELECT score FROM runs") == [(pytest.approx(25 * 6 / 7),)]
 
     record(tmp_path / "plays", winning(2))
-    assert "Read 1 recording of 2" in project.repro("validate")
+    assert "Read 1 recording; 1 more" in project.repro("validate")
     for file in (project.root / ".arcledger/cache").rglob("*.parquet"):
         file.write_bytes(b"damaged")
     validated = project.digests("validated")
-    assert "Read 2 recordings of 2" in project.repro("--force", "validate")
+    assert "Read 2 recordings." in project.repro("--force", "validate")
     assert project.digests("validated") == validated
 
 
@@ -125,6 +121,10 @@ def test_nothing_pulled_is_lost(tmp_path, new_project):
     project.repro("tables")
     assert project.rows("SELECT levels_completed FROM runs ORDER BY 1") == [(1,), (3,)]
     assert project.rows("FROM findings") == []
+
+    growing.rename(plays / "moved.jsonl")
+    project.repro("tables")
+    assert project.rows("SELECT path FROM recordings") == [("more.zip/outside.jsonl",), ("moved.jsonl",)]
 
     tables, raw = project.digests(), project.digests("raw")
     shutil.rmtree(plays)
@@ -169,8 +169,19 @@ def test_an_empty_project_builds_and_a_misspelt_parameter_is_named(new_project):
     project = new_project(environments=None)
     assert "Scored 0 runs" in project.repro()
     assert project.rows("SELECT count(*) FROM game_baseline_stats") == [(25,)]
-    project.set(score={"rule": "2026-03"})
-    assert "unknown field `rule`" in project.run("arcledger", "stage", "pull", status=2).stderr
+    (project.root / "recordings").rmdir()  # Git does not carry an empty folder to a teammate.
+    assert "is not here" in project.repro("pull")
+    sound = (project.root / "params.yaml").read_text()
+    mistakes = {
+        "unknown field `rule`": {"score": {"rule": "2026-03"}},
+        "2026-04, 2026-03, 2026-01": {"score": {"rules": "2026-4"}},
+        "`recordings.mine`": {"recordings": {"mine": {"paht": "."}}},
+        "does not exist": {"recordings": {"mine": {"path": "recordigns"}}},
+    }
+    for words, mistake in mistakes.items():
+        (project.root / "params.yaml").write_text(sound)
+        project.set(**mistake)
+        assert words in project.run("arcledger", "stage", "pull", status=2).stderr
     assert "exists already" in cli("init", project.root, status=2).stderr
 
 
@@ -186,18 +197,13 @@ def test_the_store_states_its_format(tmp_path):
 @pytest.mark.parametrize("origin", ["wheel", "git"])
 def test_an_installed_package_does_the_same_job(tmp_path, prefect_server, origin):
     uv = os.environ.get("UV") or shutil.which("uv") or pytest.skip("uv is not installed")
-    source = tmp_path / "source"
-    for name in ("pipeline", "schemas"):
-        shutil.copytree(ROOT / name, source / name, ignore=shutil.ignore_patterns("__pycache__"))
-    for name in ("pyproject.toml", "README.md", "LICENSE"):
-        shutil.copy(ROOT / name, source)
+    source = copy_of_checkout(tmp_path / "source")
     # Everything comes from the environment that runs the tests, so that no package index is asked.
     offline = "--offline", "--no-build-isolation", "--python", sys.executable
     if origin == "wheel":
         run(uv, "build", "--wheel", *offline, "--out-dir", tmp_path, source)
         package = next(tmp_path.glob("*.whl"))
     else:
-        run("git", "init", source)
         Project(source).commit()
         package = f"arcledger @ git+{source.as_uri()}"
     run(uv, "pip", "install", "--no-deps", *offline, "--target", tmp_path / "site", package)

@@ -62,7 +62,10 @@ def test_forgeries_are_caught_at_their_line(tmp_path):
     rewrite(animated, lambda lines: lines[SECOND_LEVEL - 2]["data"]["frame"][0][0].__setitem__(0, 1))
     (old,), _ = record(tmp_path, winning(2, OLD), game_id=OLD)
     old.write_text(old.read_text().replace(OLD, NEW))
+    (cropped,), _ = record(tmp_path, winning(1))
+    rewrite(cropped, lambda lines: lines[2]["data"]["frame"][-1].pop())
     rows = replay(tmp_path, status=1)
+    assert (rows[str(cropped)]["status"], rows[str(cropped)]["line"]) == ("replay-mismatch", 3)
     outcomes = [(rows[str(file)]["status"], rows[str(file)]["line"]) for file in (trimmed, forged, painted, old)]
     assert outcomes == [("replay-mismatch", line) for line in (4, SECOND_LEVEL - 2, 5, SECOND_LEVEL - 1)]
     assert "levels_completed is 1, expected 0" in rows[str(forged)]["message"]

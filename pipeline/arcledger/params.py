@@ -1,7 +1,7 @@
 """The parameters of `params.yaml`, which the commands' options mirror."""
 
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal, get_args
 
 import msgspec
 
@@ -81,8 +81,24 @@ def read_params(file: Path) -> Params:
             # A section whose entries are all commented out reads as null.
             document = {key: value for key, value in document.items() if value is not None}
         params = msgspec.convert(document, Params, strict=False)
-    except (yaml.YAMLError, msgspec.ValidationError) as error:
-        raise UsageError(f"{file}: {error}. See docs/pipeline.md for each parameter's values.") from error
+    except yaml.YAMLError as error:
+        raise UsageError(f"{file} is not valid YAML: {error}") from error
+    except msgspec.ValidationError as error:
+        raise UsageError(f"{file}: {_explain(error, document)}.") from error
     if API_SOURCE in params.recordings or API_SOURCE in params.environments:
         raise UsageError(f"{file}: the source name `{API_SOURCE}` is kept for the API. Choose another.")
     return params
+
+
+def _explain(error: msgspec.ValidationError, document: Any) -> str:
+    reason, _, place = str(error).partition(" - at ")
+    place = place.strip("`$.")
+    if place.startswith("recordings[...]"):
+        for name, source in document["recordings"].items():
+            try:
+                msgspec.convert(source, Source, strict=False)
+            except msgspec.ValidationError:
+                place = place.replace("[...]", f".{name}")
+                return f"`{place}`: {reason}. A source looks like `{name}: {{path: FOLDER}}`"
+    choices = {"score.rules": Rules, "score.baselines": Baselines, "validate.resets": Resets}.get(place)
+    return f"`{place}`: {reason}" + (f". Choose from {', '.join(get_args(choices))}" if choices else "")

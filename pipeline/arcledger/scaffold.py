@@ -13,6 +13,7 @@ from arcledger.errors import LedgerError, UsageError
 from arcledger.params import API_SOURCE, Source
 from arcledger.read.discover import ARCHIVE
 
+# Not named dvc.yaml and params.yaml, which DVC would take for a second pipeline.
 _TEMPLATES = Path(__file__).with_name("template")
 _IGNORED = {".gitignore": ("/.arcledger/", ".env", "__pycache__/"), ".dvcignore": ("__pycache__",)}
 
@@ -46,8 +47,8 @@ def init_project(root: Path, recordings: Sequence[str], environments: Sequence[s
     for name, patterns in _IGNORED.items():
         with (root / name).open("a", encoding="utf-8") as file:
             file.write("".join(f"\n{pattern}" for pattern in patterns) + "\n")
-    (root / "dvc.yaml").write_bytes((_TEMPLATES / "dvc.yaml").read_bytes())
-    params = Template((_TEMPLATES / "params.yaml").read_text("utf-8")).substitute(
+    (root / "dvc.yaml").write_bytes((_TEMPLATES / "stages.yaml").read_bytes())
+    params = Template((_TEMPLATES / "params.template").read_text("utf-8")).substitute(
         environments=_yaml([_from_root(path, root) for path in environments]),
         recordings="\n".join(f"  {_yaml(name)}: {_yaml(source)}" for name, source in sources.items()),
     )

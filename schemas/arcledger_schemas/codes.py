@@ -68,7 +68,7 @@ CODES: dict[str, Code] = {
     "version-mismatch": Code(
         "error",
         "A file or folder name gives another game id than the content does.",
-        "Find the true version with `arcledger replay`, then rename the file or download the game again.",
+        "Rename a recording to the version that `arcledger replay` verifies. For metadata, download the game again.",
     ),
     "version-unknown": Code(
         "error",

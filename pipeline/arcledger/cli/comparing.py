@@ -80,7 +80,7 @@ def diff(
     difference = recordings.diff(*sides)
     if format_name == "table":
         print_dicts(difference.rows, recordings.COLUMNS[:-2], format_name)
-        for row in difference.rows:
+        for row in {row["step"]: row for row in difference.rows}.values():
             for side in "ab":
                 if reasoning := row[f"{side}_reasoning"]:
                     print(printable(f"{side.upper()}'s reasoning at step {row['step']}: {reasoning}"), flush=True)

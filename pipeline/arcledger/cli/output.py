@@ -10,12 +10,11 @@ from typing import Any
 
 import msgspec
 
+from arcledger.cli.layout import print_table
 from arcledger.cli.options import FormatName
 from arcledger.terminal import printable, say
 
 _MOST_TABLE_ROWS = 2_000
-_UNWRAPPED_WIDTH = 10_000
-_SHA256 = re.compile("[0-9a-f]{64}")
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 _encode = msgspec.json.Encoder(enc_hook=str, decimal_format="number").encode
 
@@ -74,19 +73,9 @@ def _markdown(rows: Rows, columns: Sequence[str]) -> None:
 
 
 def _table(rows: Rows, columns: Sequence[str]) -> None:
-    from rich import box
-    from rich.console import Console
-    from rich.table import Table
-    from rich.text import Text
-
     shown = list(islice(rows, _MOST_TABLE_ROWS + 1))
-    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
-    for index, column in enumerate(columns):
-        is_number = any(type(row[index]) in {int, float} for row in shown)
-        table.add_column(Text(printable(column)), justify="right" if is_number else "left", overflow="fold")
-    for row in shown[:_MOST_TABLE_ROWS]:
-        cells = ("–" if cell is None else _readable(cell) for cell in row)
-        table.add_row(*(Text(cell[:12] if _SHA256.fullmatch(cell) else cell) for cell in cells))
-    Console(width=None if sys.stdout.isatty() else _UNWRAPPED_WIDTH).print(table)
+    are_numbers = [any(type(row[index]) in {int, float} for row in shown) for index in range(len(columns))]
+    texts = [["–" if cell is None else _readable(cell) for cell in row] for row in shown[:_MOST_TABLE_ROWS]]
+    print_table([printable(column) for column in columns], texts, are_numbers)
     if len(shown) > _MOST_TABLE_ROWS:
         say(f"Only the first {_MOST_TABLE_ROWS:,} rows are shown. Use --format csv or json for all.")

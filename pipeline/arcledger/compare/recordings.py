@@ -6,6 +6,7 @@ from itertools import dropwhile, zip_longest
 
 from arcledger.single import Recording
 from arcledger.tables.database import Row
+from arcledger.terminal import count_of
 from arcledger_schemas.domain import RESET
 
 COLUMNS = ("what", "step", "a", "b", "a_line", "b_line", "a_reasoning", "b_reasoning")
@@ -21,7 +22,9 @@ def diff(a: Recording, b: Recording) -> Difference:
     """Step 1 is the first action after the opening RESETs, which some writers keep and others do not."""
     notes = []
     if a.game_id != b.game_id:
-        notes.append(f"Warning: the versions differ. A is {a.game_id} and B is {b.game_id}.")
+        is_one_game = len({str(side.game_id).partition("-")[0] for side in (a, b)}) == 1
+        what = "versions" if is_one_game else "games and versions"
+        notes.append(f"Warning: the {what} differ. A is {a.game_id} and B is {b.game_id}.")
     pairs = [(_opening(a), _opening(b)), *zip_longest(_played(a), _played(b))]
     rows = []
     for what, key, show in _ASPECTS:
@@ -31,9 +34,7 @@ def diff(a: Recording, b: Recording) -> Difference:
             rows.append(row)
             notes.append(f"The {what} first differ at step {row['step']}.")
         else:
-            notes.append(
-                f"The {what} are the same" + " as far as both go." * (what != "actions") + "." * (what == "actions")
-            )
+            notes.append(f"The {what} are the same{'' if what == 'actions' else ' as far as both go'}.")
     for level, counts in enumerate(zip_longest(a.level_actions, b.level_actions), 1):
         rows.append(dict.fromkeys(COLUMNS) | {"what": f"actions on level {level}", "a": counts[0], "b": counts[1]})
     return Difference(rows, notes)
@@ -46,7 +47,7 @@ def _action(step: Row) -> str:
 _ASPECTS: tuple[tuple[str, str, Callable[[Row], str]], ...] = (
     ("actions", "action", _action),
     ("frames", "frame_hash", lambda step: str(step["frame_hash"])),
-    ("results", "state", lambda step: f"{step['state']} after {step['levels_completed']} levels"),
+    ("results", "state", lambda step: f"{step['state']} after {count_of(step['levels_completed'], 'level')}"),
 )
 
 

@@ -76,6 +76,7 @@ def compare(tables: Connection, a_name: str, b_name: str, seed: int = 0) -> Comp
         notes.append(
             f"With one scorecard for {' and for '.join(lone)}, run-to-run noise is unknown and is not in this."
         )
+    notes.append("In a level's row, the difference is its effect on the overall one.")
     notes += [note for side in (a, b) for note in _left_out(side, shared)]
     rows = [overall, *sorted(games, key=lambda row: row["difference"]), *_main_levels(tables, a, b, shared)]
     return Comparison(rows, notes, bool(interval and interval[1] < 0))

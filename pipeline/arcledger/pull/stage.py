@@ -29,12 +29,12 @@ def run(project: Project) -> None:
         from arcledger.pull.flows import run_flows
 
         failures = run_flows(project, store, survey.changed, urls)
-    store.append(survey.withdrawn)
-    survey.remember()
+    pulled = len(store.history) - known
+    store.append([])  # Even an empty store has its index.
+    survey.finish()
     with replacing(project.data("code.sha256"), project.scratch) as draft:
         draft.write_text(code_fingerprint() + "\n")
 
-    pulled = len(store.history) - known
     say(f"Pulled {count_of(pulled, 'file')} into data/raw." if pulled else "Nothing new to pull.")
     for failure in failures:
         say(f"Not pulled: {failure}")

@@ -28,7 +28,7 @@ _PRIVATE: dict[Kind, re.Pattern[bytes]] = {
 
 
 class Entry(msgspec.Struct, frozen=True, omit_defaults=True):
-    """What a path held when it was pulled. With neither content nor problem, it withdraws an earlier problem."""
+    """What a path held when it was pulled. With neither content nor problem, it says that the path is gone."""
 
     kind: Kind
     source: str

@@ -1,6 +1,7 @@
 """Looking cheaply for what is new in the local sources."""
 
 import os
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -15,7 +16,7 @@ from arcledger.read.discover import Wanted, inputs_in, walk
 from arcledger.read.documents import storable
 from arcledger.read.inputs import Input
 from arcledger.read.jobs import plan_jobs
-from arcledger.terminal import say
+from arcledger.terminal import count_of, say
 
 type _Stamp = tuple[int, int, int]
 
@@ -29,12 +30,12 @@ class Survey:
     damaged: set[str]
     changed: list[Input] = field(default_factory=list)
     spares: list[Input] = field(default_factory=list)  # Unchanged files whose stored original is damaged.
-    withdrawn: list[Entry] = field(default_factory=list)
 
     def __post_init__(self) -> None:
         self._memo = Memo(self.project.state("seen.msgpack"), dict[str, tuple[_Stamp, dict[str, str]]])
         self._files: dict[str, tuple[_Stamp, str, list[str]]] = {}
         self._suspects: list[Input] = []
+        self._present: dict[tuple[str, Wanted], set[str]] = {}
         params = self.project.params
         for folder in params.environments:
             self._look_at(folder, Source(folder), "environments")
@@ -43,8 +44,10 @@ class Survey:
                 self._look_at(name, source, "recordings")
         self._compare_suspects()
 
-    def remember(self) -> None:
-        """Call once the changes are in the store."""
+    def finish(self) -> None:
+        """Call once the changes are in the store. Notes what is gone, and remembers what was seen."""
+        for (name, wanted), present in self._present.items():
+            self.store.append(self._departures(name, wanted, present))
         latest = self.store.latest
         self._memo.save(
             {
@@ -55,19 +58,14 @@ class Survey:
 
     def _look_at(self, name: str, source: Source, wanted: Wanted) -> None:
         root = self.project.root / Path(source.path).expanduser()
-        is_environment = wanted == "environments"
-        stored = [
-            entry
-            for entry in self.store.latest.values()
-            if entry.source == name and (entry.kind in ENVIRONMENT_KINDS) == is_environment
-        ]
-        if not root.exists() and not os.path.islink(root):  # noqa: PTH114
-            if not stored and not self.store.index.exists():
+        if not os.path.lexists(root):
+            if not (stored := self._stored(name, wanted)):
                 raise UsageError(f"params.yaml names {source.path} under `{wanted}`, and it does not exist.")
-            say(f"{source.path} is not here, so its {len(stored)} stored files stand as they are.")
+            kept = count_of(sum(bool(entry.sha256) for entry in stored), "stored file")
+            say(f"{source.path} is not here, so the tables keep its {kept}.")
             return
         is_excluded = exclusion(source.exclude)
-        present: set[str] = set()
+        present = self._present[name, wanted] = set()
         for found in walk(root, wanted, is_excluded):
             key = storable(f"{wanted} {name} {source.exclude} {found.file}")
             stamp, identities = self._memo.known.get(key, (None, {}))
@@ -79,9 +77,23 @@ class Survey:
                 paths = [item.path for item in items]
             self._files[key] = found.stamp, name, paths
             present.update(paths)
-        self.withdrawn += [
-            self._before_problem(entry) for entry in stored if entry.problem and entry.path not in present
-        ]
+
+    def _stored(self, name: str, wanted: Wanted) -> list[Entry]:
+        entries = (entry for entry in self.store.latest.values() if entry.source == name)
+        return [entry for entry in entries if (entry.kind in ENVIRONMENT_KINDS) == (wanted == "environments")]
+
+    def _departures(self, name: str, wanted: Wanted, present: set[str]) -> Iterator[Entry]:
+        """A file that is gone stays in the ledger, unless it only moved or was never readable."""
+        stored = self._stored(name, wanted)
+        if not stored:
+            # Notes that the source exists, which tells a teammate's missing folder from a misspelt one.
+            yield Entry("recording" if wanted == "recordings" else "metadata", name, "")
+        here = {entry.sha256 for entry in stored if entry.path in present and entry.sha256}
+        for entry in stored:
+            if entry.path not in present and entry.problem:
+                yield self._before_problem(entry)
+            elif entry.path not in present and entry.sha256 in here and wanted == "recordings":
+                yield Entry(entry.kind, name, entry.path)
 
     def _is_stored(self, source: str, path: str, identity: str) -> bool:
         entry = self.store.latest.get((source, path))

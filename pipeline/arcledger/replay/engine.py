@@ -5,9 +5,8 @@ import os
 import signal
 import sys
 import types
-from contextlib import ExitStack
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 import msgspec
 import numpy as np
@@ -23,41 +22,47 @@ _NO_TIME = "1970-01-01T00:00:00+00:00"  # Fixed, so that restoring twice gives t
 def play_through(play: Play) -> Outcome:
     """Stops at the first step that differs."""
     os.environ["ONLY_RESET_LEVELS"] = "true" if play.is_level_only else "false"
-    outcome, games = Outcome(), {}
-    signal.alarm(play.seconds_an_action)
+    outcome = Outcome()
     try:
-        game_class = _load(play)
-        with ExitStack() as stack:
-            output = stack.enter_context(Path(play.output).open("wb")) if play.output else None
-            for move in play.moves:
-                outcome.line = move.line
-                signal.alarm(play.seconds_an_action)
-                if is_opening := move.guid not in games:
-                    # The toolkit's default seed. A recording does not say which it had.
-                    games[move.guid] = game_class(
-                        **{"seed": 0} if "seed" in inspect.signature(game_class).parameters else {}
-                    )
-                    if move.action != RESET:
-                        opening = msgspec.structs.replace(move, action=RESET, x=None, y=None, reasoning=None)
-                        result, is_opening = _perform(games[move.guid], opening), False
-                        if output:
-                            output.write(_as_line(play, opening, result, is_opening=True))
-                result = _perform(games[move.guid], move)
-                frame = frame_of(np.asarray(result.frame, np.uint8).tobytes()) if len(result.frame) else Frame(0)
-                if mismatch := _difference(move, result, frame, is_opening):
-                    outcome.mismatch = mismatch
-                    return outcome
-                if move.animation_hash and move.animation_hash != frame.animation_hash:
-                    outcome.animation_lines.append(move.line)
-                if frame.last_grid:
-                    outcome.last_result = f"{result.state.name} after {result.levels_completed} levels"
-                    if play.keeps_grids:
-                        outcome.last_grids[move.line] = frame.last_grid
-                if output:
-                    output.write(_as_line(play, move, result, is_opening=is_opening))
+        with Path(play.output or os.devnull).open("wb") as output:
+            _play_moves(play, outcome, output)
     except BaseException as error:  # A game can raise anything, even SystemExit.
         outcome.failure = f"the game raised {type(error).__name__}: {str(error)[:200]!a}"
     return outcome
+
+
+def _play_moves(play: Play, outcome: Outcome, output: IO[bytes]) -> None:
+    signal.alarm(play.seconds_an_action)
+    game_class, games = _load(play), {}
+    # The toolkit's default seed. A recording does not say which it had.
+    settings = {"seed": 0} if "seed" in inspect.signature(game_class).parameters else {}
+
+    def perform(move: Move, is_opening: bool) -> Any:
+        signal.alarm(play.seconds_an_action)
+        action = ActionInput(id=GameAction[move.action], data=_position(move))
+        result = games[move.guid].perform_action(action, raw=True)
+        if play.output:
+            output.write(_as_line(play, move, result, is_opening=is_opening))
+        return result
+
+    for move in play.moves:
+        outcome.line = move.line
+        if is_opening := move.guid not in games:
+            games[move.guid] = game_class(**settings)
+        if is_opening and move.action != RESET:
+            perform(msgspec.structs.replace(move, action=RESET, x=None, y=None, reasoning=None), is_opening)
+            is_opening = False
+        result = perform(move, is_opening)
+        frame = frame_of(np.asarray(result.frame, np.uint8).tobytes()) if len(result.frame) else Frame(0)
+        outcome.mismatch = _difference(move, result, frame, is_opening)
+        if outcome.mismatch:
+            return
+        if move.animation_hash and move.animation_hash != frame.animation_hash:
+            outcome.animation_lines.append(move.line)
+        if frame.last_grid:
+            outcome.last_result = f"{result.state.name} with {result.levels_completed} of {result.win_levels} levels"
+            if play.keeps_grids:
+                outcome.last_grids[move.line] = frame.last_grid
 
 
 def _load(play: Play) -> Any:
@@ -76,10 +81,6 @@ def _load(play: Play) -> Any:
 
 def _position(move: Move) -> dict[str, int | None]:
     return {} if move.x is None else {"x": move.x, "y": move.y}
-
-
-def _perform(game: Any, move: Move) -> Any:
-    return game.perform_action(ActionInput(id=GameAction[move.action], data=_position(move)), raw=True)
 
 
 def _difference(move: Move, result: Any, frame: Frame, is_opening: bool) -> str | None:

@@ -104,6 +104,7 @@ class Replayer:
         runner = self._runners.setdefault(threading.get_ident(), Runner(self.scratch / f"game-{uuid.uuid4().hex}"))
         moves = steps.sort("line").with_columns(
             pl.col("timestamp").dt.to_string("%Y-%m-%dT%H:%M:%S%.6f+00:00"),
+            frame_hash=pl.when(pl.col("grids").is_not_null()).then(pl.col("frame_hash").fill_null("malformed")),
             # Some writers keep only each step's last grid.
             animation_hash=pl.when(pl.col("grids").max() > 1).then("animation_hash"),
             full_reset=pl.when(file["has_reset_flags"]).then("full_reset"),

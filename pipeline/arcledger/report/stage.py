@@ -15,7 +15,8 @@ from arcledger.terminal import count_of, printable, say
 
 def run(project: Project) -> None:
     packed = write_project_site(project, project.data("report"))
-    say(f"Wrote data/report, packing the frames of {count_of(packed, 'run')}.\n")
+    frames = f"Packed the frames of {count_of(packed, 'run')}" if packed else "No frames had to be packed"
+    say(f"Wrote data/report. {frames}.\n")
     with connect(project.root) as tables:
         print(printable(summarise_project(tables, project.params)), end="\n\n")
 

@@ -8,7 +8,7 @@ from arcledger.project import Project
 from arcledger.tables.database import Row, fetch, open_database, parquet
 from arcledger.terminal import count_of
 
-COLUMNS = ("change", "subject", "game_id", "old", "new", "cause", "old_score", "new_score")
+COLUMNS = ("change", "subject", "agent", "game_id", "old", "new", "cause", "old_score", "new_score")
 _COMPARED = ("games", "baselines", "recordings", "runs", "game_scores", "scorecard_scores")
 
 

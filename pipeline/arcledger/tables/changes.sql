@@ -22,7 +22,11 @@ arrivals AS (
 
 lists AS (
     SELECT game_id, baseline_hash, array_to_string(list(baseline_actions ORDER BY level), ' ') AS counts
-    FROM (SELECT DISTINCT game_id, baseline_hash, level, baseline_actions FROM (FROM old_baselines UNION ALL BY NAME FROM new_baselines))
+    FROM (
+        SELECT game_id, baseline_hash, level, baseline_actions FROM old_baselines
+        UNION
+        SELECT game_id, baseline_hash, level, baseline_actions FROM new_baselines
+    )
     GROUP BY game_id, baseline_hash
 ),
 
@@ -58,7 +62,7 @@ baselines AS (
 ),
 
 superseded AS (
-    SELECT 'superseded' AS change, path AS subject, r.game_id, versions.old, versions.new, 'new version' AS cause
+    SELECT 'superseded' AS change, path AS subject, agent, r.game_id, versions.old, versions.new, 'new version' AS cause
     FROM new_recordings AS r
     JOIN versions ON versions.old = r.game_id
 ),
@@ -77,6 +81,7 @@ game_moves AS (
     SELECT
         scorecard_id,
         game_id,
+        coalesce(new.agent, old.agent) AS agent,
         old.score AS old_score,
         new.score AS new_score,
         list_filter([
@@ -94,9 +99,15 @@ game_moves AS (
 ),
 
 scores AS (
-    SELECT 'game score' AS change, scorecard_id AS subject, game_id, old_score, new_score, causes FROM game_moves
+    SELECT 'game score' AS change, scorecard_id AS subject, * EXCLUDE (scorecard_id) FROM game_moves
     UNION ALL BY NAME
-    SELECT 'scorecard score' AS change, scorecard_id AS subject, old.score AS old_score, new.score AS new_score, causes
+    SELECT
+        'scorecard score' AS change,
+        scorecard_id AS subject,
+        coalesce(new.agent, old.agent) AS agent,
+        old.score AS old_score,
+        new.score AS new_score,
+        causes
     FROM new_scorecard_scores AS new
     FULL JOIN old_scorecard_scores AS old USING (scorecard_id)
     JOIN (SELECT scorecard_id, list_distinct(flatten(list(causes))) AS causes FROM game_moves GROUP BY ALL)
@@ -104,7 +115,7 @@ scores AS (
     WHERE old.score IS DISTINCT FROM new.score
 )
 
-SELECT change, subject, game_id, old, new, cause, old_score, new_score
+SELECT change, subject, agent, game_id, old, new, cause, old_score, new_score
 FROM (
     FROM versions
     UNION ALL BY NAME FROM arrivals
@@ -112,8 +123,8 @@ FROM (
     UNION ALL BY NAME FROM superseded
     UNION ALL BY NAME SELECT
         * EXCLUDE (causes),
-        round(old_score, 3)::TEXT AS old,
-        round(new_score, 3)::TEXT AS new,
+        format('{:.3f}', old_score) AS old,
+        format('{:.3f}', new_score) AS new,
         array_to_string(list_sort(causes), ', ') AS cause
     FROM scores
 )

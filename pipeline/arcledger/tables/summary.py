@@ -61,6 +61,7 @@ def summarise_project(tables: Connection, params: Params) -> str:
     if errors:
         lines += ["", f"Rejected {count_of(len({(row['source'], row['path']) for row in errors}), 'file')}:"]
         lines += [f"  {describe_finding(row, params)}" for row in errors[:_MOST_LISTED]] + _rest(len(errors))
+        lines.append("  Deleting a file does not drop it from the ledger. Its source's `exclude` in params.yaml does.")
     if warnings := fetch(
         tables, "SELECT code, count(*) n FROM findings WHERE severity = 'warning' GROUP BY 1 ORDER BY 1"
     ):

@@ -14,8 +14,9 @@ def run(project: Project) -> None:
     store = Store(project.data("raw"), project.scratch)
     items = [store.as_input(entry) for entry in selected(store, params)]
     validated = validate(items, sources_of(params), project.code_cache("lines"), params.compute)
-    recordings = sum(item.kind == "recording" for item in items)
-    say(f"Read {count_of(validated.recordings_read, 'recording')} of {recordings:,}; any others were read before.")
+    known = sum(item.kind == "recording" for item in items) - validated.recordings_read
+    others = f"; {known:,} more needed no reading" if known else ""
+    say(f"Read {count_of(validated.recordings_read, 'recording')}{others}.")
     if params.validate.replay:
         from arcledger.replay.verify import add_verdicts
 
