@@ -33,7 +33,8 @@ def play_through(play: Play) -> Outcome:
 
 def _play_moves(play: Play, outcome: Outcome, output: IO[bytes]) -> None:
     signal.alarm(play.seconds_an_action)
-    game_class, games = _load(play), {}
+    game_class = _load(play)
+    games: dict[str | None, Any] = {}
     # The toolkit's default seed. A recording does not say which it had.
     settings = {"seed": 0} if "seed" in inspect.signature(game_class).parameters else {}
 
