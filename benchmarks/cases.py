@@ -5,6 +5,7 @@ import re
 import shutil
 import sys
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -153,9 +154,14 @@ def store(setting: Setting, work: Path) -> Iterator[str]:
 def replay(setting: Setting, work: Path) -> Iterator[str]:
     with_frames = fill(work / "framed", setting.framed, files=len(setting.framed))
     actions = fill(work / "frameless", [each.without_frames() for each in setting.framed], files=len(setting.framed))
-    ours = measure(*setting.ours("replay", with_frames))
-    engine = float(_peer("engine", actions, setting.environments).output.split()[-1])
-    yield f"{ours.cpu:.1f} s of CPU, {ours.cpu / engine:.2f} times the bare engine's {engine:.1f} s"
+    ratios = []
+    for _ in range(_ROUNDS):
+        # Side by side, a core each: on a shared machine, CPU time drifts by more than the difference between them.
+        with ThreadPoolExecutor() as pool:
+            engine = pool.submit(_peer, "engine", actions, setting.environments)
+            ours = measure(*setting.ours("replay", with_frames, "--workers", "1"))
+        ratios.append(ours.cpu / float(engine.result().output))
+    yield f"{', '.join(f'{ratio:.2f}' for ratio in sorted(ratios))} times the bare engine's CPU time"
 
 
 def report(setting: Setting, work: Path) -> Iterator[str]:

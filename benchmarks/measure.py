@@ -1,6 +1,6 @@
 """Timing a whole process and all that it starts."""
 
-import resource
+import os
 import subprocess
 import tempfile
 import threading
@@ -32,17 +32,18 @@ def measure(*command: str | Path, cwd: Path | None = None) -> Measure:
                 peak = max(peak, sum(each.memory_info().rss for each in (root, *root.children(recursive=True))))
 
     with tempfile.TemporaryFile("w+") as log:
-        cpu_before, start = _children_cpu(), time.perf_counter()
+        start = time.perf_counter()
         process = subprocess.Popen(command, cwd=cwd, stdout=log, stderr=log)
         threading.Thread(target=watch, args=(psutil.Process(process.pid),), daemon=True).start()
-        status = process.wait()
+        _, status, usage = os.wait4(process.pid, 0)
+        process.returncode = os.waitstatus_to_exitcode(status)
         wall = time.perf_counter() - start
         done.set()
         log.seek(0)
         output = log.read()
-    if status:
-        raise SystemExit(f"{command} exited with {status}:\n{output[-2000:]}")
-    return Measure(wall, _children_cpu() - cpu_before, peak, output)
+    if process.returncode:
+        raise SystemExit(f"{command} exited with {process.returncode}:\n{output[-2000:]}")
+    return Measure(wall, usage.ru_utime + usage.ru_stime, peak, output)
 
 
 def alternate(rounds: int, *commands: tuple[str | Path, ...], cwds: tuple[Path, ...] = ()) -> list[Measure]:
@@ -50,8 +51,3 @@ def alternate(rounds: int, *commands: tuple[str | Path, ...], cwds: tuple[Path, 
     places = cwds or (None,) * len(commands)
     runs = [[measure(*each, cwd=cwd) for each, cwd in zip(commands, places, strict=True)] for _ in range(rounds)]
     return [sorted(column, key=lambda run: run.wall)[rounds // 2] for column in zip(*runs, strict=True)]
-
-
-def _children_cpu() -> float:
-    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return usage.ru_utime + usage.ru_stime
