@@ -7,6 +7,7 @@ from pathlib import Path
 from arcledger.errors import LedgerError
 from arcledger.project import Project
 
+_SERVER_BYTES = 8 * 2**20
 _DEFAULTS = {
     "DO_NOT_TRACK": "1",
     "PREFECT_SERVER_ANALYTICS_ENABLED": "false",
@@ -40,6 +41,9 @@ def start_prefect(project: Project) -> None:
     from prefect.settings import PREFECT_API_URL
 
     if not PREFECT_API_URL.value():
+        # A server that cannot write its database dies silently, and Prefect would wait minutes for it.
+        if shutil.disk_usage(starting.parent).free < _SERVER_BYTES:
+            raise LedgerError(f"the disk of {project.root} is full. Free some space and run `dvc repro` again.")
         starting.touch()
     _reach_server()
     starting.unlink(missing_ok=True)
