@@ -32,7 +32,7 @@ def diff(a: Recording, b: Recording) -> Difference:
             notes.append(f"The {what} cannot be compared: {' and '.join(lacking)} recorded none.")
         elif row := _first_difference(what, pairs, key, show):
             rows.append(row)
-            notes.append(f"The {what} first differ at step {row['step']}.")
+            notes.append(f"The {what} first differ at step {row['step']} after the opening RESET.")
         else:
             notes.append(f"The {what} are the same{'' if what == 'actions' else ' as far as both go'}.")
     for level, counts in enumerate(zip_longest(a.level_actions, b.level_actions), 1):

@@ -54,6 +54,7 @@ def describe_changes(changes: list[Row]) -> str:
         (kinds["new game"], "game", "arrived"),
         (causes["baseline", "other list chosen"], "game id", "got another active baseline"),
         (kinds["superseded"], "recording", "became superseded"),
+        (kinds["agent"], "scorecard", "got another agent name"),
     )
     sentences += [f"{count_of(number, noun)} {verb}." for number, noun, verb in counted if number]
     scores = f"{count_of(kinds['game score'], 'game score')} and {count_of(kinds['scorecard score'], 'total')} moved."

@@ -67,6 +67,13 @@ superseded AS (
     JOIN versions ON versions.old = r.game_id
 ),
 
+relabelled AS (
+    SELECT 'agent' AS change, scorecard_id AS subject, new.agent, old.agent AS old, new.agent AS new, 'renamed' AS cause
+    FROM new_scorecard_scores AS new
+    JOIN old_scorecard_scores AS old USING (scorecard_id)
+    WHERE old.agent <> new.agent
+),
+
 old_plays AS (
     SELECT scorecard_id, game_id, list((recording_hash, run, level_actions) ORDER BY recording_hash, run) AS old_runs
     FROM old_runs GROUP BY ALL
@@ -121,6 +128,7 @@ FROM (
     UNION ALL BY NAME FROM arrivals
     UNION ALL BY NAME FROM baselines
     UNION ALL BY NAME FROM superseded
+    UNION ALL BY NAME FROM relabelled
     UNION ALL BY NAME SELECT
         * EXCLUDE (causes),
         format('{:.3f}', old_score) AS old,
@@ -129,7 +137,7 @@ FROM (
     FROM scores
 )
 ORDER BY
-    list_position(['new version', 'new game', 'baseline', 'superseded', 'game score', 'scorecard score'], change),
+    list_position(['new version', 'new game', 'baseline', 'superseded', 'agent', 'game score', 'scorecard score'], change),
     CASE WHEN change = 'baseline' THEN cause END DESC,
     subject,
     game_id
