@@ -21,7 +21,8 @@ _SMALL_INPUT_BYTES = 2**20
 
 def read_recordings(items: list[Input], shards: Shards, compute: Compute) -> tuple[list[Contents], int]:
     """The contents of each input, and how many had to be read because `shards` did not have them."""
-    unread = list({item.sha256 or index: item for index, item in enumerate(items) if not _is_in(item, shards)}.values())
+    missing = (item for item in items if item.sha256 not in shards.contents)
+    unread = list({item.sha256 or index: item for index, item in enumerate(missing)}.values())
     read: dict[int, Contents] = {}
     rows: list[pl.DataFrame] = []
     parts: list[PartNotes] = []
@@ -46,6 +47,7 @@ def read_recordings(items: list[Input], shards: Shards, compute: Compute) -> tup
         if is_full and parts[-1].is_last_stripe:
             check_pending()
 
+    # Counting the cores imports the process pool, which a small check never needs.
     is_small = sum(item.size for item in unread) < _SMALL_INPUT_BYTES
     jobs = plan_jobs(unread, 1 if is_small else worker_count(compute))
     run_jobs(read_job, jobs, consume, compute, "Reading", lambda: importlib.import_module("arcledger.validate.lines"))
@@ -53,10 +55,6 @@ def read_recordings(items: list[Input], shards: Shards, compute: Compute) -> tup
         check_pending()
     by_input = {id(item): read[number] for number, item in enumerate(unread)}
     return [by_input.get(id(item)) or shards.contents[str(item.sha256)] for item in items], len(unread)
-
-
-def _is_in(item: Input, shards: Shards) -> bool:
-    return item.sha256 in shards.contents
 
 
 def _refuse_damage(item: Input, found: Contents) -> None:
