@@ -9,7 +9,9 @@ import httpx
 import pytest
 from hypothesis import HealthCheck, settings
 
-from support import GAMES, SHARED, Project, cli
+from arcledger.read.inputs import decompressed
+from benchmarks.inputs import Sample
+from support import GAMES, SHARED, Project, cli, record, winning
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, suppress_health_check=HealthCheck)
 settings.load_profile("seeded")
@@ -75,3 +77,10 @@ def new_project(tmp_path, prefect_server):
         return project
 
     return make
+
+
+@pytest.fixture(scope="module")
+def sample(tmp_path_factory):
+    (file,), _ = record(tmp_path_factory.mktemp("sample"), winning())
+    with decompressed(file) as stream:
+        return Sample(file.name[:13], file.stem[14:], stream.read())

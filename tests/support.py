@@ -1,20 +1,23 @@
 """Playing the demo game through the real toolkit, and running the product as a user does."""
 
 import hashlib
+import io
 import json
 import os
 import shutil
 import subprocess
 import time
-from contextlib import contextmanager
+from contextlib import chdir, contextmanager, redirect_stderr, redirect_stdout
 from dataclasses import dataclass, field
 from pathlib import Path
 from unittest import mock
 
+import pytest
 import yaml
 from arcengine import GameAction
 
 import arcledger
+from arcledger.cli import run_command
 from arcledger.tables.database import fetch
 from make_demo import NEW, OLD, open_arcade, shortest_way
 
@@ -110,8 +113,17 @@ def wait_for(condition, seconds=240):
     return result
 
 
-def cli(*arguments, **options):
-    return run("arcledger", *arguments, **options)
+def cli(*arguments, status=0, cwd=".", **options):
+    """Runs the command in this process, which spares its imports, unless it needs a process of its own."""
+    if options:
+        return run("arcledger", *arguments, status=status, cwd=cwd, **options)
+    stdout, stderr = io.StringIO(), io.StringIO()
+    with chdir(cwd), redirect_stdout(stdout), redirect_stderr(stderr), pytest.raises(SystemExit) as ending:
+        run_command(list(map(str, arguments)))
+    done = subprocess.CompletedProcess(arguments, ending.value.code or 0, stdout.getvalue(), stderr.getvalue())
+    done.output = done.stdout + done.stderr
+    assert status is None or done.returncode == status, done.output
+    return done
 
 
 def cli_rows(*arguments, **options):
@@ -165,3 +177,26 @@ class Project:
         files = [file for folder in folders or ["tables"] for file in (self.root / "data" / folder).rglob("*.*")]
         assert files
         return {str(file.relative_to(self.root)): hashlib.sha256(file.read_bytes()).hexdigest() for file in files}
+
+
+def assert_equals_card(tables, card):
+    """Every run, game, tag and the total."""
+    own = f"scorecard_id = '{card['card_id']}'"
+    official = {}
+    for game in card["environments"]:
+        assert column(tables, f"SELECT score FROM game_scores WHERE {own} AND game_id = ?", game["id"]) == [
+            pytest.approx(game["score"], abs=1e-9)
+        ]
+        for run in game["runs"]:
+            official.setdefault(run["guid"], []).append(run)
+    assert set(column(tables, f"SELECT guid FROM runs WHERE {own} AND is_recorded")) == set(official)
+    for guid, runs in official.items():
+        ours = fetch(tables, "FROM runs WHERE guid = ? ORDER BY run", guid)
+        for key in ("level_actions", "actions", "resets", "levels_completed"):
+            assert [run[key] for run in ours] == [run[key] for run in runs]
+        assert [run["score"] for run in ours] == pytest.approx([run["score"] for run in runs], abs=1e-9)
+        levels = column(tables, "SELECT score FROM level_scores WHERE recording_hash = ?", ours[0]["recording_hash"])
+        assert levels == pytest.approx([score for run in runs for score in run["level_scores"]], abs=1e-9)
+    tags = dict(tables.execute(f"SELECT tag, score FROM tag_scores WHERE {own}").fetchall())
+    assert tags == pytest.approx({tag["id"]: tag["score"] for tag in card["tags_scores"]}, abs=1e-9)
+    assert column(tables, f"SELECT score FROM scorecard_scores WHERE {own}") == [pytest.approx(card["score"], abs=1e-9)]

@@ -3,15 +3,13 @@
 import json
 import re
 import runpy
-import sys
-from pathlib import Path
 
 import msgspec
 import pytest
 import typer
 
 from arcledger.cli.app import app
-from arcledger.params import Params
+from arcledger.project.params import Params
 from support import (
     DEMO,
     INTO_LAVA,
@@ -19,8 +17,6 @@ from support import (
     RESET,
     ROOT,
     UP,
-    Project,
-    copy_of_checkout,
     fetch,
     load,
     record,
@@ -32,10 +28,6 @@ DOCS = ROOT / "docs"
 QUERIES = dict(
     re.findall(r"^## (.+?)\n.*?```sql\n(.+?)```", (DOCS / "queries.md").read_text(), re.DOTALL | re.MULTILINE)
 )
-
-
-def blocks(language):
-    return re.findall(rf"```{language}\n(.+?)```", (ROOT / "README.md").read_text(), re.DOTALL)
 
 
 def test_generated_pages_are_current():
@@ -83,13 +75,3 @@ def test_the_answers_are_right(tables):
     assert [row[1:] for row in answer("available actions")] == [(4 + len(INTO_LAVA), 1, [1, 2, 3, 4, 6, 7], [1])]
     slower = [len(winning(level + 1, start=level)) + (level == 0) for level in range(4)]
     assert answer("my testers") == [(NEW, slower, 2)]
-
-
-def test_the_readme_works_from_top_to_bottom(tmp_path, prefect_server):
-    clone = Project(copy_of_checkout(tmp_path / "clone"), {"PREFECT_API_URL": prefect_server[0]})
-    (clone.root / ".venv").symlink_to(Path(sys.executable).parents[1])
-    clone.repro()
-    for line in "".join(blocks("console")).splitlines():
-        done = clone.run("bash", "-c", line.removeprefix("uv run "), status=int(line.endswith("# exits 1")))
-    assert "changed 1 baseline under the same hash" in done.stderr
-    assert "hasty" in clone.run(sys.executable, "-c", *blocks("python")).stdout

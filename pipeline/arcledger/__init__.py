@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from arcledger.errors import LedgerError, UsageError
+from arcledger.runtime.errors import LedgerError, UsageError
 
 if TYPE_CHECKING:
     from arcledger.api import connect, load

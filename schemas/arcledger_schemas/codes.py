@@ -140,6 +140,11 @@ CODES: dict[str, Code] = {
         "The replay differs only in a step's intermediate grids.",
         "Nothing. Some games animate at random.",
     ),
+    "source-changed": Code(
+        "warning",
+        "A game's source changed under one game id. Both sources are kept, and replay tries each.",
+        "Nothing, if both came from the game's makers. If you edited the game, give it a new version.",
+    ),
     "replay-failed": Code(
         "warning",
         "The recording could not be replayed, so it is neither proved nor disproved.",

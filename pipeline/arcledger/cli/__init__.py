@@ -5,29 +5,41 @@ import os
 import signal
 import sys
 
-from arcledger.errors import LedgerError, UsageError
-from arcledger.terminal import say
+from arcledger.cli.app import app
+from arcledger.runtime.errors import LedgerError, UsageError
+from arcledger.runtime.terminal import say
+
+
+class _Unneeded:
+    """Hides libraries that pandera and DuckDB load if they can, and that no command uses. That saves a second."""
+
+    def find_spec(self, name: str, *_: object, **__: object) -> None:
+        if name in {"hypothesis", "pandas"}:
+            raise ModuleNotFoundError(f"No module named {name!r}", name=name)
 
 
 def main() -> None:
     # Importing the libraries makes many objects and no garbage. Collecting them costs a tenth of a short command.
     gc.set_threshold(200_000)
-    # pandera loads hypothesis if it is installed, for a feature that is not used here. That takes a third of a second.
-    sys.modules.setdefault("hypothesis", None)  # type: ignore[arg-type]
+    sys.meta_path.insert(0, _Unneeded())
     os.environ.setdefault("DVC_NO_ANALYTICS", "1")
     # An orderly exit stops the workers and Prefect's temporary server.
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
-    from arcledger.cli.app import app
-
     try:
-        app()
+        run_command(sys.argv[1:])
+    finally:
+        gc.freeze()  # Spares the interpreter a last collection over everything that was imported.
+
+
+def run_command(arguments: list[str]) -> None:
+    """Always ends in `SystemExit`."""
+    try:
+        app(arguments, prog_name="arcledger")
     except Exception as error:
         if not isinstance(error, LedgerError | OSError) and not _is_storage_failure(error):
             raise
         say(f"arcledger: {error}")
         sys.exit(2 if isinstance(error, UsageError) else 1)
-    finally:
-        gc.freeze()  # Spares the interpreter a last collection over everything that was imported.
 
 
 def _is_storage_failure(error: Exception) -> bool:

@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from arcledger.cli import comparing, projects, replaying, reporting, scoring
+from arcledger.cli import comparing, exploring, projects, replaying, reporting, scoring, verifying
 
 app = typer.Typer(
     no_args_is_help=True,
@@ -35,18 +35,6 @@ def arcledger(
     """
 
 
-for command in (
-    scoring.check,
-    scoring.score,
-    scoring.sql,
-    projects.init,
-    projects.changes,
-    comparing.compare,
-    replaying.replay,
-    comparing.diff,
-    replaying.render,
-    reporting.report,
-    projects.serve,
-    projects.stage,
-):
-    app.command()(command)
+for module in (scoring, exploring, comparing, replaying, reporting, verifying, projects):
+    for command in module.COMMANDS:
+        app.command()(command)

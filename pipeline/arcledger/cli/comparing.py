@@ -7,10 +7,12 @@ import typer
 
 from arcledger.cli import options
 from arcledger.cli.output import print_dicts
-from arcledger.terminal import printable, say
+from arcledger.runtime.terminal import printable, say
 
 
+@options.reads(without=["humans"])
 def compare(
+    reading: options.Reading,
     a: Annotated[str, typer.Argument(metavar="A", help="The reference: an agent, a scorecard id or a path.")],
     b: Annotated[str, typer.Argument(metavar="B", help="The candidate.")],
     paths: options.OptionalPaths = None,
@@ -18,29 +20,15 @@ def compare(
         bool, typer.Option("--fail-on-regression", help="Exit 1 if the whole interval of B − A is below zero.")
     ] = False,
     seed: Annotated[int, typer.Option(min=0, help="The bootstrap's seed.")] = 0,
-    environments: options.Environments = None,
-    rules: options.Rules = None,
-    baselines: options.Baselines = None,
-    resets: options.Resets = None,
-    workers: options.Workers = None,
     format_name: options.Format = "table",
 ) -> None:
     """Compare two agents or scorecards. Every difference is B − A."""
-    from arcledger.api import connect
-    from arcledger.compare import scores
+    from arcledger.analysis import compare as scores
 
     are_paths = not paths and Path(a).exists() and Path(b).exists() and not _are_project_agents(a, b)
     if are_paths:
         paths, a, b = [Path(a), Path(b)], str(Path(a)), str(Path(b))
-    if paths:
-        with options.read(
-            paths, environments, rules, baselines, resets, None, workers, label_by_path=are_paths
-        ) as session:
-            tables = session.tables(scores.TABLES)
-    else:
-        options.refuse_in_project(environments=environments, rules=rules, baselines=baselines, resets=resets)
-        tables = connect()
-    with tables:
+    with reading.tables(paths, scores.TABLES, label_by_path=are_paths) as (tables, _):
         comparison = scores.compare(tables, a, b, seed)
     print_dicts(comparison.rows, scores.COLUMNS, format_name)
     say("\n".join(comparison.notes))
@@ -51,7 +39,7 @@ def compare(
 def _are_project_agents(a: str, b: str) -> bool:
     """An agent is often named after its folder, and then the project's agent is meant."""
     from arcledger.api import connect
-    from arcledger.errors import LedgerError
+    from arcledger.runtime.errors import LedgerError
 
     try:
         with connect() as tables:
@@ -60,23 +48,21 @@ def _are_project_agents(a: str, b: str) -> bool:
         return False
 
 
+@options.reads(without=["humans", "agent", "budget"])
 def diff(
+    reading: options.Reading,
     a: Annotated[Path, typer.Argument(metavar="A", help="A recording.", readable=False)],
     b: Annotated[Path, typer.Argument(metavar="B", help="Another recording.", readable=False)],
-    environments: options.Environments = None,
-    rules: options.Rules = None,
-    baselines: options.Baselines = None,
-    resets: options.Resets = None,
     format_name: options.Format = "table",
 ) -> None:
     """Find where two recordings part."""
-    from arcledger.compare import recordings
-    from arcledger.single import only_recording
+    from arcledger.analysis import diff as recordings
+    from arcledger.analysis.single import only_recording
 
     sides = []
     for path in (a, b):
-        with options.read([path], environments, rules, baselines, resets) as session:
-            sides.append(only_recording(session))
+        with reading.ledger([path]) as (ledger, origin):
+            sides.append(only_recording(ledger, origin, path))
     difference = recordings.diff(*sides)
     if format_name == "table":
         print_dicts(difference.rows, recordings.COLUMNS[:-2], format_name)
@@ -87,3 +73,6 @@ def diff(
     else:
         print_dicts(difference.rows, recordings.COLUMNS, format_name)
     say("\n".join(difference.notes))
+
+
+COMMANDS = (compare, diff)

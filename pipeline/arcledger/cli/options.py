@@ -1,16 +1,25 @@
 """The arguments and options that several commands share."""
 
-from contextlib import AbstractContextManager
+import dataclasses
+import functools
+import inspect
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
-from arcledger import params
-from arcledger.errors import UsageError
+from arcledger.project import params
+from arcledger.project.folders import Project
+from arcledger.runtime.errors import UsageError
+from arcledger.runtime.terminal import count_of, say
+from arcledger.runtime.workers import Compute
 
 if TYPE_CHECKING:
-    from arcledger.paths import Session
+    from arcledger.sources.origin import Origin
+    from arcledger.tables.database import Connection
+    from arcledger.tables.ledger import Ledger
 
 FormatName = Literal["table", "json", "csv", "markdown"]
 
@@ -28,31 +37,97 @@ Rules = Annotated[params.Rules | None, typer.Option(help="The scoring rules. Def
 Baselines = Annotated[params.Baselines | None, typer.Option(help="Which baselines to score against. Default: latest.")]
 Resets = Annotated[params.Resets | None, typer.Option(help="level-only for competition mode. Default: auto.")]
 Workers = Annotated[int | None, typer.Option(min=1, help="The number of processes. Default: one a core.")]
+Agent = Annotated[str | None, typer.Option(metavar="LABEL", help="The agent's name. May hold {folder} and {tags}.")]
+Budget = Annotated[
+    float | None, typer.Option(metavar="N", help="Fail a level that took more than N times its baseline.")
+]
 Format = Annotated[FormatName, typer.Option("--format", help="How to print the result.")]
 
 
-def read(
-    paths: list[Path],
-    environments: list[Path] | None,
-    rules: params.Rules | None,
-    baselines: params.Baselines | None,
-    resets: params.Resets | None,
-    humans: list[Path] | None = None,
-    workers: int | None = None,
-    *,
-    label_by_path: bool = False,
-) -> AbstractContextManager["Session"]:
-    from arcledger.paths import Request, read_paths
+@dataclasses.dataclass(frozen=True)
+class Reading:
+    """The options that say how paths are read and scored."""
 
-    default = params.Params()
-    score = params.Score(rules or default.score.rules, baselines or default.score.baselines)
-    compute = params.Compute(workers or "auto")
-    return read_paths(
-        Request(paths, environments, humans or (), score, resets or default.validate.resets, compute, label_by_path)
-    )
+    environments: Environments = None
+    rules: Rules = None
+    baselines: Baselines = None
+    resets: Resets = None
+    humans: Humans = None
+    agent: Agent = None
+    budget: Budget = None
+    workers: Workers = None
+
+    def __post_init__(self) -> None:
+        if self.budget is not None and not 0 < self.budget < float("inf"):
+            raise UsageError("--budget is a multiple of the baseline, such as 5.")
+
+    @contextmanager
+    def origin(
+        self, paths: Sequence[Path], *, label_by_path: bool = False, replay_timeout: int | None = None
+    ) -> Iterator["Origin"]:
+        from arcledger.sources.paths import Request, origin_of_paths
+
+        score, checks = params.Score(), params.Validate()
+        chosen = params.Params(
+            score=params.Score(self.rules or score.rules, self.baselines or score.baselines, self.budget),
+            validate=params.Validate(
+                resets=self.resets or checks.resets, replay_timeout=replay_timeout or checks.replay_timeout
+            ),
+            compute=Compute(self.workers or "auto"),
+        )
+        request = Request(paths, self.environments, self.humans or (), chosen, self.agent, label_by_path)
+        with origin_of_paths(request) as origin:
+            yield origin
+
+    @contextmanager
+    def ledger(self, paths: Sequence[Path], **settings: Any) -> Iterator[tuple["Ledger", "Origin"]]:
+        """The paths, validated, with each table built when it is first asked for."""
+        with self.origin(paths, **settings) as origin:
+            from arcledger.tables.ledger import ledger_of
+
+            with ledger_of(origin) as ledger:
+                yield ledger, origin
+
+    @contextmanager
+    def tables(
+        self, paths: Sequence[Path] | None, names: Sequence[str] | None = None, **settings: Any
+    ) -> Iterator[tuple["Connection", "Origin"]]:
+        """The published tables of the paths, or of the project if there are none. `names` are those needed."""
+        if paths or self.humans:
+            with self.ledger(paths or [], **settings) as (ledger, origin):
+                from arcledger.tables.publish import in_memory
+                from arcledger_schemas.tables import TABLES
+
+                if errors := sum(row["severity"] == "error" for row in ledger.rows("findings")):
+                    say(f"The input has {count_of(errors, 'error')}. See `findings`, or run `arcledger check`.")
+                with in_memory(ledger, origin.scratch, names or TABLES) as tables:
+                    yield tables, origin
+            return
+        # A project's tables are already built, so an option that changes scores would be silently ignored.
+        if given := [f"--{name}" for name, value in vars(self).items() if value and name != "workers"]:
+            raise UsageError(f"{', '.join(given)} needs a PATH. In a project, edit params.yaml and run `dvc repro`.")
+        from arcledger.sources.stored import origin_of_project
+        from arcledger.tables.built import open_built
+
+        project = Project.find(Path())
+        with open_built(project) as tables:
+            yield tables, origin_of_project(project)
 
 
-def refuse_in_project(**given: object) -> None:
-    """A project's tables are already built, so an option that changes scores would be silently ignored."""
-    if names := [f"--{name}" for name, value in given.items() if value]:
-        raise UsageError(f"{', '.join(names)} needs a PATH. In a project, edit params.yaml and run `dvc repro`.")
+def reads(*, without: Sequence[str] = ()) -> Callable[[Callable[..., None]], Callable[..., None]]:
+    """Shows a command's first parameter, a `Reading`, to typer as one option for each field."""
+    fields = [field for field in dataclasses.fields(Reading) if field.name not in without]
+
+    def decorate(command: Callable[..., None]) -> Callable[..., None]:
+        @functools.wraps(command)
+        def with_reading(**arguments: Any) -> None:
+            command(Reading(**{field.name: arguments.pop(field.name) for field in fields}), **arguments)
+
+        _, *own = inspect.signature(command).parameters.values()
+        keyword = inspect.Parameter.KEYWORD_ONLY
+        shared = [inspect.Parameter(field.name, keyword, default=None, annotation=field.type) for field in fields]
+        with_reading.__signature__ = inspect.Signature([*own, *shared])  # type: ignore[attr-defined]
+        with_reading.__annotations__ = {each.name: each.annotation for each in (*own, *shared)}
+        return with_reading
+
+    return decorate

@@ -12,7 +12,7 @@ import msgspec
 
 from arcledger.cli.layout import print_table
 from arcledger.cli.options import FormatName
-from arcledger.terminal import printable, say
+from arcledger.runtime.terminal import printable, say
 
 _MOST_TABLE_ROWS = 2_000
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")

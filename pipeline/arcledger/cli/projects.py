@@ -10,8 +10,8 @@ import typer
 
 from arcledger.cli import options
 from arcledger.cli.output import print_dicts
-from arcledger.project import Project
-from arcledger.terminal import say
+from arcledger.project.folders import Project
+from arcledger.runtime.terminal import say
 
 
 def init(
@@ -23,7 +23,7 @@ def init(
     humans: Annotated[list[str] | None, typer.Option(metavar="PATH", help="Human plays.")] = None,
 ) -> None:
     """Make a git and DVC project, ready for `dvc repro`."""
-    from arcledger.scaffold import init_project
+    from arcledger.project.scaffold import init_project
 
     init_project(folder, recordings or [], environments or [], humans or [])
     if not recordings and not humans:
@@ -36,7 +36,8 @@ def changes(
     format_name: options.Format = "table",
 ) -> None:
     """Print what moved since a git revision: versions, baselines and scores."""
-    from arcledger.tables.changes import COLUMNS, changes_since, describe_changes
+    from arcledger.analysis.changes import COLUMNS, describe_changes
+    from arcledger.analysis.revisions import changes_since
 
     with tempfile.TemporaryDirectory(prefix="arcledger-") as scratch:
         rows = changes_since(Project.find(Path()), revision, Path(scratch))
@@ -50,11 +51,11 @@ def serve(
     port: Annotated[int, typer.Option(help="The port of the local Prefect server, if you have none.")] = 4200,
 ) -> None:
     """Run `dvc repro` on a Prefect schedule, until stopped."""
-    from arcledger.pull.prefect_setup import configure_prefect
+    from arcledger.flows.prefect_setup import configure_prefect
 
     project = Project.find(Path())
     configure_prefect(project)
-    from arcledger import schedule
+    from arcledger.flows import schedule
 
     schedule.serve(project.root, cron, port)
 
@@ -67,5 +68,8 @@ def stage(name: Annotated[Literal["pull", "validate", "tables", "report"], typer
     # A stage outlives a `dvc` that was killed alone. The next one waits for it.
     with FileLock(project.state("stage.lock")):
         project.clear_scratch()
-        importlib.import_module(f"arcledger.{name}.stage").run(project)
+        importlib.import_module(f"arcledger.stages.{name}").run(project)
         project.clear_scratch()
+
+
+COMMANDS = (init, changes, serve, stage)

@@ -2,39 +2,34 @@
 
 from collections import Counter
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from arcledger.cli import options
 from arcledger.cli.output import print_dicts
-from arcledger.errors import LedgerError, UsageError
-from arcledger.params import Validate
-from arcledger.terminal import count_of, say
-
-if TYPE_CHECKING:
-    from arcledger.paths import Session
-    from arcledger.replay.verify import Result
+from arcledger.project.params import Validate
+from arcledger.runtime.errors import LedgerError, UsageError
+from arcledger.runtime.terminal import count_of, say
 
 Timeout = Annotated[int, typer.Option(min=1, max=86_400, metavar="SECONDS", help="The time limit for one action.")]
 _DEFAULT_TIMEOUT = Validate().replay_timeout
 _COLUMNS = ("path", "status", "line", "resets", "message", "game_id", "fits_game_id", "output")
 
 
+@options.reads(without=["humans"])
 def replay(
+    reading: options.Reading,
     paths: options.Paths,
     output: Annotated[Path | None, typer.Option(metavar="DIR", help="Write the recordings here, with frames.")] = None,
     timeout: Timeout = _DEFAULT_TIMEOUT,
-    environments: options.Environments = None,
-    rules: options.Rules = None,
-    baselines: options.Baselines = None,
-    resets: options.Resets = None,
-    workers: options.Workers = None,
     format_name: options.Format = "table",
 ) -> None:
     """Prove recordings with the engine. This runs the games' Python. Exits 1 unless every one replays."""
-    with options.read(paths, environments, rules, baselines, resets, None, workers) as session:
-        results = _replay(session, timeout, output)
+    from arcledger.validate.replays import Replayer
+
+    with reading.ledger(paths, replay_timeout=timeout) as (ledger, origin):
+        results = Replayer(ledger.validated, origin, output=output).replay_all()
     if not results:
         raise UsageError("there is no recording to replay.")
     rows = [
@@ -57,7 +52,9 @@ def replay(
         raise typer.Exit(1)
 
 
+@options.reads(without=["humans", "agent", "budget"])
 def render(
+    reading: options.Reading,
     path: Annotated[Path, typer.Argument(metavar="PATH", help="A recording.", readable=False)],
     output: Annotated[Path, typer.Option(metavar="FILE", help="A .png for one step, or a .gif for many.")],
     line: Annotated[int | None, typer.Option("--line", "--step", min=1, help="The step on this line.")] = None,
@@ -67,21 +64,18 @@ def render(
     scale: Annotated[int, typer.Option(min=1, max=32, help="Pixels a cell.")] = 6,
     fps: Annotated[int, typer.Option(min=1, max=50, help="Steps a second in a GIF.")] = 8,
     timeout: Timeout = _DEFAULT_TIMEOUT,
-    environments: options.Environments = None,
-    rules: options.Rules = None,
-    baselines: options.Baselines = None,
-    resets: options.Resets = None,
 ) -> None:
     """Draw a step as PNG, or a run or level as GIF. A PNG is of the last step chosen."""
+    from arcledger.analysis.single import only_recording
     from arcledger.read.recordings import last_grids
     from arcledger.report import pictures
-    from arcledger.single import only_recording
+    from arcledger.validate.replays import Replayer
 
-    with options.read([path], environments, rules, baselines, resets) as session:
-        recording = only_recording(session)
+    with reading.ledger([path], replay_timeout=timeout) as (ledger, origin):
+        recording = only_recording(ledger, origin, path)
         lines = pictures.choose_lines(recording.steps, output, line, run, level)
         if restore:
-            verdict = _replay(session, timeout, keeps_grids=True)[0].verdict
+            verdict = Replayer(ledger.validated, origin, keeps_grids=True).replay_all()[0].verdict
             if not verdict.last_grids:
                 raise LedgerError(f"{path}: the frames cannot be restored ({verdict.status}: {verdict.message}).")
             grids = verdict.last_grids
@@ -94,13 +88,4 @@ def render(
     say(f"Wrote {output}.")
 
 
-def _replay(
-    session: "Session", timeout: int, output: Path | None = None, *, keeps_grids: bool = False
-) -> "list[Result]":
-    from arcledger.replay.verify import Replayer
-
-    request = session.request
-    settings = Validate(resets=request.resets, replay_timeout=timeout)
-    return Replayer(
-        session.validated, session.inputs, settings, request.compute, session.scratch, None, output, keeps_grids
-    ).replay_all()
+COMMANDS = (replay, render)

@@ -10,11 +10,11 @@ import typer
 
 from arcledger.cli import options
 from arcledger.cli.output import print_dicts, print_rows
-from arcledger.errors import UsageError
-from arcledger.terminal import count_of, printable, say
+from arcledger.runtime.errors import UsageError
+from arcledger.runtime.terminal import printable, say
 
 if TYPE_CHECKING:
-    from arcledger.paths import Session
+    from arcledger.sources.origin import Origin
     from arcledger.tables.database import Connection, Row
 
 By = Literal["level", "run", "game", "scorecard", "tag", "agent"]
@@ -31,39 +31,31 @@ _SCORE_TABLES: dict[By, tuple[str, str]] = {
 _MOST_ERRORS_SHOWN = 10
 
 
+@options.reads()
 def check(
+    reading: options.Reading,
     paths: options.Paths,
-    environments: options.Environments = None,
-    rules: options.Rules = None,
-    baselines: options.Baselines = None,
-    resets: options.Resets = None,
-    humans: options.Humans = None,
-    workers: options.Workers = None,
     format_name: options.Format = "table",
 ) -> None:
     """Print the findings of recordings, scorecards or metadata. Exits 1 if any is an error."""
-    with options.read(paths, environments, rules, baselines, resets, humans, workers) as session:
+    with reading.ledger(paths) as (ledger, origin):
+        from arcledger.tables.findings import describe_finding
         from arcledger.tables.ledger import column_types
-        from arcledger.tables.summary import describe_finding
 
-        findings = session.ledger.rows("findings")
+        findings = ledger.rows("findings")
         if format_name == "table":
             for finding in findings:
                 print(printable(describe_finding(finding)), flush=True)
         else:
             print_dicts(findings, list(column_types("findings")), format_name)
-        _finish(session, findings)
+        _finish(origin, findings)
 
 
+@options.reads()
 def score(
+    reading: options.Reading,
     paths: options.Paths,
     by: Annotated[By, typer.Option(help="Which score table to print.")] = "game",
-    environments: options.Environments = None,
-    rules: options.Rules = None,
-    baselines: options.Baselines = None,
-    resets: options.Resets = None,
-    humans: options.Humans = None,
-    workers: options.Workers = None,
     format_name: Annotated[
         Literal["table", "json", "csv", "markdown", "scorecard"],
         typer.Option("--format", help="How to print the result. scorecard is the toolkit's JSON."),
@@ -71,12 +63,12 @@ def score(
     scorecard: Annotated[str | None, typer.Option(metavar="ID", help="Which card --format scorecard writes.")] = None,
 ) -> None:
     """Print scores. Exits 1 if a file was rejected."""
-    with options.read(paths, environments, rules, baselines, resets, humans, workers) as session:
+    with reading.ledger(paths) as (ledger, origin):
+        from arcledger.analysis.scorecard import rebuild_scorecard
+        from arcledger.report.summary import describe_total
+        from arcledger.tables.findings import describe_finding
         from arcledger.tables.ledger import column_types
-        from arcledger.tables.scorecard import rebuild_scorecard
-        from arcledger.tables.summary import describe_finding, describe_total
 
-        ledger = session.ledger
         table, brief = _SCORE_TABLES[by]
         if format_name == "scorecard":
             print(json.dumps(rebuild_scorecard(ledger, scorecard), indent=2), flush=True)
@@ -90,43 +82,28 @@ def score(
         unscored = [row for row in findings if row["severity"] == "error" or row["code"] == "needs-replay"]
         for finding in unscored[:_MOST_ERRORS_SHOWN]:
             say(describe_finding(finding))
-        _finish(session, findings, " `arcledger check` lists them." * bool(findings))
+        _finish(origin, findings, " `arcledger check` lists them." * bool(findings))
 
 
+@options.reads()
 def sql(
+    reading: options.Reading,
     query: Annotated[str, typer.Argument(help='DuckDB SQL, such as "FROM game_scores" or "SHOW TABLES".')],
     paths: options.OptionalPaths = None,
-    environments: options.Environments = None,
-    rules: options.Rules = None,
-    baselines: options.Baselines = None,
-    resets: options.Resets = None,
-    humans: options.Humans = None,
-    workers: options.Workers = None,
     format_name: options.Format = "table",
 ) -> None:
     """Query the tables of some paths, or of the project."""
     import duckdb
 
-    if paths or humans:
-        with options.read(paths or [], environments, rules, baselines, resets, humans, workers) as session:
-            from arcledger_schemas.tables import TABLES
+    from arcledger_schemas.tables import TABLES
 
-            # Steps are by far the largest table, so they are built only if the query could see them.
-            may_see_steps = re.search("steps|show|duckdb_|information_schema", query, re.IGNORECASE)
-            tables = session.tables([name for name in TABLES if name != "steps" or may_see_steps])
-            if errors := sum(row["severity"] == "error" for row in session.ledger.rows("findings")):
-                say(f"The input has {count_of(errors, 'error')}. See `findings`.")
-    else:
-        from arcledger.api import connect
-
-        options.refuse_in_project(environments=environments, rules=rules, baselines=baselines, resets=resets)
-        tables = connect()
-    try:
-        _print_query(tables, query, format_name)
-    except duckdb.Error as error:
-        raise UsageError(f'{error}\n`arcledger sql "SHOW TABLES"` lists the tables.') from error
-    finally:
-        tables.close()
+    # Steps are by far the largest table, so they are built only if the query could see them.
+    may_see_steps = re.search("steps|show|duckdb_|information_schema", query, re.IGNORECASE)
+    with reading.tables(paths, [name for name in TABLES if name != "steps" or may_see_steps]) as (tables, _):
+        try:
+            _print_query(tables, query, format_name)
+        except duckdb.Error as error:
+            raise UsageError(f'{error}\n`arcledger sql "SHOW TABLES"` lists the tables.') from error
 
 
 def _print_query(connection: "Connection", query: str, format_name: options.FormatName) -> None:
@@ -144,9 +121,12 @@ def _print_query(connection: "Connection", query: str, format_name: options.Form
     print_rows(rows(), columns, format_name)
 
 
-def _finish(session: "Session", findings: "list[Row]", hint: str = "") -> None:
-    from arcledger.tables.summary import tally_findings
+def _finish(origin: "Origin", findings: "list[Row]", hint: str = "") -> None:
+    from arcledger.tables.findings import tally_findings
 
-    say(tally_findings(findings, Counter(item.kind for item in session.inputs)) + hint)
+    say(tally_findings(findings, Counter(item.kind for item in origin.inputs)) + hint)
     if any(finding["severity"] == "error" for finding in findings):
         raise typer.Exit(1)
+
+
+COMMANDS = (check, score, sql)

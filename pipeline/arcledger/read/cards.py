@@ -9,7 +9,7 @@ from typing import Any
 import msgspec
 
 from arcledger.read.documents import Int, convert
-from arcledger.read.problems import UnreadableError
+from arcledger.runtime.problems import UnreadableError
 
 
 class CardRun(msgspec.Struct):

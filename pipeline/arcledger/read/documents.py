@@ -8,7 +8,7 @@ from typing import Annotated, Any
 import msgspec
 
 from arcledger.read import limits
-from arcledger.read.problems import CutOffError, FieldError, UnreadableError
+from arcledger.runtime.problems import CutOffError, FieldError, UnreadableError
 
 # Bounded so that any value fits a table's column. The schemas hold the real ranges.
 Int = Annotated[int, msgspec.Meta(ge=-(10**9), le=10**9)]

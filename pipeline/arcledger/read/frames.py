@@ -39,7 +39,11 @@ class Frame(NamedTuple):
     stray_cell: str | None = None
     frame_hash: str | None = None
     animation_hash: str | None = None
-    last_grid: bytes | None = None
+    cells: bytes | None = None  # Of all its grids, one byte a cell.
+
+    @property
+    def last_grid(self) -> bytes | None:
+        return self.cells[-GRID_CELLS:] if self.cells else None
 
 
 NO_FRAME = Frame()
@@ -49,7 +53,7 @@ def frame_of(cells: bytes) -> Frame:
     """The measures of sound grids, given as one byte a cell."""
     last = cells[-GRID_CELLS:]
     hashes = xxh3_64_hexdigest(last), xxh3_64_hexdigest(cells)
-    return Frame(len(cells) // GRID_CELLS, GRID_SIZE, GRID_SIZE, None, None, *hashes, last)
+    return Frame(len(cells) // GRID_CELLS, GRID_SIZE, GRID_SIZE, None, None, *hashes, cells)
 
 
 def cut_frame(line: bytes) -> tuple[bytes, memoryview] | None:

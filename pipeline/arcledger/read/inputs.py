@@ -9,22 +9,22 @@ import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import IO, Literal, cast
+from typing import IO, cast
 
 import msgspec
+import numpy as np
 from xopen import xopen
 
 from arcledger.read import limits
-from arcledger.read.problems import Problem, UnreadableError
+from arcledger.runtime.problems import Problem, UnreadableError
+from arcledger.store.index import Kind
 
 if sys.version_info >= (3, 14):
     from compression import zstd
 else:
     from backports import zstd
 
-__all__ = ["Input", "Kind", "Opener", "as_finding", "blocks", "decompressed", "whole_document", "zstd"]
-
-Kind = Literal["recording", "scorecard", "metadata", "game-source"]
+__all__ = ["Input", "Opener", "as_finding", "blocks", "decompressed", "whole_document", "zstd"]
 
 _BLOCK_BYTES = 2**18  # Small enough for the frame check to work within the processor's cache.
 _BUFFER_BYTES = 2**16
@@ -42,6 +42,8 @@ class Input(msgspec.Struct, frozen=True):
     sha256: str | None = None  # Known beforehand for what comes from the store.
     problem: Problem | None = None
     prefix: str = ""  # The start of `path` that only says where the source is.
+    is_present: bool = True  # False for a game's file that is only history: replaced, deleted or of a former source.
+    is_cut: bool = False  # The stored content came from a compressed file that was cut off.
 
 
 @contextmanager
@@ -98,6 +100,10 @@ class Opener(ExitStack):
         ):
             yield from blocks(stream)
 
+    def jsonl(self, item: Input) -> Iterator[tuple[int, bytes]]:
+        """As `blocks`, for a recording: one JSON object a line, however the file was laid out."""
+        return self.blocks(item)
+
     def document(self, item: Input) -> bytes:
         """The whole content of a file that is not read by lines."""
         return whole_document(self.blocks(item))
@@ -112,8 +118,6 @@ def whole_document(parts: Iterable[tuple[int, bytes]]) -> bytes:
 
 
 def blocks(stream: IO[bytes]) -> Iterator[tuple[int, bytes]]:
-    import numpy as np
-
     line, size = 1, 0
     while head := stream.read(_BLOCK_BYTES):
         tail = stream.readline(limits.LINE_BYTES + 1)

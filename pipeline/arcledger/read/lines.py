@@ -9,9 +9,9 @@ from arcledger.read import limits
 from arcledger.read.cards import CardRun, read_card
 from arcledger.read.documents import canonical_json, convert, parse_fields, refuse_other_formats, refuse_oversized
 from arcledger.read.frames import GRID_CELLS, NO_FRAME, PLACEHOLDER, Frame, cut_frame, measure_parsed, measure_texts
-from arcledger.read.problems import CutOffError, Problem, UnreadableError
 from arcledger.read.steps import ActionInput, Decoded, Step
 from arcledger.read.writers import WRITERS
+from arcledger.runtime.problems import CutOffError, Problem, UnreadableError
 
 _decode_step = msgspec.json.Decoder(Step).decode
 _NOT_COMMON = (msgspec.DecodeError, UnicodeDecodeError, RecursionError)

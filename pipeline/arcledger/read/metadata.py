@@ -6,7 +6,7 @@ from pathlib import PurePosixPath
 import msgspec
 
 from arcledger.read.documents import Int, canonical_json, convert, line_of_key, parse_fields, refuse_other_formats
-from arcledger.read.problems import FieldError, UnreadableError
+from arcledger.runtime.problems import FieldError, UnreadableError
 
 # The toolkit rewrites these on every download, whether or not anything changed.
 _VOLATILE_KEYS = ("date_downloaded", "local_dir")

@@ -3,7 +3,7 @@
 import re
 from typing import Literal, NamedTuple
 
-from arcledger.read.discover import COMPRESSED
+from arcledger.runtime.filenames import COMPRESSED
 
 Style = Literal["toolkit", "server", "agent", "duck", "other"]
 

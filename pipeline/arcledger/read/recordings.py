@@ -7,11 +7,12 @@ from typing import NamedTuple
 import msgspec
 import polars as pl
 
+from arcledger.read.frames import GRID_CELLS
 from arcledger.read.inputs import Input, Opener
 from arcledger.read.jobs import Part
 from arcledger.read.lines import Notes, decode_block
-from arcledger.read.problems import Problem, UnreadableError
 from arcledger.read.rows import Rows
+from arcledger.runtime.problems import Problem, UnreadableError
 
 # Steps are turned into columns this often, because as Python objects they take several times the memory.
 _PENDING_STEPS = 10_000
@@ -67,13 +68,15 @@ def _own_blocks(part: Part, opener: Opener, result: PartNotes) -> Iterator[tuple
         result.failure = error.problem
 
 
-def last_grids(item: Input, lines: Container[int]) -> dict[int, bytes]:
-    """The last grid of each of those lines that has a sound frame, as one byte a cell."""
-    grids = {}
+def frames_in(item: Input) -> Iterator[tuple[int, bytes]]:
+    """Each line that has a sound frame, with all of its grids as one byte a cell."""
     with Opener() as opener:
-        for first_line, block in opener.blocks(item):
+        for first_line, block in opener.jsonl(item):
             decoded = decode_block(block, first_line, Notes())
             for line, frame in zip(decoded.lines, decoded.frames, strict=False):
-                if frame.last_grid and line in lines:
-                    grids[line] = frame.last_grid
-    return grids
+                if frame.cells:
+                    yield line, frame.cells
+
+
+def last_grids(item: Input, lines: Container[int]) -> dict[int, bytes]:
+    return {line: cells[-GRID_CELLS:] for line, cells in frames_in(item) if line in lines}

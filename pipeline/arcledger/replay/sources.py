@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 import polars as pl
 
-from arcledger.params import API_SOURCE
+from arcledger.project.params import API_SOURCE
 from arcledger.read.inputs import Input, Opener
-from arcledger.read.problems import UnreadableError
+from arcledger.runtime.problems import UnreadableError
 
 
 class GameSource(NamedTuple):

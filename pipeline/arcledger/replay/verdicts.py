@@ -8,10 +8,10 @@ from typing import Literal
 
 import msgspec
 
-from arcledger.params import Resets
-from arcledger.read.problems import Problem
+from arcledger.project.params import Resets
 from arcledger.replay.messages import Move, Outcome, Play
 from arcledger.replay.sources import GameSource
+from arcledger.runtime.problems import Problem
 from arcledger_schemas.domain import RESET
 
 Status = Literal["verified", "replayed", "replay-mismatch", "not replayable"]

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from arcledger.errors import UsageError
+from arcledger.runtime.errors import UsageError
 
 _OWN_FOLDERS = ("assets", "games", "runs", "frames")
 _SIGNATURE = "assets/viewer.js"

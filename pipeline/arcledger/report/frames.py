@@ -9,15 +9,16 @@ from typing import NamedTuple
 import numpy as np
 from xxhash import xxh3_64_hexdigest
 
-from arcledger.atomic import replacing
-from arcledger.errors import LedgerError
-from arcledger.parallel import run_jobs
-from arcledger.params import Compute
 from arcledger.read.frames import GRID_CELLS
 from arcledger.read.inputs import Input
-from arcledger.read.problems import UnreadableError
 from arcledger.read.recordings import last_grids
+from arcledger.runtime.atomic import replacing
+from arcledger.runtime.caches import Job
+from arcledger.runtime.errors import LedgerError
+from arcledger.runtime.problems import UnreadableError
+from arcledger.runtime.workers import Compute, run_jobs
 
+PACKING_FRAMES = Job("frames", ("arcledger/read", "arcledger/report/frames.py"), ())
 _WORTH_WORKERS_BYTES = 64 * 2**20
 
 

@@ -4,9 +4,9 @@ from pathlib import Path
 
 from PIL import Image
 
-from arcledger.atomic import replacing
-from arcledger.errors import UsageError
 from arcledger.report.palette import PALETTE
+from arcledger.runtime.atomic import replacing
+from arcledger.runtime.errors import UsageError
 from arcledger.tables.database import Row
 from arcledger_schemas.domain import GRID_SIZE
 

@@ -6,22 +6,22 @@ from typing import Any
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from arcledger.params import Compute
 from arcledger.read.inputs import Input
 from arcledger.report import pages, viewers
 from arcledger.report.folder import ReportFolder
-from arcledger.report.frames import Clip, encode_missing
+from arcledger.report.frames import PACKING_FRAMES, Clip, encode_missing
 from arcledger.report.palette import PALETTE
+from arcledger.runtime.terminal import count_of, progress
+from arcledger.sources.origin import Origin
+from arcledger.tables.built import originals_of
 from arcledger.tables.database import Connection
-from arcledger.terminal import count_of, progress
 
 _HERE = Path(__file__).parent
 
 
-def write_site(
-    tables: Connection, inputs: list[Input], output: Path, most_viewers: int, frame_cache: Path, compute: Compute
-) -> int:
-    """Returns the number of runs whose frames had to be packed, because `frame_cache` did not have them."""
+def write_site(tables: Connection, origin: Origin, output: Path, most_viewers: int) -> int:
+    """Returns the number of runs whose frames had to be packed, because the cache did not have them."""
+    frame_cache, compute = PACKING_FRAMES.cache_in(origin.caches), origin.params.compute
     folder = ReportFolder(output)
     for asset in (*sorted((_HERE / "assets").iterdir(), reverse=True), _plotly_script()):
         folder.write(f"assets/{asset.name}", asset.read_bytes())
@@ -37,7 +37,7 @@ def write_site(
     write_page("index.html", "overview.html", pages.overview(tables, games) | {"best_viewed": best_viewed})
     write_page("findings.html", "findings.html", pages.findings(tables))
     write_page("baselines.html", "baselines.html", pages.baselines(tables, games))
-    recordings = {(item.source, item.path): item for item in inputs if item.kind == "recording"}
+    recordings = originals_of(tables, origin)
     clips: dict[Clip, Input] = {}
     with progress("Writing pages", len(games) + len(runs)) as advance:
         for game in games:
@@ -47,7 +47,7 @@ def write_site(
             viewer = viewers.viewer_of(tables, run)
             write_page(viewers.page_of_run(run), "run.html", {"viewer": viewer, "palette": PALETTE})
             if clip := viewer.clip:
-                clips[clip] = recordings[run["source"], run["path"]]
+                clips[clip] = recordings[run["recording_hash"]]
             advance()
 
     packed = encode_missing(clips, frame_cache, compute)

@@ -4,13 +4,15 @@ import inspect
 import re
 from functools import cache
 from pathlib import Path
-from typing import get_args
+from typing import Self, get_args
 
 import polars as pl
 
-from arcledger.params import Resets, Rules, Score
-from arcledger.pull.catalogue import catalogue
+from arcledger.project.params import Params, Rules
+from arcledger.sources.catalogue import catalogue
+from arcledger.sources.origin import Origin
 from arcledger.tables.database import BUILD_MEMORY, Row, fetch, literal, open_database, parquet
+from arcledger.validate.origin import validate
 from arcledger.validate.validated import Validated
 from arcledger_schemas.codes import CODES
 from arcledger_schemas.tables import TABLES
@@ -44,8 +46,10 @@ class _ArrowStream:
 class Ledger:
     """The SQL files' results. They may have working columns, which `query` leaves out of a published table."""
 
-    def __init__(self, validated: Validated, score: Score, resets: Resets, spill: Path) -> None:
-        self.connection = open_database(spill, memory_limit=BUILD_MEMORY)
+    def __init__(self, validated: Validated, params: Params, scratch: Path) -> None:
+        score, resets = params.score, params.validate.resets
+        self.validated = validated
+        self.connection = open_database(scratch / "spill", memory_limit=BUILD_MEMORY)
         self._built: set[str] = set()
         self._has_cards = not validated.cards.is_empty()
         codes = pl.DataFrame(
@@ -63,6 +67,12 @@ class Ledger:
             {(_SQL / "macros.sql").read_text("utf-8")}
             """
         )
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.connection.close()
 
     def build(self, name: str) -> None:
         if name in self._built:
@@ -97,3 +107,8 @@ def row_meaning(table: str) -> str:
 @cache
 def _sql_files() -> dict[str, Path]:
     return {file.stem: file for file in _SQL.rglob("*.sql")}
+
+
+def ledger_of(origin: Origin) -> Ledger:
+    """Reads and checks the origin's files. The ledger lasts as long as the origin's scratch folder."""
+    return Ledger(validate(origin), origin.params, origin.scratch)

@@ -5,10 +5,10 @@ from pathlib import Path
 
 import polars as pl
 
-from arcledger.atomic import replacing
-from arcledger.tables.database import Connection, literal, parquet
+from arcledger.runtime.atomic import replacing
+from arcledger.runtime.terminal import progress
+from arcledger.tables.database import Connection, literal, open_database, parquet
 from arcledger.tables.ledger import Ledger, row_meaning
-from arcledger.terminal import progress
 from arcledger.validate.schemas import schema_errors
 from arcledger_schemas.tables import TABLES
 
@@ -57,3 +57,12 @@ def write_database(connection: Connection, folder: Path, target: Path, scratch: 
         load_tables(connection, folder)
         connection.execute("COMMIT; USE memory; DETACH published")
         target.with_name(f"{target.name}.wal").unlink(missing_ok=True)
+
+
+def in_memory(ledger: Ledger, scratch: Path, tables: Iterable[str] = TABLES) -> Connection:
+    """A connection with the published tables, which outlives the ledger and `scratch`."""
+    folder = scratch / "tables"
+    write_tables(ledger, folder, scratch, tables)
+    connection = open_database(scratch.with_name(f"{scratch.name}-spill"))
+    load_tables(connection, folder)
+    return connection

@@ -3,8 +3,8 @@
 import msgspec
 
 from arcledger.read.cards import CardRun
-from arcledger.read.problems import Problem
 from arcledger.read.writers.base import Traits
+from arcledger.runtime.problems import Problem
 
 # With one of these, some line was not understood, so the order of the others proves nothing.
 UNREADABLE_CODES = frozenset({"invalid-json", "invalid-field", "too-large", "not-a-recording"})

@@ -6,12 +6,12 @@ from typing import Any
 
 import polars as pl
 
-from arcledger.params import Source
-from arcledger.read.discover import ARCHIVE
+from arcledger.project.params import Source
 from arcledger.read.inputs import Input
 from arcledger.read.names import UUID, read_name, resolve_game_id, stem_of
-from arcledger.read.problems import Problem
 from arcledger.read.writers import recognise
+from arcledger.runtime.filenames import ARCHIVE
+from arcledger.runtime.problems import Problem
 from arcledger.validate.contents import Contents
 from arcledger.validate.schemas import failures
 from arcledger_schemas.recordings import RecordingFile

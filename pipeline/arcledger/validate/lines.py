@@ -6,11 +6,11 @@ from typing import Any
 import polars as pl
 
 from arcledger.read import limits
-from arcledger.read.problems import Problem, once_per_code
 from arcledger.read.recordings import PartNotes
 from arcledger.read.rows import Rows
 from arcledger.read.sequence import describe_files, sequence_steps
 from arcledger.read.writers.base import Traits
+from arcledger.runtime.problems import Problem, once_per_code
 from arcledger.validate.cards import card_failures
 from arcledger.validate.contents import Contents
 from arcledger.validate.schemas import failures

@@ -4,12 +4,12 @@ from pathlib import PurePosixPath
 
 import polars as pl
 
-from arcledger.params import API_SOURCE
+from arcledger.project.params import API_SOURCE
 from arcledger.read.documents import line_of_key
 from arcledger.read.inputs import Input, Opener
 from arcledger.read.metadata import game_id_of_folder, read_metadata
-from arcledger.read.problems import Problem, UnreadableError, once_per_code
 from arcledger.read.timestamps import parse_timestamps
+from arcledger.runtime.problems import Problem, UnreadableError, once_per_code
 from arcledger.validate.schemas import failures
 from arcledger_schemas.metadata import Metadata
 

@@ -1,22 +1,19 @@
 """Reading many recordings on many workers, and checking them here in batches."""
 
-import importlib
-
 import polars as pl
 
-from arcledger.errors import LedgerError
-from arcledger.parallel import run_jobs, worker_count
-from arcledger.params import Compute
 from arcledger.read.inputs import Input
 from arcledger.read.jobs import plan_jobs
 from arcledger.read.recordings import PartNotes, Reading, read_job
+from arcledger.runtime.errors import LedgerError
+from arcledger.runtime.workers import Compute, run_jobs, worker_count
 from arcledger.validate.contents import Contents
+from arcledger.validate.lines import check_batch
 from arcledger.validate.shards import Shards
 
 # A pandera call costs tens of milliseconds whatever its size.
 _BATCH_ROWS = 200_000
 _BATCH_BYTES = 64 * 2**20
-_SMALL_INPUT_BYTES = 2**20
 
 
 def read_recordings(items: list[Input], shards: Shards, compute: Compute) -> tuple[list[Contents], int]:
@@ -28,8 +25,6 @@ def read_recordings(items: list[Input], shards: Shards, compute: Compute) -> tup
     parts: list[PartNotes] = []
 
     def check_pending() -> None:
-        from arcledger.validate.lines import check_batch
-
         batch = pl.concat(rows, rechunk=True)
         rows.clear()
         with pl.Config(engine_affinity="in-memory"):  # Streaming only adds overhead to a batch this small.
@@ -47,10 +42,8 @@ def read_recordings(items: list[Input], shards: Shards, compute: Compute) -> tup
         if is_full and parts[-1].is_last_stripe:
             check_pending()
 
-    # Counting the cores imports the process pool, which a small check never needs.
-    is_small = sum(item.size for item in unread) < _SMALL_INPUT_BYTES
-    jobs = plan_jobs(unread, 1 if is_small else worker_count(compute))
-    run_jobs(read_job, jobs, consume, compute, "Reading", lambda: importlib.import_module("arcledger.validate.lines"))
+    jobs = plan_jobs(unread, worker_count(compute))
+    run_jobs(read_job, jobs, consume, compute, "Reading")
     if parts:
         check_pending()
     by_input = {id(item): read[number] for number, item in enumerate(unread)}

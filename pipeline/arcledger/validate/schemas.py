@@ -8,7 +8,7 @@ import polars as pl
 from pandera.config import ValidationDepth, config_context
 from pandera.errors import SchemaError, SchemaErrors
 
-from arcledger.read.problems import Problem
+from arcledger.runtime.problems import Problem
 
 
 class Failure(NamedTuple):

@@ -6,7 +6,7 @@ import io
 from arcledger.read.cards import read_scorecard
 from arcledger.read.documents import parse_fields, refuse_other_formats
 from arcledger.read.inputs import Input, Opener
-from arcledger.read.problems import Problem, UnreadableError, once_per_code
+from arcledger.runtime.problems import Problem, UnreadableError, once_per_code
 from arcledger.validate.cards import card_failures
 from arcledger.validate.contents import Contents
 

@@ -7,7 +7,7 @@ import msgspec
 import polars as pl
 from xxhash import xxh3_64_hexdigest
 
-from arcledger.atomic import replacing
+from arcledger.runtime.atomic import replacing
 from arcledger.validate.contents import Contents
 
 

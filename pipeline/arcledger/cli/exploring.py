@@ -1,0 +1,3 @@
+"""`explain` and `export`."""
+
+COMMANDS = ()

@@ -1,0 +1,3 @@
+"""`bundle` and `verify`."""
+
+COMMANDS = ()

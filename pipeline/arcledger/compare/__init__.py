@@ -1,1 +1,0 @@
-"""Setting two things side by side: agents and scorecards, or recordings."""

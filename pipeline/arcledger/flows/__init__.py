@@ -1,0 +1,1 @@
+"""Prefect: thin flows and tasks over `sources` and `store`, and the schedule."""

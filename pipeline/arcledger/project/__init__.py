@@ -1,0 +1,1 @@
+"""A project's folders, its parameters, and making a new one."""

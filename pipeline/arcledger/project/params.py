@@ -1,0 +1,100 @@
+"""The parameters of `params.yaml`, which the commands' options mirror."""
+
+from pathlib import Path
+from typing import Annotated, Any, Literal, get_args
+
+import msgspec
+import yaml
+
+from arcledger.runtime.errors import UsageError
+from arcledger.runtime.workers import Compute
+
+Rules = Literal["2026-04", "2026-03", "2026-01"]
+Baselines = Literal["latest", "local", "2026-04", "2026-03", "2026-01"]
+Resets = Literal["auto", "level-only"]
+
+API_SOURCE = "api"
+DEFAULT_API_URL = "https://three.arcprize.org"
+
+
+class _Section(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    """A misspelt key is an error, not a silently ignored setting."""
+
+
+class Source(_Section, frozen=True):
+    path: str
+    agent: str | None = None
+    human: bool = False
+    exclude: tuple[str, ...] = ()
+
+    @property
+    def is_url(self) -> bool:
+        return self.path.startswith(("http://", "https://"))
+
+
+class Api(_Section, frozen=True):
+    enabled: bool = False
+    url: str = DEFAULT_API_URL
+    scorecards: tuple[str, ...] = ()
+    replays: tuple[str, ...] = ()
+    timeout: Annotated[float, msgspec.Meta(gt=0)] = 60
+    retry_delays: tuple[Annotated[float, msgspec.Meta(ge=0)], ...] = (1, 4, 16)
+
+
+class Validate(_Section, frozen=True):
+    strict: bool = False
+    resets: Resets = "auto"
+    replay: bool = False
+    replay_timeout: Annotated[int, msgspec.Meta(ge=1, le=86_400)] = 10
+
+
+class Score(_Section, frozen=True):
+    rules: Rules = "2026-04"
+    baselines: Baselines = "latest"
+    budget: Annotated[float, msgspec.Meta(gt=0)] | None = None
+
+
+class Report(_Section, frozen=True):
+    viewers: Annotated[int, msgspec.Meta(ge=0)] = 50
+
+
+class Params(msgspec.Struct, frozen=True):
+    """Other top-level keys belong to the user's own stages."""
+
+    environments: tuple[str, ...] = ()
+    recordings: dict[str, Source] = {}
+    api: Api = Api()
+    validate: Validate = Validate()
+    score: Score = Score()
+    compute: Compute = Compute()
+    report: Report = Report()
+
+
+def read_params(file: Path) -> Params:
+    try:
+        document = yaml.safe_load(file.read_bytes()) or {}
+        if isinstance(document, dict):
+            # A section whose entries are all commented out reads as null.
+            document = {key: value for key, value in document.items() if value is not None}
+        params = msgspec.convert(document, Params, strict=False)
+    except yaml.YAMLError as error:
+        raise UsageError(f"{file} is not valid YAML: {error}") from error
+    except msgspec.ValidationError as error:
+        raise UsageError(f"{file}: {_explain(error, document)}.") from error
+    if API_SOURCE in params.recordings or API_SOURCE in params.environments:
+        raise UsageError(f"{file}: the source name `{API_SOURCE}` is kept for the API. Choose another.")
+    return params
+
+
+def _explain(error: msgspec.ValidationError, document: Any) -> str:
+    reason, _, place = str(error).partition(" - at ")
+    place = place.strip("`$.")
+    if place.startswith("recordings[...]"):
+        for name, source in document["recordings"].items():
+            try:
+                msgspec.convert(source, Source, strict=False)
+            except msgspec.ValidationError:
+                place = place.replace("[...]", f".{name}")
+                return f"`{place}`: {reason}. A source looks like `{name}: {{path: FOLDER}}`"
+    choices = {"score.rules": Rules, "score.baselines": Baselines, "validate.resets": Resets}.get(place)
+    return f"`{place}`: {reason}" + (f". Choose from {', '.join(get_args(choices))}" if choices else "")

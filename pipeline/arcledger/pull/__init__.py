@@ -1,1 +1,0 @@
-"""Sources to the raw store."""

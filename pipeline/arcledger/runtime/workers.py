@@ -1,0 +1,106 @@
+"""Running jobs in this process, on every core, or on a Dask cluster."""
+
+import gc
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Executor
+from contextlib import contextmanager
+from typing import Annotated, Literal
+
+import loky  # Unlike the standard pool, it needs no `__main__` guard in the caller's script.
+import msgspec
+
+from arcledger.runtime.errors import LedgerError, UsageError
+from arcledger.runtime.terminal import progress
+
+# Each worker has one core, so its libraries need no threads of their own.
+_WORKER_ENVIRONMENT = {
+    "POLARS_MAX_THREADS": "1",
+    "OPENBLAS_NUM_THREADS": "1",
+    # Otherwise glibc returns each block's buffers to the kernel, and faults them in again for the next.
+    "MALLOC_MMAP_THRESHOLD_": str(2**24),
+    "MALLOC_TRIM_THRESHOLD_": str(2**26),
+}
+_OBJECTS_BETWEEN_COLLECTIONS = 200_000  # Reading makes no cycles, so the collector would find nothing.
+_JOBS_AHEAD_PER_WORKER = 6
+_IDLE_SECONDS = 10
+
+
+class Compute(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    """The `compute` section of `params.yaml`."""
+
+    workers: Literal["auto"] | Annotated[int, msgspec.Meta(ge=1)] = "auto"
+    dask: str | None = None
+    prefect: Literal["auto", "always"] = "auto"
+
+
+def worker_count(compute: Compute) -> int:
+    return int(loky.cpu_count()) if compute.workers == "auto" else compute.workers
+
+
+def run_jobs[Job, Result](
+    work: Callable[[Job], Result],
+    jobs: Sequence[Job],
+    consume: Callable[[Result], None],
+    compute: Compute,
+    description: str,
+) -> None:
+    """Passes each job's result to `consume`, in order."""
+
+    def consume_all(results: Iterator[Result]) -> None:
+        with progress(description, len(jobs)) as advance:
+            for result in results:
+                consume(result)
+                advance()
+
+    if jobs and compute.dask:
+        pool = _on_dask(compute.dask)
+    elif len(jobs) > 1 and (count := min(worker_count(compute), len(jobs))) > 1:
+        pool = _on_cores(count)
+    else:
+        return consume_all(map(work, jobs))
+    with pool as (executor, workers):
+        return consume_all(_in_order(executor, work, jobs, workers * _JOBS_AHEAD_PER_WORKER))
+
+
+def _in_order[Job, Result](
+    executor: Executor, work: Callable[[Job], Result], jobs: Sequence[Job], window: int
+) -> Iterator[Result]:
+    """Only a window of jobs is under way, which bounds the results held in memory."""
+    pending = deque(executor.submit(work, job) for job in jobs[:window])
+    for job in jobs[window:]:
+        result = pending.popleft().result()
+        pending.append(executor.submit(work, job))
+        yield result
+    while pending:
+        yield pending.popleft().result()
+
+
+@contextmanager
+def _on_cores(workers: int) -> Iterator[tuple[Executor, int]]:
+    pool = loky.ProcessPoolExecutor(
+        workers,
+        initializer=gc.set_threshold,
+        initargs=(_OBJECTS_BETWEEN_COLLECTIONS,),
+        timeout=_IDLE_SECONDS,
+        env=_WORKER_ENVIRONMENT,
+    )
+    try:
+        yield pool, workers
+    except loky.BrokenProcessPool as error:
+        raise LedgerError("a worker process died, perhaps for lack of memory. Try fewer `compute.workers`.") from error
+    finally:
+        pool.shutdown(kill_workers=True)
+
+
+@contextmanager
+def _on_dask(address: str) -> Iterator[tuple[Executor, int]]:
+    try:
+        from distributed import Client, KilledWorker  # An optional extra.
+    except ImportError as error:
+        raise UsageError("`compute.dask` needs arcledger's `dask` extra. Install it, or set it to null.") from error
+    try:
+        with Client(address, set_as_default=False) as client:
+            yield client.get_executor(pure=False), max(1, sum(client.nthreads().values()))
+    except (KilledWorker, ConnectionError, TimeoutError) as error:
+        raise LedgerError(f"the Dask cluster at {address} failed: {error}") from error

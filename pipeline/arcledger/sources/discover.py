@@ -1,0 +1,172 @@
+"""Finding the inputs under a path: a file, a folder or an archive."""
+
+import os
+import re
+import stat
+import tarfile
+import zipfile
+from collections.abc import Callable, Iterable, Iterator
+from itertools import chain
+from pathlib import Path, PurePosixPath
+from typing import Literal, NamedTuple
+
+import msgspec
+
+from arcledger.read import limits
+from arcledger.read.cards import read_card
+from arcledger.read.documents import parse_fields, storable
+from arcledger.read.inputs import Input, Opener, as_finding, decompressed, whole_document
+from arcledger.runtime.filenames import ARCHIVE, COMPRESSED
+from arcledger.runtime.problems import Problem, UnreadableError
+from arcledger.store.index import Kind
+
+Wanted = Literal["recordings", "environments"]
+
+_TYPICAL_COMPRESSION = 100
+_SIGN_OF_STEPS = re.compile(rb'"(action_input|action_display|total_tokens)"\s*:')
+_SIGN_OF_CARD = re.compile(rb'"(level_actions|total_plays)"\s*:')
+
+
+class DiskFile(NamedTuple):
+    file: str
+    path: str  # Below the root. For a root that is a file, its name.
+    stamp: tuple[int, int, int]  # Size and times: a file with the same stamp has the same content.
+    is_root: bool = False
+    problem: Problem | None = None
+
+
+def discover(root: Path, source: str, wanted: Wanted) -> list[Input]:
+    return [item for found in walk(root, wanted) for item in inputs_in(found, source, wanted)]
+
+
+def walk(root: Path, wanted: Wanted, is_excluded: Callable[[str], bool] = lambda _: False) -> list[DiskFile]:
+    """The files under `root` that may hold inputs, in a fixed order. It opens none of them."""
+    found: list[DiskFile] = []
+    ancestors: set[tuple[int, int]] = set()
+
+    def visit(file: str, path: str) -> None:
+        shown, is_root = storable(path or root.name), not path
+        is_candidate = is_root or _kind_by_name(path, wanted) is not None or bool(ARCHIVE.search(path))
+
+        def refuse(code: str, message: str) -> None:
+            found.append(DiskFile(file, shown, (0, 0, 0), is_root, Problem(code, message)))
+
+        try:
+            status = os.stat(file)  # noqa: PTH116 - pathlib doubles the cost of listing thousands of files
+            if stat.S_ISDIR(status.st_mode):
+                is_candidate = True
+                if (identity := (status.st_dev, status.st_ino)) in ancestors:
+                    return refuse("not-a-recording", "the link leads back to a folder that holds it, a loop")
+                names = sorted(os.listdir(file))  # noqa: PTH208
+                ancestors.add(identity)
+                for name in names:
+                    below = f"{path}/{name}" if path else name
+                    if not _is_clutter(name) and not is_excluded(below):
+                        visit(f"{file}/{name}", below)
+                ancestors.remove(identity)
+            elif is_candidate and stat.S_ISREG(status.st_mode):
+                found.append(DiskFile(file, shown, (status.st_size, status.st_mtime_ns, status.st_ctime_ns), is_root))
+            elif is_candidate:
+                refuse("not-a-recording", "this is a pipe or a device, expected a regular file")
+        except OSError as error:
+            if is_candidate or "." not in path.rpartition("/")[2]:
+                refuse("invalid-json", f"the file is unreadable: {error.strerror}")
+        return None
+
+    visit(str(root), "")
+    return _without_stray_code(found) if wanted == "environments" else found
+
+
+def inputs_in(found: DiskFile, source: str, wanted: Wanted) -> list[Input]:
+    """The file as an input, an archive's members, or nothing if it is of another kind."""
+    fallback: Kind = "recording" if wanted == "recordings" else "metadata"
+    whole = Input(fallback, source, found.path, found.file, _unpacked_size(found.path, found.stamp[0]))
+    if found.problem:
+        return [msgspec.structs.replace(whole, problem=found.problem)]
+    try:
+        candidates = list(_members(whole, found.stamp[0])) if ARCHIVE.search(found.path) else [whole]
+    except UnreadableError as error:
+        return [msgspec.structs.replace(whole, problem=error.problem)]
+    items = []
+    with Opener() as opener:
+        for item in candidates:
+            is_named = found.is_root and item.member is None
+            kind = _kind_by_name(item.path, wanted) or (is_named and "json")
+            if item.member and ARCHIVE.search(item.member):
+                nested = Problem("not-a-recording", "an archive inside an archive is not opened; unpack the outer one")
+                items.append(msgspec.structs.replace(item, problem=nested))
+            elif kind == "json":
+                sniffed = _kind_by_content(item, opener) if wanted == "recordings" else None
+                if sniffed or is_named:
+                    items.append(msgspec.structs.replace(item, kind=sniffed or fallback))
+            elif kind:
+                items.append(msgspec.structs.replace(item, kind=kind))
+    return _without_stray_code(items) if len(candidates) > 1 else items
+
+
+def _without_stray_code[File: (DiskFile, Input)](files: list[File]) -> list[File]:
+    """Python that lies beside no metadata is no game's source, and may be private."""
+    kinds = [(file, file.path.rpartition("/")[0], _kind_by_name(file.path, "environments")) for file in files]
+    homes = {folder for _, folder, kind in kinds if kind == "metadata"}
+    return [file for file, folder, kind in kinds if kind != "game-source" or folder in homes]
+
+
+def _is_clutter(name: str) -> bool:
+    return name.startswith(".") or name in {"__MACOSX", "__pycache__"}
+
+
+def _kind_by_name(path: str, wanted: Wanted) -> Kind | Literal["json"] | None:
+    name = COMPRESSED.sub("", path.rpartition("/")[2].lower())
+    if wanted == "environments":
+        return "metadata" if name == "metadata.json" else "game-source" if name.endswith(".py") else None
+    return "recording" if name.endswith((".jsonl", ".ndjson")) else "json" if name.endswith(".json") else None
+
+
+def _kind_by_content(item: Input, opener: Opener) -> Kind | None:
+    try:
+        # One pass, because going back in a compressed tar unpacks it again from its start.
+        rest = opener.blocks(item)
+        _, head = next(rest, (1, b""))
+        first_line = head.lstrip(b"\xef\xbb\xbf \t\r\n").partition(b"\n")[0]
+        if first_line.startswith(b"{") and _SIGN_OF_STEPS.search(first_line) and not _SIGN_OF_CARD.search(first_line):
+            return "recording"
+        if not _SIGN_OF_CARD.search(head) and "scorecard" not in PurePosixPath(item.path).name.lower():
+            return None
+        runs = read_card(parse_fields(whole_document(chain([(1, head)], rest))))
+    except UnreadableError:
+        # What cannot be read may be a card, and a card must not vanish silently.
+        return "scorecard"
+    return "scorecard" if runs and any(run.game_id for run in runs) else None
+
+
+def _unpacked_size(path: str, size: int) -> int:
+    return size * _TYPICAL_COMPRESSION if COMPRESSED.search(path) else size
+
+
+def _members(archive: Input, packed_size: int) -> Iterator[Input]:
+    allowance = max(limits.ARCHIVE_FREE_BYTES, limits.ARCHIVE_EXPANSION * packed_size)
+    total = 0
+    with as_finding("archive"):
+        for count, (name, size, span) in enumerate(_listing(Path(archive.file), archive.path), 1):
+            total += size
+            if count > limits.ARCHIVE_MEMBERS:
+                raise UnreadableError("too-large", f"the archive has over {limits.ARCHIVE_MEMBERS:,} files, the limit")
+            if total > allowance:
+                raise UnreadableError(
+                    "too-large", f"the archive unpacks to over {limits.ARCHIVE_EXPANSION:,} times its size, the limit"
+                )
+            parts = [part for part in re.split(r"[/\\]", name) if part not in {"", ".", ".."}]
+            if not any(map(_is_clutter, parts)):
+                path = storable("/".join([archive.path, *parts]))
+                yield msgspec.structs.replace(
+                    archive, path=path, size=_unpacked_size(name, size), member=name, tar_span=span
+                )
+
+
+def _listing(file: Path, name: str) -> Iterable[tuple[str, int, tuple[int, int] | None]]:
+    if name.lower().endswith(".zip"):
+        with zipfile.ZipFile(file) as archive:
+            yield from ((info.filename, info.file_size, None) for info in archive.infolist() if not info.is_dir())
+    else:
+        with decompressed(file) as stream, tarfile.TarFile(fileobj=stream) as tar:
+            yield from ((info.name, info.size, (info.offset_data, info.size)) for info in tar if info.isfile())

@@ -1,0 +1,34 @@
+"""What every command and stage starts from."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+from typing import NamedTuple
+
+from arcledger.project.params import Params, Source
+from arcledger.read.inputs import Input
+from arcledger.runtime.problems import Problem
+
+
+class Pull(NamedTuple):
+    """A file that was taken into the store."""
+
+    pulled_at: datetime | None  # In UTC, with no zone. Format 1 did not record it.
+    kind: str
+    source: str
+    path: str
+    sha256: str
+
+
+@dataclass(frozen=True)
+class Origin:
+    """The files to read and how to treat them. A project and bare paths differ only in how this is made."""
+
+    inputs: list[Input]  # Metadata comes oldest revision first.
+    sources: Mapping[str, Source]
+    params: Params
+    caches: Path
+    scratch: Path
+    pulls: Sequence[Pull] = ()
+    problems: Sequence[tuple[Input, Problem]] = ()  # What only the files' history shows.

@@ -1,0 +1,89 @@
+"""Paths that were named directly, with no project, as an origin."""
+
+import os
+import tempfile
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import msgspec
+
+from arcledger.project.params import Params, Source
+from arcledger.read.documents import storable
+from arcledger.read.inputs import Input
+from arcledger.runtime.errors import UsageError
+from arcledger.runtime.filenames import ARCHIVE
+from arcledger.sources.discover import discover
+from arcledger.sources.origin import Origin
+
+DEFAULT_ENVIRONMENTS = Path("environment_files")
+
+
+@dataclass(frozen=True)
+class Request:
+    paths: Sequence[Path]
+    environments: Sequence[Path] | None = None
+    humans: Sequence[Path] = ()
+    params: Params = field(default_factory=Params)
+    agent: str | None = None  # As a source's `agent`.
+    label_by_path: bool = False  # Takes each path as one agent, whatever its files are called.
+
+
+@contextmanager
+def origin_of_paths(request: Request) -> Iterator[Origin]:
+    """Its caches and scratch folder last as long as the block."""
+    inputs, sources = _find_inputs(request)
+    with tempfile.TemporaryDirectory(prefix="arcledger-") as folder:
+        yield Origin(inputs, sources, request.params, Path(folder, "caches"), Path(folder))
+
+
+def _find_inputs(request: Request) -> tuple[list[Input], dict[str, Source]]:
+    roots = {**dict.fromkeys(request.paths, False), **dict.fromkeys(request.humans, True)}
+    environments = request.environments or [DEFAULT_ENVIRONMENTS] * DEFAULT_ENVIRONMENTS.is_dir()
+    for root in (*roots, *environments):
+        if not os.path.lexists(root):
+            raise UsageError(f"{root} does not exist. Give a file, a folder or an archive.")
+
+    homes = {root: _home(root) for root in roots}
+    name_counts = Counter(_name(home) for home in set(homes.values()))
+    sources: dict[str, Source] = {}
+    inputs = [item for root in environments for item in _games_in(root)]
+    for root, is_human in roots.items():
+        home = homes[root]
+        is_name_clear = name_counts[_name(home)] == 1 and not request.label_by_path
+        name = storable(_name(home) if is_name_clear else str(root if request.label_by_path else home))
+        name += " (humans)" * (name in sources and sources[name].human != is_human)
+        place = storable(os.path.abspath(home))  # noqa: PTH100 - a link keeps the name it was given by
+        sources[name] = Source(place, name if request.label_by_path else request.agent, is_human)
+        found = [] if root.name.lower() == "metadata.json" else _shown_from(root, discover(root, name, "recordings"))
+        # A path with no recordings may be metadata that the user wants checked.
+        found = found or _games_in(root)
+        if not any(item.kind != "game-source" for item in found):
+            raise UsageError(f"{root} holds no recording, scorecard or metadata. Recordings end in .jsonl.")
+        inputs += found
+    if not roots:
+        raise UsageError("there is nothing to read. Give a file, a folder or an archive.")
+    # A file that two paths lead to is read once. Of an archive's members of one name, the last counts.
+    return list({(item.kind, item.path): item for item in inputs}.values()), sources
+
+
+def _games_in(root: Path) -> list[Input]:
+    return _shown_from(root, discover(root, storable(str(_home(root))), "environments"))
+
+
+def _home(root: Path) -> Path:
+    """Files named one by one belong to their folder, as if it had been named."""
+    return root if root.is_dir() or ARCHIVE.search(root.name) else root.parent
+
+
+def _name(home: Path) -> str:
+    return ARCHIVE.sub("", Path(os.path.abspath(home)).name)  # noqa: PTH100
+
+
+def _shown_from(root: Path, items: list[Input]) -> list[Input]:
+    """Findings show a path as the user would type it."""
+    folder = root if root.is_dir() else root.parent
+    prefix = "" if folder == Path() else storable(f"{folder}/")
+    return [msgspec.structs.replace(item, path=prefix + item.path, prefix=prefix) for item in items]

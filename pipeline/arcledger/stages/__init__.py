@@ -1,0 +1,1 @@
+"""What `dvc repro` calls. Each module is one stage."""

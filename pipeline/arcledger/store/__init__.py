@@ -1,0 +1,1 @@
+"""The originals, their history, and which of them the parameters select."""

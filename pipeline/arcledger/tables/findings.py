@@ -1,0 +1,33 @@
+"""Findings in words."""
+
+from collections import Counter
+from pathlib import PurePosixPath
+
+from arcledger.project.params import API_SOURCE, Params
+from arcledger.runtime.filenames import ARCHIVE
+from arcledger.runtime.terminal import count_of
+from arcledger.store.index import Kind
+from arcledger.tables.database import Row
+
+
+def locate(finding: Row, params: Params | None = None) -> str:
+    """`file:line`. In a project, the file is shown where its source has it."""
+    path, source = finding["path"], params.recordings.get(finding["source"]) if params else None
+    if params and finding["source"] != API_SOURCE and not (source and source.is_url):
+        root = PurePosixPath(source.path if source else finding["source"])
+        is_file = root.name == path or (ARCHIVE.search(root.name) and path.startswith(root.name))
+        path = (root.parent if is_file else root) / path
+    return f"{path}:{finding['line']}" if finding["line"] else str(path)
+
+
+def describe_finding(finding: Row, params: Params | None = None) -> str:
+    severity = " (warning)" * (finding["severity"] == "warning")
+    return f"{locate(finding, params)} {finding['code']}{severity}: {finding['message']}\n    {finding['fix']}"
+
+
+def tally_findings(findings: list[Row], kinds: Counter[Kind]) -> str:
+    severities = Counter(finding["severity"] for finding in findings)
+    errors, warnings = count_of(severities["error"], "error"), count_of(severities["warning"], "warning")
+    nouns: dict[Kind, str] = {"recording": "recording", "scorecard": "scorecard", "metadata": "metadata file"}
+    files = ", ".join(count_of(kinds[kind], noun) for kind, noun in nouns.items() if kinds[kind])
+    return f"Checked {files}: {errors}, {warnings}."

@@ -1,0 +1,172 @@
+"""Replaying many recordings at once."""
+
+import hashlib
+import itertools
+import re
+import threading
+import uuid
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import msgspec
+import polars as pl
+
+from arcledger.read.inputs import Input
+from arcledger.replay.messages import Move
+from arcledger.replay.runner import Runner
+from arcledger.replay.sources import game_sources
+from arcledger.replay.verdicts import Case, Verdict, judge
+from arcledger.runtime.atomic import draft_in, publish, replacing
+from arcledger.runtime.caches import READING, Job
+from arcledger.runtime.terminal import count_of, progress, say
+from arcledger.runtime.workers import worker_count
+from arcledger.sources.origin import Origin
+from arcledger.validate.contents import UNREADABLE_CODES
+from arcledger.validate.validated import Validated
+
+REPLAYING = Job(
+    "replaying", (*READING.code, "arcledger/replay", "arcledger/validate/replays.py"), ("arcengine", "numpy")
+)
+
+type _File = dict[str, Any]
+
+
+@dataclass
+class Result:
+    item: Input
+    game_id: str | None
+    verdict: Verdict
+    output: Path | None = None
+    was_played: bool = False
+
+
+@dataclass
+class Replayer:
+    validated: Validated
+    origin: Origin
+    cache: Path | None = None
+    output: Path | None = None
+    keeps_grids: bool = False
+
+    def __post_init__(self) -> None:
+        self._sources = game_sources(self.origin.inputs, self.validated.metadata)
+        self._inputs = {(item.source, item.path): item for item in self.origin.inputs if item.kind == "recording"}
+        self._runners: dict[int, Runner] = {}
+        self._taken = {Path(item.file).resolve() for item in self.origin.inputs} if self.output else set()
+        self._lock = threading.Lock()
+
+    def replay_all(self) -> list[Result]:
+        files = self.validated.files.filter(~pl.col("is_card")).to_dicts()
+        results = []
+        waiting: dict[str, list[_File]] = {}
+        for file in files:
+            if verdict := self._obstacle(file) or self._cached(file):
+                results.append(Result(self._inputs[file["source"], file["path"]], file["game_id"], verdict))
+            else:
+                waiting.setdefault(file["recording_hash"], []).append(file)
+        pool = ThreadPoolExecutor(worker_count(self.origin.params.compute))
+        try:
+            with progress("Replaying", len(files) - len(results)) as advance:
+                for batch in self._batches(waiting):
+                    for result in pool.map(lambda pair: self._replay(*pair), batch):
+                        results.append(result)
+                        advance()
+        finally:
+            pool.shutdown(wait=False, cancel_futures=True)
+            for runner in list(self._runners.values()):
+                runner.close()
+        return sorted(results, key=lambda result: (result.item.source, result.item.path))
+
+    def _obstacle(self, file: _File) -> Verdict | None:
+        if not file["is_whole"]:
+            faults = self.validated.problems.filter(
+                pl.col("code").is_in(UNREADABLE_CODES), source=file["source"], path=file["path"]
+            )
+            fault = faults.row(0, named=True)
+            return Verdict("not replayable", f"{fault['code']}: {fault['message']}", fault["line"])
+        if file["has_lost_actions"]:
+            return Verdict("not replayable", "its writer lost the actions")
+        if file["game_id"] is None:
+            return Verdict("not replayable", "neither its content nor its name gives a game id")
+        return None
+
+    def _batches(self, waiting: dict[str, list[_File]]) -> Iterator[list[tuple[_File, pl.DataFrame]]]:
+        """One file of lines at a time, which bounds memory. The longest go first, so that all cores end together."""
+        for shard in self.validated.lines if waiting else []:
+            lines = pl.scan_parquet(shard, glob=False).filter(pl.col("recording_hash").is_in(list(waiting))).collect()
+            recordings = sorted(lines.partition_by("recording_hash"), key=len, reverse=True)
+            yield [(file, steps) for steps in recordings for file in waiting[steps["recording_hash"][0]]]
+
+    def _replay(self, file: _File, steps: pl.DataFrame) -> Result:
+        item = self._inputs[file["source"], file["path"]]
+        runner = self._runners.setdefault(
+            threading.get_ident(), Runner(self.origin.scratch / f"game-{uuid.uuid4().hex}")
+        )
+        moves = steps.sort("line").with_columns(
+            pl.col("timestamp").dt.to_string("%Y-%m-%dT%H:%M:%S%.6f+00:00"),
+            frame_hash=pl.when(pl.col("grids").is_not_null()).then(pl.col("frame_hash").fill_null("malformed")),
+            # Some writers keep only each step's last grid.
+            animation_hash=pl.when(pl.col("grids").max() > 1).then("animation_hash"),
+            full_reset=pl.when(file["has_reset_flags"]).then("full_reset"),
+        )
+        with draft_in(self.output or self.origin.scratch) as draft:
+            case = Case(
+                file["recording_hash"],
+                file["game_id"],
+                [Move(*row) for row in moves.select(Move.__struct_fields__).iter_rows()],
+                file["has_outcomes"],
+                self._sources[file["game_id"].partition("-")[0]],
+                self.origin.params.validate.resets,
+                self.origin.params.validate.replay_timeout,
+                draft.resolve() if self.output else None,
+                self.keeps_grids,
+            )
+            result = Result(item, case.game_id, judge(case, runner.run), was_played=True)
+            if self.output and result.verdict.resets:
+                result.output = self._free_name(self.output, file["folder_id"], case)
+                publish(draft, result.output)
+        if self.cache and not result.verdict.is_transient:
+            with replacing(self._cache_file(self.cache, file), self.origin.scratch) as draft:
+                draft.write_bytes(msgspec.json.encode(result.verdict))
+        return result
+
+    def _cache_file(self, cache: Path, file: _File) -> Path:
+        sources = self._sources[file["game_id"].partition("-")[0]]
+        key = (
+            file["recording_hash"],
+            file["game_id"],
+            self.origin.params.validate.resets,
+            [(*s[:2], s.sha256) for s in sources],
+        )
+        return cache / hashlib.sha256(msgspec.json.encode(key)).hexdigest()
+
+    def _cached(self, file: _File) -> Verdict | None:
+        if self.cache:
+            with suppress(OSError, msgspec.DecodeError):
+                return msgspec.json.decode(self._cache_file(self.cache, file).read_bytes(), type=Verdict)
+        return None
+
+    def _free_name(self, output: Path, folder: str, case: Case) -> Path:
+        """The toolkit's layout, unless that would overwrite an input or another result."""
+        folder, game_id, guid = (re.sub(r"[^\w-]", "_", name)[:100] for name in (folder, case.game_id, case.guid))
+        with self._lock:
+            copies = (f"-restored{number}" if number else "" for number in itertools.count())
+            names = (output / folder / f"{game_id}{copy}-{guid}.jsonl" for copy in copies)
+            target = next(name for name in names if name.resolve() not in self._taken)
+            self._taken.add(target.resolve())
+        return target
+
+
+def add_verdicts(validated: Validated, origin: Origin) -> None:
+    results = Replayer(validated, origin, REPLAYING.cache_in(origin.caches)).replay_all()
+    validated.set_verified([(result.item, result.verdict.is_verified) for result in results])
+    validated.add_problems([(result.item, result.verdict.problem) for result in results if result.verdict.problem])
+    played, verified = (
+        sum(result.was_played for result in results),
+        sum(r.verdict.status == "verified" for r in results),
+    )
+    say(f"Replayed {count_of(played, 'recording')}; {verified:,} of {len(results):,} are verified.")

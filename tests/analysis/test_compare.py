@@ -1,0 +1,72 @@
+"""Comparing agents."""
+
+import statistics
+
+import numpy as np
+import pytest
+
+from arcledger.analysis.bootstrap import difference_interval
+from arcledger.analysis.compare import compare
+from support import DEMO, GAMES, NEW, OLD, cli, cli_rows, fetch, load, record, winning
+
+CAREFUL, HASTY = DEMO / "recordings/careful", DEMO / "recordings/hasty"
+
+
+def simulate(chance, games, handicap):
+    """Five scorecards a side. Games differ in difficulty, and scores are skewed as weak agents' are."""
+    difficulty = chance.gamma(1.5, 8, games)
+    a, b = (np.minimum(100, share * difficulty * chance.gamma(3, 1 / 3, (5, games))) for share in (1, handicap))
+    return difference_interval(a, b)
+
+
+@pytest.mark.parametrize("games", [1, 3, 25])
+def test_the_gate_seldom_fires_on_identical_agents(games):
+    chance = np.random.default_rng(games)
+    assert np.mean([simulate(chance, games, 1)[1] < 0 for _ in range(200)]) <= 0.05
+
+
+def test_the_gate_catches_an_agent_half_as_good():
+    chance = np.random.default_rng(0)
+    assert np.mean([simulate(chance, 25, 0.5)[1] < 0 for _ in range(40)]) >= 0.95
+
+
+def test_games_are_paired():
+    a = np.array([[0.0, 30, 60, 90]])
+    assert difference_interval(a, a - 1) == pytest.approx((-1, -1))
+
+
+def test_the_mean_stands_beside_the_best_of_n(tmp_path):
+    record(tmp_path, winning(1), winning(3))
+    record(tmp_path, winning(2))
+    record(tmp_path, winning(1, OLD), game_id=OLD)
+    (agent,) = fetch(load(tmp_path), "FROM agent_scores")
+    expected = {"mean_score": 100 / 3, "stddev_score": statistics.stdev([60, 30, 10]), "best_of_n_score": 35}
+    assert {key: agent[key] for key in expected} == pytest.approx(expected)
+    assert (agent["scorecards"], agent["has_same_games"]) == (3, False)
+
+
+def test_only_what_is_shared_is_compared(tmp_path):
+    record(tmp_path / "a", winning(4))
+    record(tmp_path / "a", winning(1, OLD), game_id=OLD)
+    _, card = record(tmp_path / "b", winning(2))
+    comparison = compare(load(tmp_path / "a", tmp_path / "b"), "a", card.card_id[:8])
+    rows = [(row["scope"], row["game_id"], row["level"], row["difference"]) for row in comparison.rows]
+    assert rows == [
+        ("overall", None, None, -70),
+        ("game", NEW, None, -70),
+        ("level", NEW, 4, -40),
+        ("level", NEW, 3, -30),
+    ]
+    notes = " ".join(comparison.notes)
+    assert "noise is unknown" in notes
+    assert f"only a has a score for them: {OLD}" in notes
+    assert not comparison.is_regression
+
+
+def test_the_command_gates_and_repeats_itself():
+    options = "--environments", GAMES, "--fail-on-regression"
+    worse = cli_rows("compare", CAREFUL, HASTY, *options, status=1)
+    assert worse[0]["low"] < worse[0]["difference"] < worse[0]["high"] < 0
+    assert cli_rows("compare", "careful", "hasty", CAREFUL, HASTY, *options, status=1) == worse
+    assert "B is better" in cli("compare", HASTY, CAREFUL, *options).stderr
+    assert "The agents are: careful" in cli("compare", "careful", "nobody", CAREFUL, status=2).stderr

@@ -1,0 +1,123 @@
+"""Proving and restoring recordings."""
+
+import json
+import random
+from pathlib import Path
+
+from support import (
+    GAMES,
+    INTO_LAVA,
+    NEW,
+    OLD,
+    RESET,
+    cli_rows,
+    column,
+    load,
+    random_play,
+    read_lines,
+    record,
+    rewrite,
+    winning,
+    write_lines,
+)
+from writers import as_writer
+
+SECOND_LEVEL = 2 + len(winning(1))  # The line of its first action.
+
+
+def replay(*arguments, games=GAMES, **options):
+    return {row["path"]: row for row in cli_rows("replay", *arguments, "--environments", games, **options)}
+
+
+def test_restored_frames_equal_the_originals(tmp_path):
+    chance, originals = random.Random(5), {}
+    for number in range(12):
+        (file,), _ = record(
+            tmp_path / "framed", random_play(chance, 100), level_only=number % 3 == 0, reasoning={"n": 1}
+        )
+        lines = read_lines(file)
+        frameless = [
+            line | {"data": {key: value for key, value in line["data"].items() if key != "frame"}} for line in lines
+        ]
+        originals[str(write_lines(tmp_path / "frameless" / file.name, frameless))] = lines
+    rows = replay(tmp_path / "frameless", "--output", tmp_path / "restored")
+    assert {row["status"] for row in rows.values()} == {"verified"}
+    assert {row["resets"] for row in rows.values()} == {"default", "level-only"}
+    assert any(line["data"]["frame"] == [] for lines in originals.values() for line in lines)
+    for path, lines in originals.items():
+        assert read_lines(rows[path]["output"]) == lines
+
+
+def test_forgeries_are_caught_at_their_line(tmp_path):
+    trimmed, forged, painted, animated, honest = record(tmp_path, *[winning(2)] * 5)[0]
+    rewrite(trimmed, lambda lines: lines.pop(3))
+    rewrite(forged, lambda lines: lines[SECOND_LEVEL - 3]["data"].update(levels_completed=1))
+    rewrite(painted, lambda lines: lines[4]["data"]["frame"][-1][63].__setitem__(63, 1))
+    rewrite(animated, lambda lines: lines[SECOND_LEVEL - 2]["data"]["frame"][0][0].__setitem__(0, 1))
+    (old,), _ = record(tmp_path, winning(2, OLD), game_id=OLD)
+    old.write_text(old.read_text().replace(OLD, NEW))
+    (cropped,), _ = record(tmp_path, winning(1))
+    rewrite(cropped, lambda lines: lines[2]["data"]["frame"][-1].pop())
+    rows = replay(tmp_path, status=1)
+    assert (rows[str(cropped)]["status"], rows[str(cropped)]["line"]) == ("replay-mismatch", 3)
+    outcomes = [(rows[str(file)]["status"], rows[str(file)]["line"]) for file in (trimmed, forged, painted, old)]
+    assert outcomes == [("replay-mismatch", line) for line in (4, SECOND_LEVEL - 2, 5, SECOND_LEVEL - 1)]
+    assert "levels_completed is 1, expected 0" in rows[str(forged)]["message"]
+    assert (rows[str(old)]["fits_game_id"], f"fits {OLD}" in rows[str(old)]["message"]) == (OLD, True)
+    assert [(rows[str(file)]["status"], "warning" in rows[str(file)]["message"]) for file in (animated, honest)] == [
+        ("verified", True),
+        ("verified", False),
+    ]
+
+
+def test_other_writers_replay_and_an_action_list_becomes_scorable(tmp_path):
+    (file,), card = record(tmp_path / "toolkit", [*INTO_LAVA, RESET, *winning()])
+    for writer in ("server", "agents-2025", "agents-2026", "duck", "actions-only"):
+        write_lines(tmp_path / "in" / writer / f"{NEW}_p0_events.jsonl", as_writer(writer, read_lines(file), card))
+    rows = replay(tmp_path / "in", "--output", tmp_path / "out")
+    statuses = {Path(path).parent.name: row["status"] for path, row in rows.items()}
+    assert statuses == dict.fromkeys(statuses, "verified") | {"actions-only": "replayed"}
+    assert not any("warning" in row["message"] for row in rows.values())
+    tables = load(tmp_path / "out/actions-only")
+    assert column(tables, "SELECT level_actions FROM runs") == [card.environments[0].runs[0].level_actions]
+    assert tables.execute("SELECT writer, status, has_frames FROM recordings").fetchall() == [
+        ("toolkit", "valid", True)
+    ]
+
+
+def test_restoring_never_overwrites_an_input(tmp_path):
+    (file,), _ = record(tmp_path, winning(1), frames=False)
+    before = file.read_bytes()
+    assert Path(replay(tmp_path, "--output", tmp_path)[str(file)]["output"]).parent == file.parent
+    assert file.read_bytes() == before
+
+
+MISCHIEF = {
+    "crash": ("raise ValueError('boom')", "ValueError: 'boom'"),
+    "exit": ("__import__('os')._exit(3)", "ended its process"),
+    "hang": ("__import__('time').sleep(600)", "over 2 seconds"),
+    "greed": ("bytearray(3 * 2**30)", "MemoryError"),
+    "print": ("print('noise' * 99999); __import__('os').write(2, b'noise')", "end in"),
+    "peek": ("assert 'ARC_API_KEY' not in __import__('os').environ", "end in"),
+}
+
+
+def test_a_bad_game_costs_one_finding(tmp_path):
+    (file,), _ = record(tmp_path / "toolkit", winning(1), frames=False)
+    source = GAMES.joinpath(*NEW.split("-"), "gt01.py").read_text()
+    for name in (*MISCHIEF, "sourceless"):
+        home = tmp_path / "games" / name / "v1"
+        home.mkdir(parents=True)
+        (home / "metadata.json").write_text(json.dumps({"game_id": f"{name}-v1", "class_name": "Gt01"}))
+        if name in MISCHIEF:
+            (home / "gt01.py").write_text(
+                source.replace("self.act(self.action)", f"self.act(self.action); {MISCHIEF[name][0]}")
+            )
+        (tmp_path / f"{name}.jsonl").write_text(file.read_text().replace(NEW, f"{name}-v1"))
+    lost = as_writer("agents-2026", read_lines(file))
+    write_lines(tmp_path / "lost.jsonl", [line | {"data": line["data"] | {"action_input": {"id": 0}}} for line in lost])
+    files = sorted(tmp_path.glob("*.jsonl"))
+    rows = replay(*files, "--timeout", 2, games=tmp_path / "games", status=1, env={"ARC_API_KEY": "secret"})
+    expected = {name: words for name, (_, words) in MISCHIEF.items()} | {"sourceless": "no source", "lost": "lost the"}
+    for name, words in expected.items():
+        assert words in rows[str(tmp_path / f"{name}.jsonl")]["message"]
