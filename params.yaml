@@ -28,4 +28,5 @@ compute:
   dask: null # A Dask scheduler's address.
 
 report:
-  viewers: 50 # How many runs get a replay viewer.
+  viewers: null # The most runs that get a replay viewer. Null is as many as fit.
+  megabytes: 75 # The size that the report stays within.

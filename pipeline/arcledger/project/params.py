@@ -55,7 +55,8 @@ class Score(_Section, frozen=True):
 
 
 class Report(_Section, frozen=True):
-    viewers: Annotated[int, msgspec.Meta(ge=0)] = 50
+    viewers: Annotated[int, msgspec.Meta(ge=0)] | None = None
+    megabytes: Annotated[float, msgspec.Meta(gt=0)] = 75
 
 
 class Params(msgspec.Struct, frozen=True):

@@ -22,7 +22,8 @@ stages:
       - validate
       - score.baselines
     outs:
-      - data/validated
+      - data/validated:
+          persist: true
   tables:
     desc: Build the baseline and score tables.
     cmd: arcledger stage tables
@@ -51,3 +52,8 @@ stages:
     outs:
       - data/report:
           persist: true
+plots:
+  - data/report/trend.csv:
+      title: Score of each scorecard over time
+      x: started_at
+      y: score
