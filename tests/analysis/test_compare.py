@@ -7,6 +7,7 @@ import pytest
 
 from arcledger.analysis.bootstrap import difference_interval
 from arcledger.analysis.compare import compare
+from arcledger.analysis.sides import find_side
 from support import DEMO, GAMES, NEW, OLD, cli, cli_rows, fetch, load, record, winning
 
 CAREFUL, HASTY = DEMO / "recordings/careful", DEMO / "recordings/hasty"
@@ -49,7 +50,8 @@ def test_only_what_is_shared_is_compared(tmp_path):
     record(tmp_path / "a", winning(4))
     record(tmp_path / "a", winning(1, OLD), game_id=OLD)
     _, card = record(tmp_path / "b", winning(2))
-    comparison = compare(load(tmp_path / "a", tmp_path / "b"), "a", card.card_id[:8])
+    tables = load(tmp_path / "a", tmp_path / "b")
+    comparison = compare(tables, find_side(tables, "a"), find_side(tables, card.card_id[:8]))
     rows = [(row["scope"], row["game_id"], row["level"], row["difference"]) for row in comparison.rows]
     assert rows == [
         ("overall", None, None, -70),

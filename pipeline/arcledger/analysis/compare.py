@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from arcledger.analysis.bootstrap import CONFIDENCE, Scores, difference_interval
+from arcledger.analysis.sides import Side
 from arcledger.runtime.errors import UsageError
 from arcledger.runtime.terminal import count_of
 from arcledger.tables.database import Connection, Row, fetch
@@ -50,8 +51,8 @@ class _Side:
         return np.array([[self.scores[basis].get(card, np.nan) for basis in shared] for card in self.ids(shared)])
 
 
-def compare(tables: Connection, a_name: str, b_name: str, seed: int = 0) -> Comparison:
-    a, b = _side(tables, a_name), _side(tables, b_name)
+def compare(tables: Connection, reference: Side, candidate: Side, seed: int = 0) -> Comparison:
+    a, b = _side(tables, reference), _side(tables, candidate)
     shared = sorted(a.scores.keys() & b.scores.keys())
     if not shared:
         raise UsageError(f"{a.name} and {b.name} share no scored game id, baseline and rules, so nothing compares.")
@@ -82,22 +83,12 @@ def compare(tables: Connection, a_name: str, b_name: str, seed: int = 0) -> Comp
     return Comparison(rows, notes, bool(interval and interval[1] < 0))
 
 
-def _side(tables: Connection, name: str) -> _Side:
-    cards = fetch(tables, "FROM scorecard_scores WHERE agent = ?", name)
-    cards = cards or fetch(tables, "FROM scorecard_scores WHERE scorecard_id = ?", name)
-    if not cards:
-        starting = fetch(tables, "FROM scorecard_scores WHERE starts_with(scorecard_id, ?)", name)
-        if len(starting) != 1:
-            agents = ", ".join(
-                row["agent"] for row in fetch(tables, "SELECT DISTINCT agent FROM scorecard_scores ORDER BY 1")
-            )
-            raise UsageError(f"{name} names no agent and no single scorecard. The agents are: {agents}.")
-        cards = starting
+def _side(tables: Connection, side: Side) -> _Side:
     scores: dict[_Basis, dict[str, float]] = {}
     query = "FROM game_scores WHERE list_contains(?, scorecard_id) AND score IS NOT NULL"
-    for row in fetch(tables, query, [card["scorecard_id"] for card in cards]):
+    for row in fetch(tables, query, side.ids):
         scores.setdefault((row["game_id"], row["baseline_hash"], row["rules"]), {})[row["scorecard_id"]] = row["score"]
-    return _Side(name, cards, scores)
+    return _Side(side.name, side.scorecards, scores)
 
 
 def _row(scope: str, game_id: str | None, level: int | None, a: float, b: float) -> Row:

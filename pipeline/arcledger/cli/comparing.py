@@ -7,6 +7,7 @@ import typer
 
 from arcledger.cli import options
 from arcledger.cli.output import print_dicts
+from arcledger.cli.sides import open_sides
 from arcledger.runtime.terminal import printable, say
 
 
@@ -25,27 +26,12 @@ def compare(
     """Compare two agents or scorecards. Every difference is B − A."""
     from arcledger.analysis import compare as scores
 
-    are_paths = not paths and Path(a).exists() and Path(b).exists() and not _are_project_agents(a, b)
-    if are_paths:
-        paths, a, b = [Path(a), Path(b)], str(Path(a)), str(Path(b))
-    with reading.tables(paths, scores.TABLES, label_by_path=are_paths) as (tables, _):
-        comparison = scores.compare(tables, a, b, seed)
+    with open_sides(reading, [a, b], paths, scores.TABLES) as (tables, _, (reference, candidate)):
+        comparison = scores.compare(tables, reference, candidate, seed)
     print_dicts(comparison.rows, scores.COLUMNS, format_name)
     say("\n".join(comparison.notes))
     if fail_on_regression and comparison.is_regression:
         raise typer.Exit(1)
-
-
-def _are_project_agents(a: str, b: str) -> bool:
-    """An agent is often named after its folder, and then the project's agent is meant."""
-    from arcledger.api import connect
-    from arcledger.runtime.errors import LedgerError
-
-    try:
-        with connect() as tables:
-            return {a, b} <= {agent for (agent,) in tables.execute("SELECT agent FROM agent_scores").fetchall()}
-    except LedgerError:
-        return False
 
 
 @options.reads(without=["humans", "agent", "budget"])

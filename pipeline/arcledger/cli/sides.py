@@ -1,0 +1,46 @@
+"""Arguments that name a side: an agent, a scorecard, a source or a path."""
+
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from arcledger.cli.options import Reading
+
+if TYPE_CHECKING:
+    from arcledger.analysis.sides import Side
+    from arcledger.sources.origin import Origin
+    from arcledger.tables.database import Connection
+
+
+@contextmanager
+def open_sides(
+    reading: Reading, names: Sequence[str], paths: Sequence[Path] | None, table_names: Sequence[str]
+) -> Iterator[tuple["Connection", "Origin", list["Side"]]]:
+    """The tables and each name's side. Without `paths`, names that are all paths are read as one agent each."""
+    from arcledger.analysis import sides
+
+    are_paths = not paths and names_are_paths(names)
+    if are_paths:
+        paths = [Path(name) for name in names]
+        names = [str(path) for path in paths]
+    needed = list(dict.fromkeys([*sides.TABLES, *table_names]))
+    with reading.tables(paths, needed, label_by_path=are_paths) as (tables, origin):
+        yield tables, origin, [sides.find_side(tables, name) for name in names]
+
+
+def names_are_paths(names: Sequence[str]) -> bool:
+    """An agent is often named after its folder, and then the project's agent is meant."""
+    from arcledger.analysis.sides import scorecards_named
+    from arcledger.project.folders import Project
+    from arcledger.runtime.errors import LedgerError
+    from arcledger.tables.built import open_built
+
+    if not all(map(os.path.exists, names)):
+        return False
+    try:
+        with open_built(Project.find(Path())) as tables:
+            return not all(scorecards_named(tables, name) for name in names)
+    except LedgerError:
+        return True
