@@ -1,12 +1,92 @@
-"""Writes tables.md and findings.md from the schemas. Run `uv run python docs/generate.py`."""
+"""Writes the manual's reference pages from the code. Run `uv run python docs/generate.py`."""
 
+import dataclasses
+import inspect
+import re
 from pathlib import Path
+from typing import Any
 
+import typer
+
+from arcledger.cli.app import app
+from arcledger.cli.options import Reading
 from arcledger.tables.ledger import column_types, row_meaning
 from arcledger_schemas.codes import CODES
 from arcledger_schemas.tables import TABLES
 
-_NOTICE = "<!-- Generated from schemas/arcledger_schemas by docs/generate.py. -->"
+_NOTICE = "<!-- Generated from the code by docs/generate.py. Do not edit. -->"
+_SHARED_OPTIONS = [field.name for field in dataclasses.fields(Reading)]
+_PARAMETER_HEAD = ["", "| Argument or option | Meaning |", "|---|---|"]
+
+
+def commands_page() -> str:
+    group: Any = typer.main.get_command(app)
+    commands = {name: command for name, command in group.commands.items() if not command.hidden}
+    lines = [
+        "# Commands",
+        _NOTICE,
+        "",
+        "A `PATH` is a file, a folder or an archive. A command that is given paths needs no project, and writes",
+        "nothing beside its input. Without its optional `[PATH]...`, a command uses the project in the current folder.",
+        "[Output](output.md) describes the formats and exit statuses. `arcledger --version` prints the version.",
+        "",
+        "| Command | Does |",
+        "|---|---|",
+        *(f"| [`{name}`](#{name}) | {command.get_short_help_str(200)} |" for name, command in commands.items()),
+        "",
+        "## Shared options",
+        "",
+        "These say how paths are read and scored. A project takes the same choices from its",
+        "[parameters](pipeline.md#parameters).",
+        *_PARAMETER_HEAD,
+        *(
+            _parameter_row(each, typer.Context(group))
+            for each in commands["score"].params
+            if each.name in _SHARED_OPTIONS
+        ),
+    ]
+    for name, command in commands.items():
+        lines += ["", f"## {name}", "", *_command_lines(name, command)]
+    return "\n".join(lines) + "\n"
+
+
+def _command_lines(name: str, command: Any) -> list[str]:
+    shared = [each for each in command.params if each.name in _SHARED_OPTIONS and _is_shared(each, command)]
+    own = [each for each in command.params if each not in shared and not each.hidden]
+    context = typer.Context(command)
+    own.sort(key=lambda each: each.param_type_name == "option")
+    usage = [_spelling(each, context) for each in own if each.param_type_name == "argument" or each.required]
+    lines = ["```sh", " ".join(["arcledger", name, *usage]), "```", "", inspect.cleandoc(command.help)]
+    if own:
+        lines += [*_PARAMETER_HEAD, *(_parameter_row(each, context) for each in own)]
+    if shared:
+        missing = [f"`--{option}`" for option in _SHARED_OPTIONS if option not in {each.name for each in shared}]
+        exceptions = f", except {', '.join(missing)}" if missing else ""
+        lines += ["", f"It takes the [shared options](#shared-options){exceptions}."]
+    return lines
+
+
+def _is_shared(parameter: Any, command: Any) -> bool:
+    """A command can have an option of its own under a shared one's name, as `init` has."""
+    return parameter.name not in inspect.unwrap(command.callback).__annotations__
+
+
+def _spelling(parameter: Any, context: typer.Context) -> str:
+    """As `--help` has it, without Python's names for the types."""
+    if parameter.param_type_name == "argument":
+        return str(parameter.metavar or parameter.name.upper())
+    spelling = re.sub("<(int|float)( range)?>", "N", parameter.get_help_record(context)[0])
+    return re.sub("[<>]", "", spelling.replace("<str>", "TEXT"))
+
+
+def _parameter_row(parameter: Any, context: typer.Context) -> str:
+    meaning = parameter.help or ""
+    if choices := re.fullmatch(r"\w+ <(.+\|.+)>", parameter.get_help_record(context)[0]):
+        meaning += f" One of {choices[1].replace('|', ', ')}."
+    if parameter.default is not None and parameter.default is not False and "Default" not in meaning:
+        meaning += f" Default: `{parameter.default}`."
+    meaning += " Repeatable." * parameter.multiple
+    return "| `{}` | {} |".format(*(cell.replace("|", "\\|") for cell in (_spelling(parameter, context), meaning)))
 
 
 def tables_page() -> str:
@@ -43,7 +123,7 @@ def findings_page() -> str:
     return "\n".join(lines) + "\n"
 
 
-PAGES = {"tables.md": tables_page, "findings.md": findings_page}
+PAGES = {"commands.md": commands_page, "tables.md": tables_page, "findings.md": findings_page}
 
 if __name__ == "__main__":
     for name, page in PAGES.items():

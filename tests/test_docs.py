@@ -1,8 +1,8 @@
 """The manual's commands and queries work, and its generated pages are current."""
 
 import json
+import os
 import re
-import runpy
 
 import msgspec
 import pytest
@@ -10,6 +10,7 @@ import typer
 
 from arcledger.cli.app import app
 from arcledger.project.params import Params
+from docs import generate, samples
 from support import (
     DEMO,
     INTO_LAVA,
@@ -31,19 +32,47 @@ QUERIES = dict(
 
 
 def test_generated_pages_are_current():
-    for name, page in runpy.run_path(DOCS / "generate.py")["PAGES"].items():
+    for name, page in generate.PAGES.items():
         assert (DOCS / name).read_text() == page(), "run docs/generate.py"
 
 
 def test_every_command_option_and_parameter_is_documented():
     commands, pipeline = (DOCS / "commands.md").read_text(), (DOCS / "pipeline.md").read_text()
     for name, command in typer.main.get_command(app).commands.items():
-        assert f"`arcledger {name}" in commands
+        assert f"\narcledger {name}" in commands
         for option in (option for parameter in command.params for option in parameter.opts):
             assert option in commands or not option.startswith("--")
     for section, values in json.loads(msgspec.json.encode(Params())).items():
         for name in [f"{section}.{key}" for key in values] or [section]:
             assert f"`{name}" in pipeline
+
+
+@pytest.mark.parametrize(
+    "page", [page for page in samples.pages() if not samples.needs_project(page)], ids=os.path.basename
+)
+def test_samples_show_real_output(page):
+    assert samples.refreshed(page.read_text()) == page.read_text(), "run docs/samples.py"
+
+
+def test_only_stale_output_is_rewritten():
+    page = """```console
+$ cd data
+$ ls demo/recordings
+{}$ seq 3; false  # exits 1
+1
+...
+```
+
+```python
+print(6 * 7)
+```
+
+```text
+{}```
+"""
+    assert samples.refreshed(page.format("stale\n", "")) == page.format("careful\nhasty\n", "42\n")
+    with pytest.raises(samples.SampleError, match="exits 2"):
+        samples.refreshed("```console\n$ arcledger score nowhere\n...\n```")
 
 
 def test_links_lead_somewhere():
