@@ -66,7 +66,7 @@ def test_only_what_is_shared_is_compared(tmp_path):
 
 
 def test_the_command_gates_and_repeats_itself():
-    options = "--environments", GAMES, "--fail-on-regression"
+    options = "--environments", GAMES, "--fail-on-regression", "--over", "games"
     worse = cli_rows("compare", CAREFUL, HASTY, *options, status=1)
     assert worse[0]["low"] < worse[0]["difference"] < worse[0]["high"] < 0
     assert cli_rows("compare", "careful", "hasty", CAREFUL, HASTY, *options, status=1) == worse

@@ -10,7 +10,7 @@ from scipy import stats
 type Scores = NDArray[np.float64]  # Scorecards by games, NaN where a scorecard lacks the game.
 
 CONFIDENCE = 0.95
-_RESAMPLES = 9_999
+RESAMPLES = 9_999
 
 
 def difference_interval(a: Scores, b: Scores, seed: int = 0) -> tuple[float, float] | None:
@@ -35,7 +35,7 @@ def difference_interval(a: Scores, b: Scores, seed: int = 0) -> tuple[float, flo
         result = stats.bootstrap(
             [np.arange(sizes[which]) for which in varied],
             difference,
-            n_resamples=_RESAMPLES,
+            n_resamples=RESAMPLES,
             batch=max(1, 2**22 // max(sizes) ** 2),
             confidence_level=_widened(max(sizes[0], min(sizes[1:]), 2)),
             method="percentile",
@@ -53,4 +53,4 @@ def _game_means(scores: Scores, weights: NDArray[np.float64]) -> Scores:
 def _widened(size: int) -> float:
     """Percentiles of a small sample's bootstrap are too narrow. These cover as Student's t would."""
     quantile = math.sqrt(size / (size - 1)) * stats.t.ppf((1 + CONFIDENCE) / 2, size - 1)
-    return min(float(2 * stats.norm.cdf(quantile) - 1), 1 - 2 / _RESAMPLES)
+    return min(float(2 * stats.norm.cdf(quantile) - 1), 1 - 2 / RESAMPLES)

@@ -1,18 +1,28 @@
 """Comparing two agents or scorecards."""
 
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 
 from arcledger.analysis.bootstrap import CONFIDENCE, Scores, difference_interval
+from arcledger.analysis.missing import Missing, describe_missing, missing_games
+from arcledger.analysis.permutation import POWER, can_show_loss, passes_needed, permutation_interval
 from arcledger.analysis.sides import Side
-from arcledger.runtime.errors import UsageError
 from arcledger.runtime.terminal import count_of
 from arcledger.tables.database import Connection, Row, fetch
 
-TABLES = ("runs", "level_scores", "game_scores", "scorecard_scores")
+Over = Literal["passes", "games"]
+
+TABLES = ("recordings", "runs", "level_scores", "game_scores", "scorecard_scores")
 COLUMNS = ("scope", "game_id", "level", "a", "b", "difference", "low", "high")
 
+_QUESTIONS = {
+    "passes": "Asked over passes: would B differ from A if both played these same games again?",
+    "games": "Asked over games: would B differ from A on other games like these?",
+}
+_NO_BOOTSTRAP = "One game and one scorecard a side give no interval."
+_UNRECORDED = "FROM runs WHERE list_contains(?, scorecard_id) AND list_contains(?, game_id) AND NOT is_recorded"
 _EXPLAINED_SHARE = 0.8
 _MOST_LEVELS = 10
 _LEVEL_LOSSES = """
@@ -31,11 +41,15 @@ type _Basis = tuple[str, str, str]  # Game id, baseline hash and rules.
 
 @dataclass
 class Comparison:
-    """Every difference is B minus A."""
+    """Every difference is B minus A. There are no rows if the sides share no scored game."""
 
     rows: list[Row]
     notes: list[str]
-    is_regression: bool
+    missing: list[Missing]
+    difference: float | None = None
+    is_regression: bool = False
+    is_decidable: bool = False
+    is_noise_known: bool = False
 
 
 @dataclass
@@ -51,36 +65,51 @@ class _Side:
         return np.array([[self.scores[basis].get(card, np.nan) for basis in shared] for card in self.ids(shared)])
 
 
-def compare(tables: Connection, reference: Side, candidate: Side, seed: int = 0) -> Comparison:
+def compare(
+    tables: Connection, reference: Side, candidate: Side, seed: int = 0, over: Over | None = None
+) -> Comparison:
     a, b = _side(tables, reference), _side(tables, candidate)
+    missing = missing_games(tables, reference, candidate)
     shared = sorted(a.scores.keys() & b.scores.keys())
     if not shared:
-        raise UsageError(f"{a.name} and {b.name} share no scored game id, baseline and rules, so nothing compares.")
+        nothing = f"{a.name} and {b.name} share no scored game id, baseline and rules, so nothing compares."
+        return Comparison([], [nothing, *describe_missing(missing)], missing)
     a_scores, b_scores = a.matrix(shared), b.matrix(shared)
     a_means, b_means = np.nanmean(a_scores, axis=0), np.nanmean(b_scores, axis=0)
-    interval = difference_interval(a_scores, b_scores, seed)
+    # A harness that opens a scorecard for each game has many scorecards and still one pass.
+    a_passes, b_passes = (max(len(side.scores[basis]) for basis in shared) for side in (a, b))
+    over = over or ("passes" if min(a_passes, b_passes) > 1 else "games")
     overall = _row("overall", None, None, float(a_means.mean()), float(b_means.mean()))
+    difference = round(overall["difference"], 9)
+    interval = (permutation_interval if over == "passes" else difference_interval)(a_scores, b_scores, seed)
+    is_regression = bool(interval and interval[1] < 0)
+    lone = [side.name for side, passes in ((a, a_passes), (b, b_passes)) if passes == 1]
+    # Over games with one pass, each game's difference is all the evidence that there is.
+    evidence = (a_means[None], b_means[None]) if lone and over == "games" else (a_scores, b_scores)
+    is_decidable = interval is not None and (difference >= 0 or is_regression or can_show_loss(*evidence))
     overall["low"], overall["high"] = interval or (None, None)
     games = [
         _row("game", basis[0], None, float(x), float(y)) for basis, x, y in zip(shared, a_means, b_means, strict=True)
     ]
 
     notes = [
-        f"A is {a.name} and B is {b.name}. B − A is {overall['difference']:+.2f} over {count_of(len(shared), 'game')}."
+        f"A is {a.name} ({_passes(a_passes)}) and B is {b.name} ({_passes(b_passes)}). "
+        f"B − A is {overall['difference']:+.2f} over {count_of(len(shared), 'game')}.",
+        *_answers(overall, over, a_scores, b_scores, is_decidable),
     ]
-    if interval:
-        verdict = "B is worse" if interval[1] < 0 else "B is better" if interval[0] > 0 else "that may be chance"
-        notes.append(f"The {CONFIDENCE:.0%} interval is {interval[0]:+.2f} to {interval[1]:+.2f}: {verdict}.")
-    else:
-        notes.append("One game and one scorecard a side give no interval.")
-    if lone := [side.name for side, scores in ((a, a_scores), (b, b_scores)) if len(scores) == 1]:
-        notes.append(
-            f"With one scorecard for {' and for '.join(lone)}, run-to-run noise is unknown and is not in this."
-        )
-    notes.append("In a level's row, the difference is its effect on the overall one.")
-    notes += [note for side in (a, b) for note in _left_out(side, shared)]
-    rows = [overall, *sorted(games, key=lambda row: row["difference"]), *_main_levels(tables, a, b, shared)]
-    return Comparison(rows, notes, bool(interval and interval[1] < 0))
+    if lone:
+        notes.append(f"With one pass for {' and for '.join(lone)}, run-to-run noise is unknown.")
+    notes += describe_missing(missing)
+    notes += [note for side in (a, b) for note in _limits(tables, side, shared)]
+    if levels := _main_levels(tables, a, b, shared):
+        notes.append("In a level's row, the difference is its effect on the overall one.")
+    rows = [overall, *sorted(games, key=lambda row: row["difference"]), *levels]
+    return Comparison(rows, notes, missing, difference, is_regression, is_decidable, not lone)
+
+
+def points(amount: float) -> str:
+    """With two decimals, unless those would show it as nothing."""
+    return f"{amount:.2f}" if amount >= 0.005 else f"{amount:.1g}"
 
 
 def _side(tables: Connection, side: Side) -> _Side:
@@ -95,12 +124,43 @@ def _row(scope: str, game_id: str | None, level: int | None, a: float, b: float)
     return dict(zip(COLUMNS, (scope, game_id, level, a, b, b - a, None, None), strict=True))
 
 
-def _left_out(side: _Side, shared: list[_Basis]) -> list[str]:
+def _answers(overall: Row, over: Over, a: Scores, b: Scores, is_decidable: bool) -> list[str]:
+    """What was asked, the answer, and how much the passes could show."""
+    difference, low, high = overall["difference"], overall["low"], overall["high"]
+    notes = [_QUESTIONS[over]]
+    if high is None:
+        notes.append("There are too few passes for an interval." if over == "passes" else _NO_BOOTSTRAP)
+    else:
+        doubt = "that may be chance" if is_decidable else "too few scores differ to tell"
+        verdict = "B is worse" if high < 0 else "B is better" if low > 0 else doubt
+        notes.append(f"The {CONFIDENCE:.0%} interval is {low:+.2f} to {high:+.2f}: {verdict}.")
+    if not is_decidable:
+        notes.append("These passes could not have shown a loss" + (" of this kind." if high is not None else "."))
+    elif round(high - difference, 2) > 0:
+        notes.append(f"The smallest loss that these passes could have shown is about {high - difference:.2f} points.")
+    else:
+        notes.append("The scores show no noise, so even a very small loss over all the games would have been shown.")
+    if needed := passes_needed(a, b):
+        notes.append(
+            f"To show a difference of {points(abs(difference))} on these games {POWER:.0%} of the time "
+            f"takes about {_passes(needed)} a side."
+        )
+    return notes
+
+
+def _passes(count: int) -> str:
+    return f"{count:,} pass{'es' * (count != 1)}"
+
+
+def _limits(tables: Connection, side: _Side, shared: list[_Basis]) -> list[str]:
+    """What the side's figures leave out, or take on trust."""
     notes = []
     if own := sorted(basis[0] for basis in side.scores.keys() - set(shared)):
         notes.append(f"Left out, as only {side.name} has a score for them: {', '.join(own)}.")
     if unscored := sum(card["unscored_recordings"] for card in side.scorecards):
         notes.append(f"Left out: {count_of(unscored, 'unscored recording')} of {side.name}.")
+    if unrecorded := fetch(tables, _UNRECORDED, side.ids(shared), [basis[0] for basis in shared]):
+        notes.append(f"Taken from a card alone, with no recording: {count_of(len(unrecorded), 'run')} of {side.name}.")
     return notes
 
 

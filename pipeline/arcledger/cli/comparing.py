@@ -1,37 +1,91 @@
 """`compare` and `diff`."""
 
+import re
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
 from arcledger.cli import options
 from arcledger.cli.output import print_dicts
 from arcledger.cli.sides import open_sides
+from arcledger.runtime.errors import UsageError
 from arcledger.runtime.terminal import printable, say
+
+if TYPE_CHECKING:
+    from arcledger.analysis.compare import Comparison
+    from arcledger.analysis.gate import Ruling
+
+_UNFOLDED_ROWS = 15
+_LEADING_ROWS = 6  # The total, and the five games that lost most.
 
 
 @options.reads(without=["humans"])
 def compare(
     reading: options.Reading,
-    a: Annotated[str, typer.Argument(metavar="A", help="The reference: an agent, a scorecard id or a path.")],
+    a: Annotated[str, typer.Argument(metavar="A", help="The reference: an agent, a scorecard id, a source or a path.")],
     b: Annotated[str, typer.Argument(metavar="B", help="The candidate.")],
     paths: options.OptionalPaths = None,
+    over: Annotated[
+        Literal["passes", "games"] | None,
+        typer.Option(help="passes asks about these games, games about unseen ones. Default: passes, given several."),
+    ] = None,
     fail_on_regression: Annotated[
-        bool, typer.Option("--fail-on-regression", help="Exit 1 if the whole interval of B − A is below zero.")
+        bool, typer.Option("--fail-on-regression", help="Exit 1 if B is worse, or lost with too little data to tell.")
     ] = False,
-    seed: Annotated[int, typer.Option(min=0, help="The bootstrap's seed.")] = 0,
+    max_drop: Annotated[
+        float | None, typer.Option(metavar="POINTS", help="Exit 1 if B scored more than this below A.")
+    ] = None,
+    allow_missing: Annotated[
+        bool, typer.Option("--allow-missing", help="Do not fail on games that B lacks or had rejected.")
+    ] = False,
+    seed: Annotated[int, typer.Option(min=0, help="The seed of the resampling.")] = 0,
     format_name: options.Format = "table",
 ) -> None:
     """Compare two agents or scorecards. Every difference is B − A."""
+    if max_drop is not None and not 0 <= max_drop <= 100:
+        raise UsageError("--max-drop is a number of points from 0 to 100, such as 0.5.")
     from arcledger.analysis import compare as scores
+    from arcledger.analysis.gate import Gate
 
+    gate = Gate(fail_on_regression, max_drop, allow_missing)
     with open_sides(reading, [a, b], paths, scores.TABLES) as (tables, _, (reference, candidate)):
-        comparison = scores.compare(tables, reference, candidate, seed)
-    print_dicts(comparison.rows, scores.COLUMNS, format_name)
-    say("\n".join(comparison.notes))
-    if fail_on_regression and comparison.is_regression:
-        raise typer.Exit(1)
+        comparison = scores.compare(tables, reference, candidate, seed, over)
+    if not comparison.rows and not (gate.is_set and comparison.missing):
+        raise UsageError(comparison.notes[0])
+    ruling = gate.judge(comparison) if gate.is_set else None
+    if format_name == "markdown":
+        _print_comment(f"{candidate.name} against {reference.name}", comparison, ruling, scores.COLUMNS)
+    else:
+        print_dicts(comparison.rows, scores.COLUMNS, format_name)
+        say("\n".join(comparison.notes))
+    if ruling:
+        say("\n  ".join([ruling.headline + (":" if ruling.reasons else "."), *ruling.reasons]))
+        if ruling.failures:
+            raise typer.Exit(1)
+
+
+def _print_comment(title: str, comparison: "Comparison", ruling: "Ruling | None", columns: Sequence[str]) -> None:
+    """For a pull request: the outcome, then why, then the figures."""
+    print(f"### {_as_text(f'{ruling.headline}: {title}' if ruling else title)}\n")
+    for reason in ruling.reasons if ruling else []:
+        print(f"**{_as_text(reason)}**\n")
+    print(*(f"- {_as_text(note)}" for note in comparison.notes), "", sep="\n")
+    is_long = len(comparison.rows) > _UNFOLDED_ROWS
+    if is_long:
+        print_dicts(comparison.rows[:_LEADING_ROWS], columns, "markdown")
+        print("\n<details><summary>The other games, and the levels that moved the total most</summary>\n")
+    if comparison.rows:
+        print_dicts(comparison.rows[_LEADING_ROWS * is_long :], columns, "markdown")
+    if is_long:
+        print("\n</details>", flush=True)
+
+
+def _as_text(sentence: str) -> str:
+    """Names stay text. A joiner after `@` keeps an agent's name from notifying someone."""
+    escaped = re.sub(r"[\\`*_\[\]<>&|~#$]", r"\\\g<0>", printable(sentence).replace("\n", "\\n"))
+    return escaped.replace("@", "@&zwj;")
 
 
 @options.reads(without=["humans", "agent", "budget"])

@@ -1,0 +1,63 @@
+"""Whether a comparison should stop a change."""
+
+from dataclasses import dataclass, field
+
+from arcledger.analysis.compare import Comparison, points
+
+
+@dataclass
+class Ruling:
+    failures: list[str] = field(default_factory=list)
+    cautions: list[str] = field(default_factory=list)  # What a pass must not keep quiet about.
+
+    @property
+    def headline(self) -> str:
+        return "The gate fails" if self.failures else "The gate passes" + ", with a warning" * bool(self.cautions)
+
+    @property
+    def reasons(self) -> list[str]:
+        return self.failures + self.cautions
+
+
+@dataclass(frozen=True)
+class Gate:
+    on_regression: bool = False
+    max_drop: float | None = None
+    allows_missing: bool = False
+
+    @property
+    def is_set(self) -> bool:
+        return self.on_regression or self.max_drop is not None
+
+    def judge(self, comparison: Comparison) -> Ruling:
+        ruling = Ruling()
+        if comparison.missing:
+            names = ", ".join(each.name for each in comparison.missing)
+            if self.allows_missing:
+                ruling.cautions.append(f"Missing from B, and allowed to be: {names}.")
+            else:
+                ruling.failures.append(f"Missing from B: {names}. Run them again, or pass --allow-missing.")
+        if comparison.difference is None:
+            ruling.failures.append("The gate cannot decide, as A and B share no scored game.")
+            return ruling
+        loss = -comparison.difference
+        if self.max_drop is not None and round(loss - self.max_drop, 9) > 0:
+            ruling.failures.append(f"B lost {points(loss)} points, and --max-drop allows {self.max_drop:g}.")
+        if not self.on_regression:
+            return ruling
+        if comparison.is_regression:
+            ruling.failures.append(f"B is worse by {points(loss)} points, which is more than chance explains.")
+        elif not comparison.is_decidable and loss <= 0:
+            ruling.cautions.append("B lost nothing, but there is too little data: no loss could have been shown.")
+        elif not comparison.is_decidable:
+            doubt = f"B lost {points(loss)} points, and there is too little data to tell that from chance."
+            if self.max_drop is None:
+                ruling.failures.append(f"The gate cannot decide. {doubt} Run more passes, or set --max-drop.")
+            else:
+                ruling.cautions.append(f"{doubt} The test cannot decide, so --max-drop does.")
+        elif loss > 0 and not comparison.is_noise_known and self.max_drop is None:
+            ruling.cautions.append(
+                f"B lost {points(loss)} points, and one pass cannot show how much of that is noise. "
+                "Run more passes, or set --max-drop."
+            )
+        return ruling

@@ -1,0 +1,93 @@
+"""The uncertainty of a difference when the games are held fixed: a permutation test within each game.
+
+If A and B are alike, any of a game's scores could as well have been B's. SciPy's `permutation_test` cannot keep to
+such groups, so the scores are dealt out here.
+"""
+
+import math
+from collections.abc import Iterator
+from itertools import combinations
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import stats
+
+from arcledger.analysis.bootstrap import CONFIDENCE, RESAMPLES, Scores
+
+SIGNIFICANCE = round((1 - CONFIDENCE) / 2, 9)  # One-sided.
+POWER = 0.8
+_DECIMALS = 9  # Scores that agree this far are ties, in whatever order they were summed.
+
+
+def permutation_interval(a: Scores, b: Scores, seed: int = 0, deals: int = RESAMPLES) -> tuple[float, float] | None:
+    """The values of the mean over games of `b - a` that the test does not reject, or None if it can reject none."""
+    games = list(_games(a, b))
+    possible = math.prod(math.comb(len(x) + len(y), len(y)) for x, y in games)
+    if 1 / possible > SIGNIFICANCE:
+        return None
+    if possible <= deals:
+        moves = np.zeros((1, 2))
+        for x, y in games:
+            moves = (moves[:, None] + _moves(x, y, _every_deal(len(x), len(y)))).reshape(-1, 2)
+    else:
+        chance = np.random.default_rng(seed)
+        moves = np.sum([_moves(x, y, _random_deals(len(x), len(y), deals, chance)) for x, y in games], axis=0)
+    # Taking `shift` from all of B's scores ties a deal with the real one when `shift * passes` equals `points`.
+    points, passes = moves[moves[:, 1] > 0].T
+    shifts = np.sort(points / passes).round(_DECIMALS) + 0.0
+    # Deals that move nothing tie at every shift, so they use up part of each tail.
+    tail = math.floor(SIGNIFICANCE * len(moves)) - (len(moves) - len(shifts))
+    return float(shifts[max(tail, 0)]), float(shifts[-1 - max(tail, 0)])
+
+
+def can_show_loss(a: Scores, b: Scores) -> bool:
+    """Whether the test would call B worse if B had each game's lowest scores. Ties and few passes prevent that."""
+    chance = 1.0
+    for x, y in _games(a, b):
+        pooled = np.sort(np.concatenate([x, y])).round(_DECIMALS)
+        is_tied = pooled == pooled[len(y) - 1]
+        chance *= math.comb(int(is_tied.sum()), int(is_tied[: len(y)].sum())) / math.comb(len(pooled), len(y))
+    return chance <= SIGNIFICANCE
+
+
+def passes_needed(a: Scores, b: Scores) -> int | None:
+    """About how many passes a side would show the observed difference, with a chance of `POWER`."""
+    games = list(_games(a, b))
+    differences = np.array([y.mean() - x.mean() for x, y in games]).round(_DECIMALS)
+    if not (total := round(float(differences.sum()), _DECIMALS)):
+        return None
+    margin = stats.norm.ppf(1 - SIGNIFICANCE) + stats.norm.ppf(POWER)
+    for_noise = 2 * sum(_variance(x, y) for x, y in games) * (margin / total) ** 2
+    # Even without noise there must be enough ways to deal the games that differ.
+    passes = 1
+    while 1 / math.comb(2 * passes, passes) ** int(np.count_nonzero(differences)) > SIGNIFICANCE:
+        passes += 1
+    return max(passes, math.ceil(for_noise))
+
+
+def _games(a: Scores, b: Scores) -> Iterator[tuple[Scores, Scores]]:
+    return ((x[~np.isnan(x)], y[~np.isnan(y)]) for x, y in zip(a.T, b.T, strict=True))
+
+
+def _variance(x: Scores, y: Scores) -> float:
+    """Between passes of one game. With one pass a side, all of the difference is taken for noise."""
+    if freedom := len(x) + len(y) - 2:
+        return float(len(x) * x.var() + len(y) * y.var()) / freedom
+    return float(y[0] - x[0]) ** 2 / 2
+
+
+def _every_deal(of_a: int, of_b: int) -> NDArray[np.bool_]:
+    """One row a deal, true for the scores that go to B. A's real scores come first."""
+    places = range(of_a + of_b)
+    return np.array([[place in chosen for place in places] for chosen in map(set, combinations(places, of_b))])
+
+
+def _random_deals(of_a: int, of_b: int, count: int, chance: np.random.Generator) -> NDArray[np.bool_]:
+    real = np.arange(of_a + of_b) >= of_a
+    return np.vstack([real, chance.permuted(np.tile(real, (count, 1)), axis=1)])
+
+
+def _moves(x: Scores, y: Scores, deals: NDArray[np.bool_]) -> Scores:
+    """For each deal, the points and the passes that B gives up, weighted by their effect on the game's difference."""
+    taken, given = deals[:, : len(x)], ~deals[:, len(x) :]
+    return np.column_stack([given @ y - taken @ x, given.sum(axis=1)]) * (1 / len(x) + 1 / len(y))

@@ -1,0 +1,86 @@
+"""The test over passes."""
+
+from itertools import combinations, product
+
+import numpy as np
+import pytest
+from scipy import stats
+
+from arcledger.analysis.permutation import can_show_loss, passes_needed, permutation_interval
+
+DEALS = 999  # Fewer than the command's, which only blurs the interval's ends.
+
+
+def skewed_pairs(count, share, passes=5):
+    """25 games scored as by a weak agent: half of all scores are 0, and a few games give most of the total."""
+    chance = np.random.default_rng(0)
+    spread = (np.arange(25) + 0.5) / 25
+    success, size = stats.beta.ppf(spread, 0.6, 0.6), stats.lognorm.ppf(spread, 0.85, scale=1.7)
+    for _ in range(count):
+        a, b = (chance.random((2, passes, 25)) < success) * size * chance.gamma(1.25, 1 / 1.25, (2, passes, 25))
+        yield a, share * b
+
+
+def fails_the_gate(a, b):
+    is_worse = permutation_interval(a, b, deals=DEALS)[1] < 0
+    return is_worse or (b.mean() < a.mean() and not can_show_loss(a, b))
+
+
+def test_the_simulation_is_as_skewed_and_as_noisy_as_ducks_passes():
+    """Of Duck's 500 public scores 49.6% are 0, their skewness is 3.6, and a pass's total varies by 29% of its mean."""
+    ((scores, _),) = skewed_pairs(1, 1, passes=2_000)
+    assert np.mean(scores == 0) == pytest.approx(0.5, abs=0.02)
+    assert stats.skew(scores, axis=None) >= 3.6
+    assert stats.variation(scores.mean(axis=1)) >= 0.29
+
+
+def test_it_seldom_fires_on_identical_agents():
+    assert np.mean([fails_the_gate(a, b) for a, b in skewed_pairs(200, 1)]) <= 0.05
+
+
+def test_five_passes_catch_the_loss_of_half_the_score():
+    assert np.mean([fails_the_gate(a, b) for a, b in skewed_pairs(200, 0.5)]) >= 0.9
+
+
+def test_the_interval_ends_where_scipys_exact_test_starts_to_reject():
+    a, b = np.random.default_rng(1).gamma(1, 10, (2, 6))
+    a = a[:5]
+    low, high = permutation_interval(a[:, None], b[:, None])
+
+    def p_value(shift, side):
+        return stats.permutation_test((b - shift, a), lambda x, y: x.mean() - y.mean(), alternative=side).pvalue
+
+    assert p_value(high + 1e-6, "less") <= 0.025 < p_value(high - 1e-6, "less")
+    assert p_value(low - 1e-6, "greater") <= 0.025 < p_value(low + 1e-6, "greater")
+
+
+def test_scores_are_dealt_within_their_game_however_many_each_has():
+    a = np.array([[1, 50, 90], [4, 58, np.nan], [2, np.nan, np.nan]])
+    b = np.array([[0, 41, 70], [3, 47, 95], [np.nan, 52, np.nan]])
+
+    def p_value(shift):
+        differences = []
+        for x, y in zip(a.T, b.T - shift, strict=True):
+            x, y = x[~np.isnan(x)], y[~np.isnan(y)]
+            dealt = map(sum, combinations([*y, *x], len(y)))  # The real deal comes first.
+            differences.append([of_b / len(y) - (sum(x) + sum(y) - of_b) / len(x) for of_b in dealt])
+        totals = np.array([sum(deal) for deal in product(*differences)])
+        return np.mean(totals <= totals[0] + 1e-9)
+
+    _, high = permutation_interval(a, b)
+    assert p_value(high + 1e-6) <= 0.025 < p_value(high - 1e-6)
+
+
+@pytest.mark.parametrize(("passes", "games", "is_enough"), [(3, 1, False), (4, 1, True), (1, 5, False), (1, 6, True)])
+def test_few_passes_can_show_nothing(passes, games, is_enough):
+    a, b = np.full((passes, games), 100.0), np.zeros((passes, games))
+    assert can_show_loss(a, b) == is_enough
+    assert permutation_interval(a, b) == ((-100, -100) if is_enough else None)
+    assert is_enough or passes_needed(a, b) > passes
+
+
+def test_the_passes_that_it_asks_for_are_enough():
+    ((a, b),) = skewed_pairs(1, 0.6, passes=500)
+    needed = passes_needed(a, b)
+    assert 0.7 <= np.mean([fails_the_gate(a, b) for a, b in skewed_pairs(60, 0.6, needed)]) <= 0.92
+    assert passes_needed(a, a[::-1]) is None
