@@ -1,15 +1,23 @@
 """Proving and restoring recordings."""
 
 import json
+import os
 import random
 from pathlib import Path
 
+import numpy as np
+import pytest
+
+from arcledger.cli.options import Reading
+from arcledger.validate.replays import restored_frames
+from competition import record_in_competition
 from support import (
     GAMES,
     INTO_LAVA,
     NEW,
     OLD,
     RESET,
+    UP,
     cli_rows,
     column,
     load,
@@ -83,6 +91,52 @@ def test_other_writers_replay_and_an_action_list_becomes_scorable(tmp_path):
     assert tables.execute("SELECT writer, status, has_frames FROM recordings").fetchall() == [
         ("toolkit", "valid", True)
     ]
+
+
+def test_duck_logs_are_tried_with_level_only_resets_first(tmp_path):
+    (file,), _ = record(tmp_path / "toolkit", [RESET, *winning(1)], level_only=True)
+    log = write_lines(tmp_path / "duck" / f"{NEW}_p0_events.jsonl", as_writer("duck", read_lines(file)))
+    assert replay(log)[str(log)]["resets"] == "level-only"
+
+
+@pytest.mark.parametrize("frames", [True, False])
+def test_both_sides_of_a_competition_are_verified(tmp_path, frames):
+    play = [RESET, *winning(1), RESET, RESET, *winning(2, start=1), RESET, UP, RESET, RESET, *winning(3, start=2)]
+    play += [RESET, RESET, *winning(start=3)]  # Recorded as two steps to the right, where level four has lava.
+    client, server, card = record_in_competition(tmp_path, play, frames=frames)
+    forged = write_lines(tmp_path / "forged.jsonl", [*read_lines(client)[:-3], *read_lines(client)[-2:]])
+    rows = replay(client, server, forged, "--output", tmp_path / "restored", status=1)
+    assert [(rows[str(file)]["status"], rows[str(file)]["resets"]) for file in (client, server, forged)] == [
+        ("verified", "competition"),
+        ("verified", "default"),
+        ("replay-mismatch", None),
+    ]
+    assert not any("warning" in row["message"] for row in rows.values())
+    assert column(load(rows[str(client)]["output"]), "SELECT level_actions FROM runs") == [card["level_actions"]]
+
+
+def test_all_grids_are_restored_for_the_recordings_that_are_asked_for(tmp_path):
+    (framed,), _ = record(tmp_path / "framed", winning(2))
+    (wanted, forged, _), _ = record(tmp_path / "plays", winning(2), winning(1), winning(3), frames=False)
+    rewrite(forged, lambda lines: lines.pop(3))
+    with Reading([GAMES]).ledger([tmp_path / "plays"]) as (ledger, origin):
+        hashes = dict(ledger.validated.files.select("path", "recording_hash").iter_rows())
+        verdicts = dict(restored_frames(ledger.validated, origin, [hashes[str(wanted)], hashes[str(forged)]]))
+    assert len(verdicts) == 2
+    assert verdicts[hashes[str(wanted)]].grids == {
+        number: np.array(line["data"]["frame"], np.uint8).tobytes() for number, line in enumerate(read_lines(framed), 1)
+    }
+    assert (verdicts[hashes[str(forged)]].grids, verdicts[hashes[str(forged)]].status) == ({}, "replay-mismatch")
+
+
+def test_a_group_of_zombies_is_no_error(tmp_path, monkeypatch):
+    def as_on_macos(group, number, kill=os.killpg):
+        kill(group, number)
+        raise PermissionError
+
+    monkeypatch.setattr(os, "killpg", as_on_macos)
+    (file,), _ = record(tmp_path, winning(1))
+    assert replay(file)[str(file)]["status"] == "verified"
 
 
 def test_restoring_never_overwrites_an_input(tmp_path):

@@ -67,6 +67,7 @@ def render(
 ) -> None:
     """Draw a step as PNG, or a run or level as GIF. A PNG is of the last step chosen."""
     from arcledger.analysis.single import only_recording
+    from arcledger.read.frames import GRID_CELLS
     from arcledger.read.recordings import last_grids
     from arcledger.report import pictures
     from arcledger.validate.replays import Replayer
@@ -76,9 +77,9 @@ def render(
         lines = pictures.choose_lines(recording.steps, output, line, run, level)
         if restore:
             verdict = Replayer(ledger.validated, origin, keeps_grids=True).replay_all()[0].verdict
-            if not verdict.last_grids:
+            if not verdict.grids:
                 raise LedgerError(f"{path}: the frames cannot be restored ({verdict.status}: {verdict.message}).")
-            grids = verdict.last_grids
+            grids = {number: cells[-GRID_CELLS:] for number, cells in verdict.grids.items()}
         else:
             grids = last_grids(recording.item, set(lines))
     chosen = [grids[number] for number in lines if number in grids]

@@ -13,7 +13,8 @@ from pathlib import Path
 import msgspec
 
 from arcledger.replay.engine import play_through
-from arcledger.replay.messages import Play
+from arcledger.replay.messages import Outcome, Play
+from arcledger.replay.search import shorten
 
 MEMORY_BYTES = 2 * 2**30
 _OBJECTS_BETWEEN_COLLECTIONS = 20_000
@@ -28,9 +29,14 @@ def _play() -> None:
         _, ceiling = resource.getrlimit(resource.RLIMIT_AS)
         most = MEMORY_BYTES if ceiling == resource.RLIM_INFINITY else min(MEMORY_BYTES, ceiling)
         resource.setrlimit(resource.RLIMIT_AS, (most, most))
-    outcome = Path("outcome").resolve()
+    target = Path("outcome").resolve()
     play = msgspec.msgpack.decode(Path("play").read_bytes(), type=Play)
-    outcome.write_bytes(msgspec.msgpack.encode(play_through(play)))
+    outcome = Outcome()
+    try:
+        (shorten if play.search else play_through)(play, outcome)
+    except BaseException as error:  # A game can raise anything, even SystemExit.
+        outcome.failure = f"the game raised {type(error).__name__}: {str(error)[:200]!a}"
+    target.write_bytes(msgspec.msgpack.encode(outcome))
 
 
 def main() -> None:

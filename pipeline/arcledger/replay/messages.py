@@ -1,6 +1,11 @@
 """What passes between the ledger and the process that runs a game."""
 
+from typing import Literal
+
 import msgspec
+
+# Which RESETs restart the whole game. In `competition` mode, one at the start of a level never reaches the game.
+ResetMode = Literal["default", "level-only", "competition"]
 
 
 class Move(msgspec.Struct, array_like=True):
@@ -9,17 +14,25 @@ class Move(msgspec.Struct, array_like=True):
     line: int
     guid: str | None
     action: str
-    x: int | None
-    y: int | None
-    is_ignored: bool
-    state: str | None
-    levels_completed: int | None
-    win_levels: int | None
-    full_reset: bool | None
-    frame_hash: str | None
-    animation_hash: str | None
-    timestamp: str | None
-    reasoning: str | None
+    x: int | None = None
+    y: int | None = None
+    is_ignored: bool = False
+    state: str | None = None
+    levels_completed: int | None = None
+    win_levels: int | None = None
+    full_reset: bool | None = None
+    frame_hash: str | None = None
+    animation_hash: str | None = None
+    timestamp: str | None = None
+    reasoning: str | None = None
+    is_echo: bool = False  # A withheld RESET, which the client recorded as the action before it.
+
+
+class Search(msgspec.Struct):
+    """Asks for shorter moves that complete the same levels."""
+
+    steps_a_level: int
+    checks_later_levels: bool
 
 
 class Play(msgspec.Struct):
@@ -27,11 +40,19 @@ class Play(msgspec.Struct):
     source: bytes
     class_name: str | None
     moves: list[Move]
-    is_level_only: bool
+    resets: ResetMode
     seconds_an_action: int
     default_guid: str
     output: str | None = None  # Where to write the recording with its frames.
+    mark: bytes | None = None  # The JSON that says, on each line written, what the recording is derived from.
     keeps_grids: bool = False
+    goes_on: bool = False  # Past steps that differ, until each guid's moves end or win.
+    search: Search | None = None
+
+
+class Parting(msgspec.Struct):
+    line: int
+    difference: str
 
 
 class Outcome(msgspec.Struct):
@@ -40,5 +61,8 @@ class Outcome(msgspec.Struct):
     line: int | None = None
     animation_lines: list[int] = []
     last_result: str = ""
-    last_grids: dict[int, bytes] = {}
+    grids: dict[int, bytes] = {}  # All of each line's grids, one byte a cell.
     is_transient: bool = False  # The failure may be the machine's, as a time-out can be.
+    partings: dict[str, Parting] = {}  # Of a play that goes on: the first difference of each guid.
+    moves: list[Move] = []  # What a search kept.
+    unfinished_searches: int = 0  # The levels on which it ran out of steps.

@@ -10,6 +10,7 @@ from pathlib import Path
 import msgspec
 
 from arcledger.replay.messages import Outcome, Play
+from arcledger.runtime.errors import LedgerError
 
 # Only these are passed on, which keeps the API key and every other secret from the game.
 _INHERITED = ("PATH", "PYTHONPATH", "LD_LIBRARY_PATH", "OPENBLAS_CORETYPE")
@@ -20,6 +21,8 @@ class Runner:
     """One child process, started when it is first needed. Use it from one thread at a time."""
 
     def __init__(self, folder: Path) -> None:
+        if not hasattr(os, "fork"):
+            raise LedgerError("games can be run only on Linux and macOS. On Windows, use WSL.")
         self._folder = folder
         self._child: subprocess.Popen[bytes] | None = None
 
@@ -52,7 +55,7 @@ class Runner:
     def close(self) -> None:
         child, self._child = self._child, None
         if child:
-            # The whole group, so that nothing a game started is left.
-            with suppress(ProcessLookupError):
+            # The whole group, so that nothing a game started is left. macOS refuses one that has only zombies.
+            with suppress(ProcessLookupError, PermissionError):
                 os.killpg(child.pid, signal.SIGKILL)
             child.wait()

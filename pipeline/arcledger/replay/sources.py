@@ -21,11 +21,12 @@ class GameSource(NamedTuple):
 
 
 def game_sources(items: list[Input], metadata: pl.DataFrame) -> dict[str, list[GameSource]]:
-    """Each game's sources over all of its versions, the last pulled first. One version can have several."""
+    """The sources of all of each game's versions, the newest first and history last. A version can have several."""
     described = {(row["source"], PurePosixPath(row["path"]).parent): row for row in metadata.iter_rows(named=True)}
     sources: dict[str, list[GameSource]] = defaultdict(list)
+    newest_first = [item for item in reversed(items) if item.kind == "game-source"]
     with Opener() as opener:
-        for item in reversed([item for item in items if item.kind == "game-source"]):
+        for item in sorted(newest_first, key=lambda item: not item.is_present):
             file = PurePosixPath(item.path)
             folder = (item.source / file).parent
             # Without sound metadata the folder decides, as where the toolkit wrote a newer id beside old code.

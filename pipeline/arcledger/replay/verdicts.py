@@ -1,7 +1,7 @@
 """Deciding what a replay says about one recording."""
 
 import uuid
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
@@ -9,12 +9,16 @@ from typing import Literal
 import msgspec
 
 from arcledger.project.params import Resets
-from arcledger.replay.messages import Move, Outcome, Play
+from arcledger.replay.messages import Move, Outcome, Parting, Play, ResetMode
+from arcledger.replay.moves import by_guid, possible_echoes, with_echoes
 from arcledger.replay.sources import GameSource
 from arcledger.runtime.problems import Problem
 from arcledger_schemas.domain import RESET
 
 Status = Literal["verified", "replayed", "replay-mismatch", "not replayable"]
+type Run = Callable[[Play], Outcome]
+
+_MOST_GUESSED_ECHOES = 32  # Each costs a replay.
 
 
 class Verdict(msgspec.Struct):
@@ -23,11 +27,14 @@ class Verdict(msgspec.Struct):
     status: Status
     message: str
     line: int | None = None
-    resets: Literal["default", "level-only"] | None = None
+    resets: ResetMode | None = None  # Set if the play ran to its end.
     fits_game_id: str | None = None
     animation_lines: list[int] = []
-    last_grids: dict[int, bytes] = {}
+    grids: dict[int, bytes] = {}
     is_transient: bool = False
+    guid: str | None = None  # The first of the recording that was written.
+    partings: dict[int, Parting] = {}  # On another version: each run's first difference.
+    unfinished_searches: int = 0
 
     @property
     def is_verified(self) -> bool | None:
@@ -55,34 +62,57 @@ class Case:
     seconds_an_action: int
     output: Path | None = None
     keeps_grids: bool = False
+    mark: bytes | None = None
 
     @property
     def guid(self) -> str:
         return self.moves[0].guid or str(uuid.UUID(self.recording_hash[:32], version=4))
 
+    def play_on(self, source: GameSource, resets: ResetMode, moves: list[Move]) -> Play:
+        play = Play(source.game_id, source.code, source.class_name, moves, resets, self.seconds_an_action, self.guid)
+        if source.game_id == self.game_id:
+            play.output = str(self.output) if self.output else None
+            play.mark, play.keeps_grids = self.mark, self.keeps_grids
+        return play
 
-def judge(case: Case, run: Callable[[Play], Outcome]) -> Verdict:
+
+def judge(case: Case, run: Run) -> Verdict:
+    return prove(case, run)[0]
+
+
+def prove(case: Case, run: Run) -> tuple[Verdict, Play | None]:
+    """The verdict, and the play that bears it out if the recording fits."""
     own = [source for source in case.sources if source.game_id == case.game_id]
     fit, outcomes = _first_fit(case, own, run)
-    if fit:
-        outcome = outcomes[-1]
-        message = f"{len(case.moves)} steps of {case.game_id} end in {outcome.last_result}"
-        if lines := outcome.animation_lines:
-            message += f"; warning: the intermediate grids differ on {len(lines)} of them, first on line {lines[0]}"
-        return Verdict(
-            "verified" if case.has_outcomes else "replayed",
-            message,
-            resets="level-only" if fit.is_level_only else "default",
-            fits_game_id=case.game_id,
-            animation_lines=outcome.animation_lines,
-            last_grids=outcome.last_grids,
-        )
+    if not fit:
+        return _refusal(case, outcomes, run), None
+    outcome = outcomes[-1]
+    message = f"{len(case.moves)} steps of {case.game_id} end in {outcome.last_result}"
+    if lines := outcome.animation_lines:
+        message += f"; warning: the intermediate grids differ on {len(lines)} of them, first on line {lines[0]}"
+    verdict = Verdict(
+        "verified" if case.has_outcomes else "replayed",
+        message,
+        resets=fit.resets,
+        fits_game_id=case.game_id,
+        animation_lines=outcome.animation_lines,
+        grids=outcome.grids,
+        guid=case.guid,
+    )
+    return verdict, fit
 
+
+def failure_of(outcome: Outcome) -> Verdict:
+    message = outcome.failure or f"two replays of the same actions differ: {outcome.mismatch}"
+    return Verdict("not replayable", message, outcome.line, is_transient=outcome.is_transient)
+
+
+def _refusal(case: Case, outcomes: list[Outcome], run: Run) -> Verdict:
     # The try that got furthest shows best where the recording goes wrong.
     furthest = max(outcomes, key=lambda outcome: outcome.line or 0, default=None)
     if furthest and furthest.failure:
-        return Verdict("not replayable", furthest.failure, furthest.line, is_transient=furthest.is_transient)
-    others = [source for source in case.sources if source not in own and case.has_outcomes]
+        return failure_of(furthest)
+    others = [source for source in case.sources if source.game_id != case.game_id and case.has_outcomes]
     other, _ = _first_fit(case, others, run)
     hint = f"; the recording fits {other.game_id}" if other else ""
     true_id = other.game_id if other else None
@@ -92,29 +122,34 @@ def judge(case: Case, run: Callable[[Play], Outcome]) -> Verdict:
     return Verdict("replay-mismatch", message, furthest.line, fits_game_id=true_id)
 
 
-def _first_fit(
-    case: Case, sources: list[GameSource], run: Callable[[Play], Outcome]
-) -> tuple[Play | None, list[Outcome]]:
-    modes = [case.resets == "level-only"]
-    if any(move.action == RESET for move in case.moves[1:]):
-        modes.append(not modes[0])
+def _first_fit(case: Case, sources: list[GameSource], run: Run) -> tuple[Play | None, list[Outcome]]:
     outcomes = []
     for source in sources:
-        for is_level_only in modes:
-            play = Play(
-                source.game_id,
-                source.code,
-                source.class_name,
-                case.moves,
-                is_level_only,
-                case.seconds_an_action,
-                case.guid,
-                str(case.output) if case.output and source.game_id == case.game_id else None,
-                case.keeps_grids,
-            )
-            outcomes.append(outcome := run(play))
+        for play, outcome in _tries(case, source, run):
+            outcomes.append(outcome)
             if outcome.failure:
                 break
             if not outcome.mismatch:
                 return play, outcomes
     return None, outcomes
+
+
+def _tries(case: Case, source: GameSource, run: Run) -> Iterator[tuple[Play, Outcome]]:
+    """The likeliest way to treat RESETs first, and the others only where they would make a difference."""
+    modes: list[ResetMode] = ["level-only", "default"] if case.resets == "level-only" else ["default", "level-only"]
+    has_resets = any(move.action == RESET for moves in by_guid(case.moves) for move in moves[1:])
+    for mode in modes if has_resets else modes[:1]:
+        play = case.play_on(source, mode, case.moves)
+        yield play, run(play)
+    echoes = possible_echoes(case.moves)
+    guessed: set[int] = set()
+    while (has_resets or echoes) and len(guessed) <= _MOST_GUESSED_ECHOES:
+        play = case.play_on(source, "competition", with_echoes(case.moves, guessed))
+        yield play, (outcome := run(play))
+        # Without its animation an echo looks like a real move, until the level that it opens goes wrong.
+        played = [move for move in play.moves if move.line <= (outcome.line or 0)]
+        levels = played[-2].levels_completed if len(played) > 1 else 0
+        unmarked = {move.line for move in played if move.levels_completed == levels and not move.is_echo}
+        if not (doubts := [echo.line for echo in echoes if echo.line in unmarked]):
+            return
+        guessed.add(doubts[0])

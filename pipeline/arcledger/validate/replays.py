@@ -5,7 +5,7 @@ import itertools
 import re
 import threading
 import uuid
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass
@@ -19,7 +19,7 @@ from arcledger.read.inputs import Input
 from arcledger.replay.messages import Move
 from arcledger.replay.runner import Runner
 from arcledger.replay.sources import game_sources
-from arcledger.replay.verdicts import Case, Verdict, judge
+from arcledger.replay.verdicts import Case, Run, Verdict, judge
 from arcledger.runtime.atomic import draft_in, publish, replacing
 from arcledger.runtime.caches import READING, Job
 from arcledger.runtime.terminal import count_of, progress, say
@@ -38,6 +38,7 @@ type _File = dict[str, Any]
 @dataclass
 class Result:
     item: Input
+    recording_hash: str | None
     game_id: str | None
     verdict: Verdict
     output: Path | None = None
@@ -51,6 +52,8 @@ class Replayer:
     cache: Path | None = None
     output: Path | None = None
     keeps_grids: bool = False
+    files: pl.DataFrame | None = None  # Rows of `validated.files`, if not all are wanted.
+    work: Callable[[Case, Run], Verdict] = judge
 
     def __post_init__(self) -> None:
         self._sources = game_sources(self.origin.inputs, self.validated.metadata)
@@ -60,26 +63,33 @@ class Replayer:
         self._lock = threading.Lock()
 
     def replay_all(self) -> list[Result]:
-        files = self.validated.files.filter(~pl.col("is_card")).to_dicts()
-        results = []
+        return sorted(self.results(), key=lambda result: (result.item.source, result.item.path))
+
+    def results(self) -> Iterator[Result]:
+        """In no fixed order."""
+        files = (self.validated.files if self.files is None else self.files).filter(~pl.col("is_card"))
         waiting: dict[str, list[_File]] = {}
-        for file in files:
+        for file in files.iter_rows(named=True):
             if verdict := self._obstacle(file) or self._cached(file):
-                results.append(Result(self._inputs[file["source"], file["path"]], file["game_id"], verdict))
+                yield Result(
+                    self._inputs[file["source"], file["path"]], file["recording_hash"], file["game_id"], verdict
+                )
             else:
                 waiting.setdefault(file["recording_hash"], []).append(file)
-        pool = ThreadPoolExecutor(worker_count(self.origin.params.compute))
+        workers = worker_count(self.origin.params.compute)
+        pool = ThreadPoolExecutor(workers)
         try:
-            with progress("Replaying", len(files) - len(results)) as advance:
+            with progress("Replaying", sum(map(len, waiting.values()))) as advance:
                 for batch in self._batches(waiting):
-                    for result in pool.map(lambda pair: self._replay(*pair), batch):
-                        results.append(result)
-                        advance()
+                    # Grids are large, so no more are restored than the caller is about to take.
+                    for group in itertools.batched(batch, workers) if self.keeps_grids else [tuple(batch)]:
+                        for result in pool.map(lambda pair: self._replay(*pair), group):
+                            yield result
+                            advance()
         finally:
             pool.shutdown(wait=False, cancel_futures=True)
             for runner in list(self._runners.values()):
                 runner.close()
-        return sorted(results, key=lambda result: (result.item.source, result.item.path))
 
     def _obstacle(self, file: _File) -> Verdict | None:
         if not file["is_whole"]:
@@ -112,6 +122,7 @@ class Replayer:
             # Some writers keep only each step's last grid.
             animation_hash=pl.when(pl.col("grids").max() > 1).then("animation_hash"),
             full_reset=pl.when(file["has_reset_flags"]).then("full_reset"),
+            is_echo=False,
         )
         with draft_in(self.output or self.origin.scratch) as draft:
             case = Case(
@@ -120,14 +131,14 @@ class Replayer:
                 [Move(*row) for row in moves.select(Move.__struct_fields__).iter_rows()],
                 file["has_outcomes"],
                 self._sources[file["game_id"].partition("-")[0]],
-                self.origin.params.validate.resets,
+                "level-only" if file["writer"] == "duck" else self.origin.params.validate.resets,
                 self.origin.params.validate.replay_timeout,
                 draft.resolve() if self.output else None,
                 self.keeps_grids,
             )
-            result = Result(item, case.game_id, judge(case, runner.run), was_played=True)
+            result = Result(item, case.recording_hash, case.game_id, self.work(case, runner.run), was_played=True)
             if self.output and result.verdict.resets:
-                result.output = self._free_name(self.output, file["folder_id"], case)
+                result.output = self._free_name(self.output, file["folder_id"], result.verdict)
                 publish(draft, result.output)
         if self.cache and not result.verdict.is_transient:
             with replacing(self._cache_file(self.cache, file), self.origin.scratch) as draft:
@@ -150,15 +161,30 @@ class Replayer:
                 return msgspec.json.decode(self._cache_file(self.cache, file).read_bytes(), type=Verdict)
         return None
 
-    def _free_name(self, output: Path, folder: str, case: Case) -> Path:
+    def _free_name(self, output: Path, folder: str, verdict: Verdict) -> Path:
         """The toolkit's layout, unless that would overwrite an input or another result."""
-        folder, game_id, guid = (re.sub(r"[^\w-]", "_", name)[:100] for name in (folder, case.game_id, case.guid))
+        folder, game_id, guid = map(_as_file_name, (folder, verdict.fits_game_id or "", verdict.guid or ""))
         with self._lock:
             copies = (f"-restored{number}" if number else "" for number in itertools.count())
             names = (output / folder / f"{game_id}{copy}-{guid}.jsonl" for copy in copies)
             target = next(name for name in names if name.resolve() not in self._taken)
             self._taken.add(target.resolve())
         return target
+
+
+def _as_file_name(text: str) -> str:
+    return re.sub(r"[^\w-]", "_", text)[:100]
+
+
+def restored_frames(validated: Validated, origin: Origin, hashes: Iterable[str]) -> Iterator[tuple[str, Verdict]]:
+    """Each recording's hash and verdict, a few in memory at a time. This runs the games' Python.
+
+    `verdict.grids` has all the grids of each line, one byte a cell. If it is empty, `verdict.message` says why.
+    """
+    files = validated.files.filter(pl.col("recording_hash").is_in(list(hashes)))
+    files = files.sort(pl.col("game_id").is_null(), maintain_order=True).unique("recording_hash", keep="first")
+    for result in Replayer(validated, origin, keeps_grids=True, files=files).results():
+        yield str(result.recording_hash), result.verdict
 
 
 def add_verdicts(validated: Validated, origin: Origin) -> None:
