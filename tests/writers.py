@@ -27,7 +27,8 @@ def as_writer(name, lines, card=None):
     if name == "toolkit":
         return lines
     if name == "duck":
-        return [_duck_event(index, line["data"]) for index, line in enumerate(lines) if line["data"]["win_levels"]]
+        played = [line["data"] for line in lines if line["data"]["win_levels"]]
+        return [_duck_event(index, data) for index, data in enumerate(played)]
     game_id, guid = lines[0]["data"]["game_id"], lines[0]["data"]["guid"]
     for line in lines:
         action = line["data"]["action_input"]
@@ -47,9 +48,13 @@ def as_writer(name, lines, card=None):
             line["data"]["score"] = line["data"].pop("levels_completed")
         return lines + [{"timestamp": lines[-1]["timestamp"], "data": {game_id: tally(runs, game_id)}}] * bool(card)
     if name == "benchmarking":
-        usage = {"tokens": 9, "total_tokens": 9, "assistant": ""}
-        return [each for line in lines[1:] for each in ({"timestamp": line["timestamp"], "data": usage}, line)]
+        return [each for number, line in enumerate(lines[1:], 1) for each in (_usage(number, line), line)]
     return lines[1:]
+
+
+def _usage(number, line):
+    usage = {"tokens": 9, "total_tokens": 9 * number, "conversation_length": 2 * number, "assistant": f"Plan {number}"}
+    return {"timestamp": line["timestamp"], "data": usage}
 
 
 def _duck_event(index, data):

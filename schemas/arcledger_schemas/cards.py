@@ -1,14 +1,15 @@
 """The runs on an official card."""
 
-import pandera.polars as pa
 import polars as pl
 from polars import col
 
 from arcledger_schemas.domain import MAX_LEVELS, STATES
-from arcledger_schemas.rules import field, rule
+from arcledger_schemas.rules import Rows, column, counts, field, optional, rule
 
 
-class CardRun(pa.DataFrameModel):
+class CardRun(Rows):
+    """A run, as a card states it."""
+
     game_id: str = field("game_id", "the id of the game on the card")
     state: str = field("state", "one of " + ", ".join(STATES), isin=STATES, nullable=True)
     levels_completed: pl.Int32 = field(
@@ -16,6 +17,13 @@ class CardRun(pa.DataFrameModel):
     )
     actions: pl.Int32 = field("actions", "a count", ge=0)
     resets: pl.Int32 = field("resets", "a count", ge=0, nullable=True)
+    guid: str = optional("Its session.")
+    level_actions: pl.List = counts("The actions of each level.")
+    score: float = optional("The official score.")
+    baseline_actions: pl.List = counts("The baseline that the card was scored against.")
+    is_competition: bool = optional("Whether the card is from competition mode.")
+    line: pl.Int32 = optional("Where it stands in its file.")
+    file: pl.Int32 = column("The file's number.")
 
     score_is_a_number = rule(
         "invalid-field", col("score").is_finite(), "score is {score} for {game_id}, expected a number", key="score"

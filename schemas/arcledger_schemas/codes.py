@@ -1,6 +1,45 @@
 """The finding codes, each with its cause and fix."""
 
+from enum import StrEnum
 from typing import Literal, NamedTuple
+
+
+class FindingCode(StrEnum):
+    INVALID_JSON = "invalid-json"
+    INVALID_FIELD = "invalid-field"
+    NOT_A_RECORDING = "not-a-recording"
+    TOO_LARGE = "too-large"
+    FRAME_SHAPE = "frame-shape"
+    FRAME_VALUE = "frame-value"
+    WIN_LEVELS_CHANGED = "win-levels-changed"
+    LEVEL_COUNT_MISMATCH = "level-count-mismatch"
+    LEVEL_SEQUENCE = "level-sequence"
+    MISSING_RESET = "missing-reset"
+    MIXED_GAMES = "mixed-games"
+    VERSION_MISMATCH = "version-mismatch"
+    VERSION_UNKNOWN = "version-unknown"
+    BASELINE_MISSING = "baseline-missing"
+    REPLAY_MISMATCH = "replay-mismatch"
+    TRUNCATED_TAIL = "truncated-tail"
+    VERSION_SUPERSEDED = "version-superseded"
+    BASELINE_STALE = "baseline-stale"
+    BASELINE_CONFLICT = "baseline-conflict"
+    ACTIONS_LOST = "actions-lost"
+    RESET_AMBIGUOUS = "reset-ambiguous"
+    NEEDS_REPLAY = "needs-replay"
+    SCORECARD_MISMATCH = "scorecard-mismatch"
+    DUPLICATE = "duplicate"
+    TIMESTAMP_ORDER = "timestamp-order"
+    REPLAY_ANIMATION = "replay-animation"
+    RECORDING_MISSING = "recording-missing"
+    SESSION_CONFLICT = "session-conflict"
+    SESSION_SPLIT = "session-split"
+    LINE_REPEATED = "line-repeated"
+    GROUPING_GUESSED = "grouping-guessed"
+    EARLY_WIN = "early-win"
+    BASELINE_REMEMBERED = "baseline-remembered"
+    SOURCE_CHANGED = "source-changed"
+    REPLAY_FAILED = "replay-failed"
 
 
 class Code(NamedTuple):
@@ -10,142 +49,178 @@ class Code(NamedTuple):
 
 
 CODES: dict[str, Code] = {
-    "invalid-json": Code(
+    FindingCode.INVALID_JSON: Code(
         "error",
         "The file or one of its lines cannot be read as UTF-8 JSON.",
         "Restore the file from its origin, or repair the named line.",
     ),
-    "invalid-field": Code(
+    FindingCode.INVALID_FIELD: Code(
         "error",
         "A field is missing, has the wrong type or is out of range.",
         "Correct the field, or the program that wrote it.",
     ),
-    "not-a-recording": Code(
+    FindingCode.NOT_A_RECORDING: Code(
         "error",
         "The file is empty or of another kind.",
         "Put the real recording there, move the file away, or add it to the source's `exclude`.",
     ),
-    "too-large": Code(
+    FindingCode.TOO_LARGE: Code(
         "error",
         "The input is past a stated limit.",
         "Check that the file is a recording. Split it, or unpack the archive, if it is.",
     ),
-    "frame-shape": Code(
+    FindingCode.FRAME_SHAPE: Code(
         "error",
         "A grid is not 64×64, or a played action has no grid.",
         "Record frames uncropped, or record without frames.",
     ),
-    "frame-value": Code(
+    FindingCode.FRAME_VALUE: Code(
         "error",
         "A cell is not a whole number from 0 to 15.",
         "Record frames as the engine returns them, or record without frames.",
     ),
-    "win-levels-changed": Code(
+    FindingCode.WIN_LEVELS_CHANGED: Code(
         "error",
         "`win_levels` varies within the file.",
         "Keep each game version in a file of its own, and restore edited lines.",
     ),
-    "level-count-mismatch": Code(
+    FindingCode.LEVEL_COUNT_MISMATCH: Code(
         "error",
-        "The game's number of levels differs from the length of its baseline.",
-        "Give the metadata one `baseline_actions` entry a level, or download it again.",
+        "The number of levels differs from the baseline's length, which is only a warning, or from that of the "
+        "published game, which is an error.",
+        "Give the metadata one `baseline_actions` entry a level. For a published game, restore the recording.",
     ),
-    "level-sequence": Code(
+    FindingCode.LEVEL_SEQUENCE: Code(
         "error",
         "Levels jump, drop without a full reset, or disagree with `WIN`.",
         "Lines were lost, reordered or edited. Restore the original file.",
     ),
-    "missing-reset": Code(
+    FindingCode.MISSING_RESET: Code(
         "error",
         "A toolkit recording lacks its opening RESET, so its head is lost.",
         "Restore the whole file. The count of the first level is unknown without it.",
     ),
-    "mixed-games": Code(
+    FindingCode.MIXED_GAMES: Code(
         "error",
         "The file holds several game ids.",
         "Split it into one file for each game id.",
     ),
-    "version-mismatch": Code(
+    FindingCode.VERSION_MISMATCH: Code(
         "error",
         "A file or folder name gives another game id than the content does.",
         "Rename a recording to the version that `arcledger replay` verifies. For metadata, download the game again.",
     ),
-    "version-unknown": Code(
+    FindingCode.VERSION_UNKNOWN: Code(
         "error",
         "No metadata and no published release has this game id. The runs are kept with null scores.",
         "Add that version's `metadata.json` to `environments`, or pass its folder as `--environments`.",
     ),
-    "baseline-missing": Code(
+    FindingCode.BASELINE_MISSING: Code(
         "error",
         "The game id is known but has no baseline under the chosen `baselines`. The runs are kept with null scores.",
         "Add `baseline_actions` to its metadata, or choose other `baselines`.",
     ),
-    "replay-mismatch": Code(
+    FindingCode.REPLAY_MISMATCH: Code(
         "error",
         "The engine gives another result for the recorded actions.",
         "Restore the original file, or relabel it with the version that it fits.",
     ),
-    "truncated-tail": Code(
+    FindingCode.TRUNCATED_TAIL: Code(
         "warning",
-        "The last line is cut off. The rest is scored.",
+        "The end of the file is cut off. The rest is scored.",
         "Copy the file again once its writer has finished.",
     ),
-    "version-superseded": Code(
+    FindingCode.VERSION_SUPERSEDED: Code(
         "warning",
         "The game has a newer version. The run is scored against its own.",
         "Play the current version before comparing with current results.",
     ),
-    "baseline-stale": Code(
+    FindingCode.BASELINE_STALE: Code(
         "warning",
         "The metadata holds a list that a later release replaced.",
         "Download the metadata again. `baselines: latest` already uses the newer list.",
     ),
-    "baseline-conflict": Code(
+    FindingCode.BASELINE_CONFLICT: Code(
         "warning",
         "Two sources give different baselines for one game id.",
         "Remove or correct the wrong one, or name a release in `baselines`.",
     ),
-    "actions-lost": Code(
+    FindingCode.ACTIONS_LOST: Code(
         "warning",
         "The writer did not keep the actions, so each line counts as one, or the file shows a gap.",
         "Record with a writer that keeps `action_input`, or use the server's recording.",
     ),
-    "reset-ambiguous": Code(
+    FindingCode.RESET_AMBIGUOUS: Code(
         "warning",
         "RESET follows RESET on level one, and the file does not say whether it began a new run.",
         "Add the official card, or set `resets` to `level-only` if the game ran in competition mode.",
     ),
-    "needs-replay": Code(
+    FindingCode.NEEDS_REPLAY: Code(
         "warning",
         "The file has actions but no results, so it has no score.",
         "Run `arcledger replay FILE --output DIR` and score that folder.",
     ),
-    "scorecard-mismatch": Code(
+    FindingCode.SCORECARD_MISMATCH: Code(
         "warning",
         "The official card counts or scores differently.",
         "See the cause in `reconciliation`. Choose the card's rules and baselines, or restore the missing lines.",
     ),
-    "duplicate": Code(
+    FindingCode.DUPLICATE: Code(
         "warning",
-        "The file is a copy of another recording and is counted once.",
+        "The file, or a session in it, is a copy or the start of another recording. It is counted once.",
         "Remove or exclude one of them.",
     ),
-    "timestamp-order": Code(
+    FindingCode.TIMESTAMP_ORDER: Code(
         "warning",
         "Time runs backwards. Lines are counted in file order.",
         "Nothing, if the clock was set back. Otherwise restore the order of the lines.",
     ),
-    "replay-animation": Code(
+    FindingCode.REPLAY_ANIMATION: Code(
         "warning",
         "The replay differs only in a step's intermediate grids.",
         "Nothing. Some games animate at random.",
     ),
-    "source-changed": Code(
+    FindingCode.RECORDING_MISSING: Code(
+        "warning",
+        "A run is scored from a card alone, so its counts are taken on trust.",
+        "Put the run's recording beside the card. If the recording was rejected, repair it.",
+    ),
+    FindingCode.SESSION_CONFLICT: Code(
+        "warning",
+        "Two files have the same guid but record different actions. Both are counted, and the better one scores.",
+        "Find the true one with `arcledger diff` or `arcledger replay`, and remove or exclude the other.",
+    ),
+    FindingCode.SESSION_SPLIT: Code(
+        "warning",
+        "One session is spread over several files. They are read as one recording, under the first one's path.",
+        "Nothing, if no part is missing. Joining the files with `cat` gives the same result.",
+    ),
+    FindingCode.LINE_REPEATED: Code(
+        "warning",
+        "A line was written twice. It is counted once if its time or its number proves that it is one action.",
+        "Remove the repeated lines, and correct the program that wrote them.",
+    ),
+    FindingCode.GROUPING_GUESSED: Code(
+        "warning",
+        "Neither content nor name settles which evaluation or agent a file belongs to, and a total depends on it.",
+        "Keep each evaluation in a folder of its own, with its card and its files' own names.",
+    ),
+    FindingCode.EARLY_WIN: Code(
+        "warning",
+        "The game was won on its last level without completing it. That level scores 0, as it does officially.",
+        "Nothing, for a player. The game's author should call `next_level()` in place of `win()`.",
+    ),
+    FindingCode.BASELINE_REMEMBERED: Code(
+        "warning",
+        "Runs are scored against a list from metadata that is no longer there, because nothing else has one.",
+        "Put the game's `metadata.json` back, or add the file to its folder's `exclude` to forget it.",
+    ),
+    FindingCode.SOURCE_CHANGED: Code(
         "warning",
         "A game's source changed under one game id. Both sources are kept, and replay tries each.",
         "Nothing, if both came from the game's makers. If you edited the game, give it a new version.",
     ),
-    "replay-failed": Code(
+    FindingCode.REPLAY_FAILED: Code(
         "warning",
         "The recording could not be replayed, so it is neither proved nor disproved.",
         "Put the game's working source beside its `metadata.json`. Lost actions cannot be replayed.",

@@ -11,3 +11,7 @@ END_STATES = ("WIN", "GAME_OVER")
 ACTIONS = ("RESET", "ACTION1", "ACTION2", "ACTION3", "ACTION4", "ACTION5", "ACTION6", "ACTION7")
 RESET = "RESET"
 CLICK = "ACTION6"
+UNDO = "ACTION7"
+
+# What an action did. The first that fits is taken.
+EFFECTS = ("reset", "progress", "loss", "none", "revisit", "change")

@@ -5,16 +5,25 @@ import polars as pl
 from polars import col
 
 from arcledger_schemas.domain import MAX_LEVELS
-from arcledger_schemas.rules import field, rule
+from arcledger_schemas.rules import Rows, column, field, optional, rule
+
+_GAME_ID = r"^[^\s/\\-][^\s/\\]*$"
 
 
 class Metadata(pa.DataFrameModel):
-    """Only `game_id` is required. Other keys than these are allowed and passed over."""
+    """A file as it is: `Metadata.validate(polars.DataFrame([json.load(file)]))`.
 
-    game_id: str = field("game_id", "an id such as ls20-9607627b", str_matches=r"^[^\s/\\-][^\s/\\]*$")
-    title: str = field("title", "text", nullable=True)
-    tags: pl.List = field("tags", "a list of text", dtype_kwargs={"inner": pl.String})
-    baseline_actions: pl.List = field("baseline_actions", "a list of counts", dtype_kwargs={"inner": pl.Int32})
+    Only `game_id` is required. Other keys than these are allowed and passed over.
+    """
+
+    game_id: str = field("game_id", "an id such as ls20-9607627b", str_matches=_GAME_ID)
+    title: str | None = field("title", "text", nullable=True, coerce=True)
+    tags: pl.List | None = field(
+        "tags", "a list of text", dtype_kwargs={"inner": pl.String}, nullable=True, coerce=True
+    )
+    baseline_actions: pl.List | None = field(
+        "baseline_actions", "a list of counts", dtype_kwargs={"inner": pl.Int32}, nullable=True, coerce=True
+    )
 
     baselines_are_positive = rule(
         "invalid-field",
@@ -22,6 +31,25 @@ class Metadata(pa.DataFrameModel):
         f"baseline_actions is {{baseline_actions!s:.120}}, expected up to {MAX_LEVELS} counts of at least 1",
         key="baseline_actions",
     )
+
+
+class MetadataFile(Metadata, Rows):
+    """A revision of a file, beside what the reader found out about it."""
+
+    file: pl.Int32 = column("Its number. They rise in the order in which the revisions were pulled.")
+    source: str = column("Its source.")
+    path: str = column("Its path there.")
+    line: pl.Int32 = column("The line of its baseline.")
+    is_api: bool = column("Whether it came from the API.")
+    is_present: bool = column("Whether it is what its source holds now.")
+    class_name: str = optional("The game's class in its source.")
+    folder_game_id: str = optional("The game id that a `<game>/<version>` folder gives.")
+    date_text: str = optional("`date_downloaded`, as the file has it.")
+    date_downloaded: pl.Datetime = optional("That time, in UTC.")
+
+    class Config:
+        strict = True
+
     date_parses = rule(
         "invalid-field",
         col("date_text").is_null() | col("date_downloaded").is_not_null(),

@@ -48,7 +48,10 @@ def test_users_text_stays_text_in_every_format(tmp_path):
     record(tmp_path / HOSTILE, winning(1))
     arguments = "sql", "SELECT agent, score FROM runs", tmp_path / HOSTILE, "--environments", GAMES
     assert cli_rows(*arguments) == [{"agent": HOSTILE, "score": 10}]
-    assert list(csv.reader(io.StringIO(cli(*arguments, "--format", "csv").stdout)))[1] == [f"'{HOSTILE}", "10.0"]
+    assert list(csv.reader(io.StringIO(cli(*arguments, "--format", "csv").stdout)))[1] == [
+        r"'=1+1 | [red]'\x1b[2J<b>",
+        "10.0",
+    ]
     assert r"=1+1 | [red]'\x1b[2J<b>" in cli(*arguments).stdout
     assert r"| =1+1 \| \[red\]'\\x1b\[2J&lt;b&gt; | 10.000 |" in cli(*arguments, "--format", "markdown").stdout
 

@@ -20,7 +20,7 @@ from arcledger.read.inputs import zstd
 from support import GAMES, INTO_LAVA, RESET, UP, cli_rows, column, fetch, load, read_lines, record, winning
 from writers import WRITERS, as_writer
 
-REASONING = {"why": "déjà vu 迷路 🙂", "frame": [[[1]]], "a": [1.5, None]}
+REASONING = {"why": 'déjà vu 迷路 🙂 "}]\\', "frame": [[[1]]], "a": [1.5, None]}
 
 
 def dumped(lines, **style):
@@ -59,6 +59,10 @@ VARIANTS = {
     "naive.jsonl": lambda lines: dumped(lines).replace(b"+00:00", b""),
     "größe [1] '迷路'.jsonl": lambda lines: dumped(lines, ensure_ascii=False),
     "renamed.json": dumped,
+    "array.json": lambda lines: json.dumps(lines).encode(),
+    "pretty array.json.gz": lambda lines: gzip.compress(json.dumps(lines, indent=2).encode().replace(b"\n", b"\r\n")),
+    "pretty.json": lambda lines: dumped(lines, indent=2),
+    "pretty.jsonl": lambda lines: codecs.BOM_UTF8 + dumped(lines, indent=1, ensure_ascii=False),
     "UPPER.NDJSON": dumped,
     "play.jsonl.gz": lambda lines: gzip.compress(dumped(lines)),
     "play.jsonl.zst": lambda lines: zstd.compress(dumped(lines)),
@@ -86,7 +90,7 @@ def variants(request, tmp_path_factory):
 @pytest.mark.parametrize("name", VARIANTS)
 def test_a_variant_gives_the_clean_result(variants, name):
     tables, clean = variants
-    query = """SELECT steps.* EXCLUDE (recording_hash, line), level_actions, score
+    query = """SELECT steps.* EXCLUDE (recording_hash, line, thought_line), level_actions, score
         FROM steps JOIN runs USING (recording_hash, run) WHERE guid = ? ORDER BY line"""
     assert fetch(tables, query, name) == fetch(tables, query, clean) != []
     assert column(tables, "SELECT code FROM findings") == []
@@ -109,14 +113,15 @@ UNUSABLE = {
     "lfs.jsonl": (lambda good: b"version https://git-lfs.github.com/spec/v1\nsize 9\n", "not-a-recording", "Git LFS"),
     "log.jsonl": (lambda good: b'{"loss": 0.1}\n' * 5000, "not-a-recording", "no line is a step"),
     "page.jsonl": (lambda good: b"<html>\n</html>\n", "not-a-recording", "no line is a step"),
-    "array.jsonl": (lambda good: b"[" + good.rstrip().replace(b"\n", b",") + b"]", "invalid-field", "object a line"),
-    "pretty.jsonl": (lambda good: b'{\n  "data": {\n  }\n}\n', "invalid-json", "jq -c"),
+    "numbers.jsonl": (lambda good: good + b"[1, 2]\n", "invalid-field", "object a line"),
+    "pretty.jsonl": (lambda good: b'{\n  "data": {\n  }\n}\n', "not-a-recording", "no action line"),
+    "wrapped.json": (lambda good: b'{"steps": [%b]}' % good.rstrip().replace(b"\n", b","), "invalid-field", "`data`"),
     "utf16.jsonl": (lambda good: good.decode().encode("utf-16"), "invalid-json", "UTF-16"),
     "mac.jsonl": (lambda good: good.replace(b"\n", b"\r"), "invalid-json", "carriage return"),
     "merge.jsonl": (lambda good: good + b"<<<<<<< HEAD\n", "invalid-json", "merge conflict"),
-    "cut.jsonl.gz": (lambda good: gzip.compress(good)[:-40], "invalid-json", "damaged"),
+    "cut.jsonl.gz": (lambda good: gzip.compress(good)[:12], "invalid-json", "damaged"),
     "noise.jsonl.gz": (lambda good: gzip.compress(good)[:30] + b"\xff" * 300, "invalid-json", "damaged"),
-    "cut.jsonl.zst": (lambda good: zstd.compress(good)[:-40], "invalid-json", "damaged"),
+    "cut.jsonl.zst": (lambda good: zstd.compress(good)[:12], "invalid-json", "damaged"),
     "cut.zip": (lambda good: zipped({"a.jsonl": good})[:-40], "invalid-json", "archive is unreadable"),
     "cut.tar.gz": (
         lambda good: gzip.compress(tarred({"a.jsonl": good}))[:-99],
@@ -124,6 +129,11 @@ UNUSABLE = {
         "archive is unreadable",
     ),
     "cut.tar": (lambda good: tarred({"a.jsonl": good})[:2000], "invalid-json", "archive is unreadable"),
+    "header.tar": (
+        lambda good: tarred({"a.jsonl": good, "b.jsonl": good}).rpartition(b"b.jsonl")[0] + b"b.js",
+        "invalid-json",
+        "breaks off",
+    ),
     "nested.zip": (lambda good: zipped({"in.zip": zipped({"a.jsonl": good})}), "not-a-recording", "inside an archive"),
     "scorecard.json": (lambda good: b'{"card_id": "a", "environments": [', "invalid-json", "expected valid JSON"),
 }

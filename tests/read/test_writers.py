@@ -32,8 +32,10 @@ SCORED_WRITERS = ("server", "agents-2025", "agents-2026", "benchmarking", "duck"
 PLAYED = "SELECT level_actions, resets, score FROM runs WHERE actions > 0 AND path = ? ORDER BY run"
 
 
-@pytest.mark.parametrize("level_only", [False, True])
-@pytest.mark.parametrize("writer", SCORED_WRITERS)
+# Duck always plays with level-only resets.
+@pytest.mark.parametrize(
+    ("writer", "level_only"), [(name, only) for name in SCORED_WRITERS for only in (True, name == "duck")][:-1]
+)
 def test_each_writer_gives_the_official_counts(tmp_path, writer, level_only):
     chance, expected = random.Random(11), {}
     for number in range(12):
@@ -50,7 +52,9 @@ def test_each_writer_gives_the_official_counts(tmp_path, writer, level_only):
             (run.level_actions, run.resets, pytest.approx(run.score)) for run in runs if run.actions
         ]
     has_card = writer in {"server", "agents-2025"}
-    tables = load(tmp_path / "saved", resets="level-only" if level_only and not has_card else "auto")
+    tables = load(
+        tmp_path / "saved", resets="level-only" if level_only and not has_card and writer != "duck" else "auto"
+    )
     assert column(tables, "SELECT DISTINCT writer FROM recordings") == [writer]
     assert set(column(tables, "SELECT code FROM findings")) <= (
         {"reset-ambiguous", "duplicate"} if not has_card else set()
@@ -236,4 +240,8 @@ def test_another_baseline_is_named(shared, tmp_path):
             shutil.copy(file, tmp_path)
     tables = load(tmp_path, baselines="2026-03")
     assert column(tables, "SELECT cause FROM reconciliation WHERE game_id LIKE 'wa30%'") == ["other baseline"]
-    assert set(column(tables, "SELECT code FROM findings")) == {"baseline-missing", "scorecard-mismatch"}
+    assert set(column(tables, "SELECT code FROM findings")) == {
+        "baseline-missing",
+        "recording-missing",
+        "scorecard-mismatch",
+    }

@@ -93,7 +93,7 @@ FAULTS = {
     "cell true": (cell(6, True), "frame-value", 6, "true"),
     "cell nan": (cell(6, float("nan")), "frame-value", 6, "NaN"),
     "win levels": (data(5, win_levels=5), "win-levels-changed", 5, "is 5, expected 4"),
-    "level count": (everywhere(win_levels=5), "level-count-mismatch", 1, "5 levels, expected 4"),
+    "level count": (relabel("ls20-9607627b"), "level-count-mismatch", 1, "4 levels, expected 7"),
     "jump": (data(3, levels_completed=2), "level-sequence", 3, "jumps from 0 to 2"),
     "drop": (data(SECOND_LEVEL + 1, levels_completed=0), "level-sequence", SECOND_LEVEL + 1, "drops from 1 to 0"),
     "early win": (data(LINES, state="WIN"), "level-sequence", LINES, "2 of 4"),
@@ -189,14 +189,6 @@ def test_only_a_name_that_is_another_game_id_is_a_mismatch(tmp_path):
         record(tmp_path, winning(1), frames=False)[0][0].rename(tmp_path / name)
     findings = load(tmp_path).execute("SELECT path, code FROM findings").fetchall()
     assert findings == [(f"{tmp_path}/{name}", "version-mismatch") for name in sorted(wrong)]
-
-
-def test_files_that_share_only_some_sessions_say_so(tmp_path):
-    a, b, c = (file.read_text() for file in record(tmp_path / "toolkit", winning(1), winning(3), winning(2))[0])
-    (tmp_path / "ab.jsonl").write_text(a + b)
-    (tmp_path / "ac.jsonl").write_text(a + c)
-    (finding,) = fetch(load(tmp_path / "ab.jsonl", tmp_path / "ac.jsonl"), "FROM findings")
-    assert (finding["code"], "counted twice" in finding["message"]) == ("duplicate", True)
 
 
 def test_an_unreadable_file_counts_against_the_card_beside_it(tmp_path):

@@ -32,6 +32,7 @@ def rebuild_scorecard(ledger: Ledger, scorecard_id: str | None) -> dict[str, Any
     return {
         "card_id": scorecard_id,
         "score": cards[scorecard_id]["score"],
+        **({"opaque": {"budget": budget}} if (budget := cards[scorecard_id]["budget"]) else {}),
         "environments": games,
         "tags_scores": [
             {

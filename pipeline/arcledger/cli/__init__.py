@@ -1,6 +1,7 @@
 """The `arcledger` command. Each subcommand is a thin shell, and imports the library only when it runs."""
 
 import gc
+import io
 import os
 import signal
 import sys
@@ -22,6 +23,10 @@ def main() -> None:
     # Importing the libraries makes many objects and no garbage. Collecting them costs a tenth of a short command.
     gc.set_threshold(200_000)
     sys.meta_path.insert(0, _Unneeded())
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            # A pipe on Windows is cp1252, which lacks most of Unicode. Files of results are read as UTF-8.
+            stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="backslashreplace")
     os.environ.setdefault("DVC_NO_ANALYTICS", "1")
     # An orderly exit stops the workers and Prefect's temporary server.
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))

@@ -49,7 +49,7 @@ def _csv(rows: Rows, columns: Sequence[str]) -> None:
     def cell(value: Any) -> str:
         # A spreadsheet would run such a cell as a formula.
         is_formula = isinstance(value, str) and value.startswith(_FORMULA_STARTS)
-        return "'" * is_formula + (printable(_text(value)) if sys.stdout.isatty() else _text(value))
+        return "'" * is_formula + printable(_text(value))
 
     writer = csv.writer(sys.stdout, lineterminator="\n")
     writer.writerow(map(cell, columns))
@@ -62,10 +62,13 @@ def _readable(value: Any) -> str:
     return printable(_text(value)).replace("\n", "\\n")
 
 
+def markdown_text(value: Any) -> str:
+    return re.sub(r"[\\|*`\[\]~]|\b_|_\b", r"\\\g<0>", html.escape(_readable(value), False))
+
+
 def _markdown(rows: Rows, columns: Sequence[str]) -> None:
     def line(cells: Sequence[Any]) -> str:
-        texts = (re.sub(r"[\\|*`\[\]~]|\b_|_\b", r"\\\g<0>", html.escape(_readable(cell), False)) for cell in cells)
-        return f"| {' | '.join(texts)} |"
+        return f"| {' | '.join(map(markdown_text, cells))} |"
 
     print(line(columns), "|" + "---|" * len(columns), sep="\n")
     for row in rows:

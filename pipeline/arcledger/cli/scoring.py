@@ -24,9 +24,15 @@ _SCORE_TABLES: dict[By, tuple[str, str]] = {
     "level": ("level_scores", "recording_hash run game_id level actions baseline_actions score points_lost"),
     "run": ("runs", "recording_hash run agent game_id state level_actions resets score"),
     "game": ("game_scores", "scorecard_id game_id baseline_hash runs score"),
-    "scorecard": ("scorecard_scores", "scorecard_id agent games score competition_score unscored_recordings"),
+    "scorecard": (
+        "scorecard_scores",
+        "scorecard_id agent games score competition_score unscored_recordings unrecorded_runs",
+    ),
     "tag": ("tag_scores", "scorecard_id tag games score"),
-    "agent": ("agent_scores", "agent scorecards games mean_score stddev_score best_of_n_score"),
+    "agent": (
+        "agent_scores",
+        "agent scorecards games mean_score stddev_score best_of_n_score unscored_recordings unrecorded_runs",
+    ),
 }
 _MOST_ERRORS_SHOWN = 10
 
@@ -78,6 +84,8 @@ def score(
         if by == "game" and len(totals := ledger.rows("scorecard_scores")) <= _MOST_ERRORS_SHOWN:
             for total in totals:
                 say(describe_total(total))
+        if reading.budget:
+            say(f"These scores are under a budget: a level fails past {reading.budget:g} times its baseline.")
         findings = ledger.rows("findings")
         unscored = [row for row in findings if row["severity"] == "error" or row["code"] == "needs-replay"]
         for finding in unscored[:_MOST_ERRORS_SHOWN]:

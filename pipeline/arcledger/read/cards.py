@@ -1,15 +1,23 @@
-"""Official cards, in the shapes that the server and the toolkit write them.
+"""Cards, in the shapes that the server, the toolkit and the Duck harness write them.
 
-Only counts and scores are taken, so an API key or a user's name on a card goes no further.
+An API key or a user's name on a card goes no further.
 """
 
-from itertools import pairwise
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import count, pairwise
 from typing import Any
 
 import msgspec
 
-from arcledger.read.documents import Int, convert
+from arcledger.read.about import About, read_about
+from arcledger.read.documents import Int, convert, parse_fields
+from arcledger.read.privacy import secrets_in
 from arcledger.runtime.problems import UnreadableError
+
+_MOST_DEPTH = 6
+_MOST_ACTIONS = 2**31 - 1
 
 
 class CardRun(msgspec.Struct):
@@ -25,6 +33,10 @@ class CardRun(msgspec.Struct):
     card_id: str | None = None
     is_competition: bool | None = None
     line: int | None = None
+    about: About = About()
+    card_number: int = 0  # A file of results can hold several cards.
+    duck_pass: int | None = None
+    events: int | None = None  # The number of lines in Duck's log of the run.
 
 
 class _ScoredRun(msgspec.Struct):
@@ -64,27 +76,108 @@ class _Scorecard(msgspec.Struct):
     cards: dict[str, _Tally] = {}
 
 
+class _LastEvent(msgspec.Struct):
+    state: str | None = None
+
+
+class _DuckRun(msgspec.Struct):
+    """A `…_viewer_data.json` file, or an entry of `benchmark.json`."""
+
+    game_id: str
+    actions_per_level: list[Int]
+    levels_completed: Int
+    pass_index: Int | None = None
+    final_score: float | None = None
+    base_actions_per_level: list[Int] | None = None
+    events: Int | None = msgspec.field(default=None, name="eventCount")
+    last_event: _LastEvent | None = msgspec.field(default=None, name="lastEvent")
+
+
 def read_card(document: Any) -> list[CardRun] | None:
-    """The runs on a card, or None if `document` is no card."""
-    if not isinstance(document, dict):
+    """The runs on each card in `document`, at any depth, or None if it holds no card."""
+    if not (cards := list(_cards_in(document, {}, _MOST_DEPTH))):
         return None
-    if isinstance(document.get("environments"), list) or isinstance(document.get("cards"), dict):
-        return _scorecard_runs(convert(document, _Scorecard))
-    if _is_tally(document):
-        return _tally_runs(convert(document, _Tally), None)
-    if document and all(map(_is_tally, document.values())):
-        return _scorecard_runs(convert({"cards": document}, _Scorecard))
-    if "level_actions" in document and "guid" in document:
-        run = convert(document, _ScoredRun)
-        return [_scored_run(run, run.id)]
+    secrets = secrets_in(document)
+    for number, (runs, fields) in enumerate(cards):
+        about = read_about(fields, secrets)
+        for run in runs:
+            run.about, run.card_number = about, number
+    return [run for runs, _ in cards for run in runs]
+
+
+def read_scorecard(text: bytes) -> list[CardRun]:
+    runs = read_card(_without_histories(text) or parse_fields(text))
+    if runs is None:
+        raise UnreadableError("not-a-recording", "the JSON holds neither steps nor a card, expected one or the other")
+    return runs
+
+
+class _Benchmark(msgspec.Struct):
+    game_runs: list[_DuckRun]
+    start_time: Any = None
+
+
+def _without_histories(text: bytes) -> Any:
+    """Duck's `benchmark.json` also lists every action, which would take far more memory than its counts."""
+    if b'"game_runs"' in text:
+        with suppress(msgspec.DecodeError, UnicodeError, RecursionError):
+            return msgspec.to_builtins(msgspec.json.decode(text, type=_Benchmark))
     return None
 
 
-def read_scorecard(document: Any) -> list[CardRun]:
-    runs = read_card(document)
-    if runs is None:
-        raise UnreadableError("not-a-recording", "the JSON has no `environments` or `cards`, expected a scorecard")
-    return runs
+def _cards_in(value: Any, around: dict[str, Any], depth: int) -> Iterator[tuple[list[CardRun], dict[str, Any]]]:
+    """Each card's runs, and its fields over those of the objects around it, such as a result file's `agent`."""
+    if isinstance(value, dict):
+        around = around | {key: child for key, child in value.items() if child is not None}
+        if (runs := _runs_on(value, is_outermost=depth == _MOST_DEPTH)) is not None:
+            yield runs, around
+            return
+    for child in (value.values() if isinstance(value, dict) else value) if isinstance(value, dict | list) else ():
+        if depth and isinstance(child, dict | list):
+            yield from _cards_in(child, around, depth - 1)
+
+
+def _runs_on(card: dict[str, Any], *, is_outermost: bool) -> list[CardRun] | None:
+    games, tallies = card.get("environments"), card.get("cards")
+    # Other documents have keys of these names too.
+    has_games = isinstance(games, list) and any(isinstance(game, dict) and "runs" in game for game in games)
+    has_tallies = isinstance(tallies, dict) and any(map(_is_tally, tallies.values()))
+    is_empty = (games == [] or tallies == {}) and is_outermost
+    if has_games or has_tallies or is_empty:
+        return _scorecard_runs(convert(card, _Scorecard))
+    if _is_tally(card):
+        return _tally_runs(convert(card, _Tally), None)
+    if card and all(map(_is_tally, card.values())):
+        return _scorecard_runs(convert({"cards": card}, _Scorecard))
+    if "level_actions" in card and "guid" in card and is_outermost:
+        run = convert(card, _ScoredRun)
+        return [_scored_run(run, run.id)]
+    if isinstance(card.get("game_runs"), list):
+        return _duck_runs(convert(card, _Benchmark).game_runs)
+    if card.keys() >= {"actions_per_level", "pass_index", "game_id"}:
+        return _duck_runs([convert(card, _DuckRun)])
+    return None
+
+
+def _duck_runs(runs: list[_DuckRun]) -> list[CardRun]:
+    """`benchmark.json` lists the passes one after another."""
+    passes: defaultdict[str, Iterator[int]] = defaultdict(count)
+    return [
+        CardRun(
+            run.game_id,
+            None,
+            run.last_event.state if run.last_event else None,
+            run.levels_completed,
+            min(sum(run.actions_per_level), _MOST_ACTIONS),
+            None,
+            run.actions_per_level or None,
+            run.final_score,
+            run.base_actions_per_level or None,
+            duck_pass=next(passes[run.game_id]) if run.pass_index is None else run.pass_index,
+            events=run.events,
+        )
+        for run in runs
+    ]
 
 
 def _is_tally(value: Any) -> bool:
@@ -123,7 +216,8 @@ def _tally_runs(tally: _Tally, game_id: str | None) -> list[CardRun]:
         # A list shorter than the stated levels is incomplete, and says nothing certain.
         if (totals or levels == 0) and len(totals) >= (levels or 0):
             levels = len(totals)
-            ends = totals if state == "WIN" else [*totals, actions]
+            # A game can be won in the middle of its last level.
+            ends = totals if state == "WIN" and totals[-1:] >= [actions] else [*totals, actions]
             level_actions = [after - before for before, after in pairwise([0, *ends])]
         counts = state, levels, actions, slot(tally.resets, index), level_actions
         runs.append(CardRun(game_id or tally.game_id, slot(guids, index) or None, *counts))

@@ -56,7 +56,7 @@ def _explain(text: bytes, error: UnicodeDecodeError | json.JSONDecodeError) -> U
     elif error.msg == "Extra data" and b"}\r{" in text:
         line, message = error.lineno, "lines end in a bare carriage return, expected LF or CRLF"
     elif text.strip() == b"{":
-        line, message = 1, "the line is only `{`, expected a whole step; `jq -c .` undoes pretty-printing"
+        line, message = 1, "the line is only `{`, expected a whole step as on the lines before it"
     else:
         line, message = error.lineno, f"{error.msg.removesuffix(' at')} at column {error.colno}, expected valid JSON"
     return (CutOffError if _is_cut_off(text) else UnreadableError)("invalid-json", message, line)

@@ -22,7 +22,7 @@ _ROW = b"[" + b",".join([b"0"] * GRID_SIZE) + b"]"
 _TEMPLATE = np.frombuffer(b"[" + b",".join([_ROW] * GRID_SIZE) + b"],", np.uint8)
 _SLACK = np.where(ord("0") == _TEMPLATE, COLOURS - 1, 0).astype(np.uint8)
 _FRAME_KEY = re.compile(rb'"frame"\s*:\s*(?=\[\s*\[\s*\[)')
-_SEPARATOR = b'"'  # `cut_frame` stops before a quote, so no frame text holds one.
+_SEPARATOR = b"\n"  # No frame text holds one, since it is part of a line.
 
 # Stands in for the frame while the rest of the line is decoded, to prove that the right array was cut out.
 PLACEHOLDER = -740_913_562_887_301
@@ -67,7 +67,7 @@ def cut_frame(line: bytes) -> tuple[bytes, memoryview] | None:
     return (rest, memoryview(line)[start:end]) if end and rest.count(_PLACEHOLDER_TEXT) == 1 else None
 
 
-def measure_texts(texts: Sequence[memoryview]) -> list[Frame | None]:
+def measure_texts(texts: Sequence[bytes | memoryview]) -> list[Frame | None]:
     """Each text's measures, or None where it is not plainly a list of sound grids."""
     if not texts:
         return []

@@ -1,5 +1,6 @@
 """Opening inputs: plain or compressed files, and the members of archives."""
 
+import gzip
 import io
 import lzma
 import sys
@@ -7,16 +8,16 @@ import tarfile
 import zipfile
 import zlib
 from collections.abc import Iterable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
-from typing import IO, cast
+from typing import IO, Any, cast
 
 import msgspec
-import numpy as np
 from xopen import xopen
 
 from arcledger.read import limits
-from arcledger.runtime.problems import Problem, UnreadableError
+from arcledger.read.layouts import Block, blocks
+from arcledger.runtime.problems import CutOffError, Problem, UnreadableError
 from arcledger.store.index import Kind
 
 if sys.version_info >= (3, 14):
@@ -24,9 +25,9 @@ if sys.version_info >= (3, 14):
 else:
     from backports import zstd
 
-__all__ = ["Input", "Opener", "as_finding", "blocks", "decompressed", "whole_document", "zstd"]
+__all__ = ["CUT_OFF", "Input", "Opener", "as_finding", "decompressed", "whole_document", "zstd"]
 
-_BLOCK_BYTES = 2**18  # Small enough for the frame check to work within the processor's cache.
+CUT_OFF = Problem("truncated-tail", "the compressed file is cut off, expected the rest of it")
 _BUFFER_BYTES = 2**16
 _DAMAGE = (OSError, EOFError, zlib.error, lzma.LZMAError, zstd.ZstdError, zipfile.BadZipFile, tarfile.TarError)
 
@@ -44,6 +45,7 @@ class Input(msgspec.Struct, frozen=True):
     prefix: str = ""  # The start of `path` that only says where the source is.
     is_present: bool = True  # False for a game's file that is only history: replaced, deleted or of a former source.
     is_cut: bool = False  # The stored content came from a compressed file that was cut off.
+    continued_in: "tuple[Input, ...]" = ()  # The later parts of a session that is split over files.
 
 
 @contextmanager
@@ -62,6 +64,37 @@ def as_finding(what: str = "file") -> Iterator[None]:
 
 def decompressed(file: Path | IO[bytes]) -> IO[bytes]:
     return cast(IO[bytes], xopen(file, "rb", threads=0))
+
+
+class _UpToTheCut(io.RawIOBase):
+    """Ends a compressed stream where it was cut off. One that gives nothing before the cut is just damaged."""
+
+    def __init__(self, stream: Any) -> None:
+        self._read = getattr(stream, "raw", stream).read1
+        self._has_content = self.is_cut = False
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        try:
+            content = self._read(len(buffer))
+        except EOFError:
+            if not self._has_content:
+                raise
+            content, self.is_cut = b"", True
+        self._has_content = True
+        buffer[: len(content)] = content
+        return len(content)
+
+
+def _joinable(block: Block) -> Block:
+    """Another file follows, so a last line that is whole gets its line end, and one that is not is dropped."""
+    if not block.lines or block.lines.endswith(b"\n"):
+        return block
+    whole, end, last = block.lines.rpartition(b"\n")
+    lines = whole + end + (last + b"\n" if last.rstrip().endswith(b"}") else b"")
+    return Block(block.first_line, lines, lines)
 
 
 class Opener(ExitStack):
@@ -89,8 +122,20 @@ class Opener(ExitStack):
             header.offset_data, header.size = item.tar_span
             yield cast(IO[bytes], self._archive.extractfile(header))
 
-    def blocks(self, item: Input) -> Iterator[tuple[int, bytes]]:
-        """The input's unpacked content as whole lines, a block at a time, each with its first line's number."""
+    def read(self, item: Input) -> Iterator[Block]:
+        """The input's unpacked content. If its end is cut off, `CutOffError` follows all that could be read."""
+        return self._joined(item) if item.continued_in else self._blocks_of(item)
+
+    def _joined(self, item: Input) -> Iterator[Block]:
+        lines_before = 0
+        for part in (item, *item.continued_in):
+            last = Block(1, b"", b"")
+            with suppress(CutOffError):
+                for last in map(_joinable, self._blocks_of(part)):
+                    yield last._replace(first_line=last.first_line + lines_before)
+            lines_before += last.first_line - 1 + last.lines.count(b"\n")
+
+    def _blocks_of(self, item: Input) -> Iterator[Block]:
         if item.problem:
             raise UnreadableError(item.problem.code, item.problem.message, item.problem.line)
         with (
@@ -98,11 +143,23 @@ class Opener(ExitStack):
             Path(item.file).open("rb", _BUFFER_BYTES) if item.member is None else self._member(item) as packed,
             decompressed(packed) as stream,
         ):
-            yield from blocks(stream)
+            if item.kind != "recording" or stream is packed:
+                yield from blocks(stream, may_be_spread=item.kind == "recording")
+                return
+            # The faster gzip library drops its last buffer when it meets a cut.
+            salvage = _UpToTheCut(gzip.GzipFile(fileobj=packed) if isinstance(stream, gzip.GzipFile) else stream)
+            yield from blocks(io.BufferedReader(salvage, _BUFFER_BYTES), may_be_spread=True)
+            if salvage.is_cut:
+                raise CutOffError(CUT_OFF.code, CUT_OFF.message)
+
+    def blocks(self, item: Input) -> Iterator[tuple[int, bytes]]:
+        """The content as it is, a block at a time, each with its first line's number."""
+        return ((block.first_line, block.raw) for block in self.read(item))
 
     def jsonl(self, item: Input) -> Iterator[tuple[int, bytes]]:
-        """As `blocks`, for a recording: one JSON object a line, however the file was laid out."""
-        return self.blocks(item)
+        """As `blocks`, for a recording: one JSON object a line, however it was laid out, and as far as it goes."""
+        with suppress(CutOffError):
+            yield from ((block.first_line, block.lines) for block in self.read(item) if block.lines)
 
     def document(self, item: Input) -> bytes:
         """The whole content of a file that is not read by lines."""
@@ -115,20 +172,3 @@ def whole_document(parts: Iterable[tuple[int, bytes]]) -> bytes:
         if content.write(block) and content.tell() > limits.DOCUMENT_BYTES:
             raise UnreadableError("too-large", f"the file is over {limits.DOCUMENT_BYTES >> 20} MB, the limit")
     return content.getvalue()
-
-
-def blocks(stream: IO[bytes]) -> Iterator[tuple[int, bytes]]:
-    line, size = 1, 0
-    while head := stream.read(_BLOCK_BYTES):
-        tail = stream.readline(limits.LINE_BYTES + 1)
-        whole_lines = int(np.count_nonzero(np.frombuffer(head, np.uint8) == ord("\n")))
-        if len(head) - head.rfind(b"\n") - 1 + len(tail) > limits.LINE_BYTES:
-            raise UnreadableError(
-                "too-large", f"the line is over {limits.LINE_BYTES >> 20} MB, the limit", line + whole_lines
-            )
-        first, line, size = line, line + whole_lines + bool(tail), size + len(head) + len(tail)
-        if line - 1 > limits.FILE_LINES:
-            raise UnreadableError("too-large", f"the file has over {limits.FILE_LINES:,} lines, the limit")
-        if size > limits.FILE_BYTES:
-            raise UnreadableError("too-large", f"the file unpacks to over {limits.FILE_BYTES >> 30} GB, the limit")
-        yield first, head + tail

@@ -2,6 +2,7 @@
 
 import codecs
 import io
+from contextlib import suppress
 
 import msgspec
 
@@ -9,7 +10,7 @@ from arcledger.read import limits
 from arcledger.read.cards import CardRun, read_card
 from arcledger.read.documents import canonical_json, convert, parse_fields, refuse_other_formats, refuse_oversized
 from arcledger.read.frames import GRID_CELLS, NO_FRAME, PLACEHOLDER, Frame, cut_frame, measure_parsed, measure_texts
-from arcledger.read.steps import ActionInput, Decoded, Step
+from arcledger.read.steps import ActionInput, Aside, Decoded, Derived, NumberedStep, Step
 from arcledger.read.writers import WRITERS
 from arcledger.runtime.problems import CutOffError, Problem, UnreadableError
 
@@ -18,12 +19,17 @@ _NOT_COMMON = (msgspec.DecodeError, UnicodeDecodeError, RecursionError)
 _SHORTEST_FRAME = 2 * GRID_CELLS
 _STEP_KEYS = {"action_input", "frame", "state", "levels_completed", "win_levels", "full_reset"}
 
+type _Content = tuple[Step | Aside | None, Frame]
+
 
 class Notes(msgspec.Struct):
     """What the lines held besides steps."""
 
     problems: list[Problem] = []
     cards: list[CardRun] = []
+    asides: list[tuple[int, Aside]] = []
+    numbers: list[tuple[int, int | None, int | None]] = []  # The line, number and turn of each `NumberedStep`.
+    derived: Derived | None = None
     dialects: set[str] = set()
     has_card: bool = False
     last_line: int = 0
@@ -40,8 +46,13 @@ def decode_block(block: bytes, first_line: int, notes: Notes) -> Decoded:
     if from_end := next((count for count, text in enumerate(reversed(texts), 1) if not text.isspace()), None):
         notes.last_line = first_line + len(texts) - from_end
     if max(map(len, texts)) > _SHORTEST_FRAME:
-        return _decode_each(texts, first_line, notes, _measure_frames(texts))
-    return _decode_frameless(texts, first_line) or _decode_each(texts, first_line, notes, {})
+        decoded = _decode_each(texts, first_line, notes, _skim(texts, notes))
+    else:
+        decoded = _decode_frameless(texts, first_line) or _decode_each(texts, first_line, notes, {})
+    if mark := next(filter(None, [step.derived for step in decoded.steps]), None):
+        with suppress(UnreadableError):  # An agent may use the key for something of its own.
+            notes.derived = notes.derived or convert(mark, Derived)
+    return decoded
 
 
 def _decode_frameless(texts: list[bytes], first_line: int) -> Decoded | None:
@@ -58,23 +69,22 @@ def _decode_frameless(texts: list[bytes], first_line: int) -> Decoded | None:
     return Decoded(list(range(first_line, first_line + len(texts))), steps)
 
 
-def _decode_each(texts: list[bytes], first_line: int, notes: Notes, framed: dict[int, tuple[bytes, Frame]]) -> Decoded:
+def _decode_each(texts: list[bytes], first_line: int, notes: Notes, skimmed: dict[int, _Content]) -> Decoded:
     decoded = Decoded()
     for index, text in enumerate(texts):
         number = first_line + index
         try:
-            step, frame = None, NO_FRAME
-            if index in framed:
-                rest, frame = framed[index]
-                step = _decode_around_frame(rest)
-            if step is None:
-                step, frame = _decode_whole(text, number, notes)
-            if step is not None:
-                action = step.data.action_input = step.data.action_input or ActionInput()
+            content, frame = skimmed.get(index) or _decode_whole(text, number, notes)
+            if isinstance(content, Aside):
+                notes.asides.append((number, content))
+            elif content is not None:
+                action = content.data.action_input = content.data.action_input or ActionInput()
                 if action.reasoning is not None:
                     action.reasoning = canonical_json(action.reasoning)
+                if isinstance(content, NumberedStep):
+                    notes.numbers.append((number, content.number, content.turn))
                 decoded.lines.append(number)
-                decoded.steps.append(step)
+                decoded.steps.append(content)
                 decoded.frames.append(frame)
         except UnreadableError as error:
             notes.problems.append(msgspec.structs.replace(error.problem, line=number))
@@ -86,10 +96,29 @@ def _decode_each(texts: list[bytes], first_line: int, notes: Notes, framed: dict
     return decoded
 
 
-def _measure_frames(texts: list[bytes]) -> dict[int, tuple[bytes, Frame]]:
-    cuts = {index: cut for index, text in enumerate(texts) if (cut := cut_frame(text))}
-    frames = measure_texts([frame for _, frame in cuts.values()])
-    return {index: (cut[0], frame) for (index, cut), frame in zip(cuts.items(), frames, strict=True) if frame}
+def _skim(texts: list[bytes], notes: Notes) -> dict[int, _Content]:
+    """The lines that can be read without parsing their grids as JSON. The others are left to the plain parser."""
+    skimmed: dict[int, _Content] = {}
+    framed: list[tuple[int, Step, bytes | memoryview]] = []
+    for index, text in enumerate(texts):
+        if not text.startswith(b'{"timestamp"') and (own := _skim_own_line(text, notes)):
+            content, grid = own
+            if isinstance(content, Aside):
+                skimmed[index] = content, NO_FRAME
+            elif grid:
+                framed.append((index, content, b"[%b]" % grid))
+        elif (cut := cut_frame(text)) and (step := _decode_around_frame(cut[0])):
+            framed.append((index, step, cut[1]))
+    frames = measure_texts([frame for *_, frame in framed])
+    return skimmed | {index: (step, frame) for (index, step, _), frame in zip(framed, frames, strict=True) if frame}
+
+
+def _skim_own_line(text: bytes, notes: Notes) -> tuple[Step | Aside, bytes | None] | None:
+    for writer in WRITERS:
+        if writer.skim_line and len(text) <= 2 * limits.CONTAINERS and (found := writer.skim_line(text)):
+            notes.dialects.add(writer.name)
+            return found
+    return None
 
 
 def _decode_around_frame(rest: bytes) -> Step | None:
@@ -110,9 +139,9 @@ def _try_common_shape(text: bytes) -> Step | None:
     return step if step.data.action_input else None
 
 
-def _decode_whole(text: bytes, number: int, notes: Notes) -> tuple[Step | None, Frame]:
+def _decode_whole(text: bytes, number: int, notes: Notes) -> _Content:
     step = _try_common_shape(text) or _decode_other(text, number, notes)
-    if step is None or step.data.frame is None:
+    if not isinstance(step, Step) or step.data.frame is None:
         return step, NO_FRAME
     parsed, step.data.frame = step.data.frame, None
     if not isinstance(parsed, list):
@@ -120,7 +149,7 @@ def _decode_whole(text: bytes, number: int, notes: Notes) -> tuple[Step | None, 
     return step, measure_parsed(parsed)
 
 
-def _decode_other(text: bytes, number: int, notes: Notes) -> Step | None:
+def _decode_other(text: bytes, number: int, notes: Notes) -> Step | Aside | None:
     """Any line that the fast decoder did not take: blank, unusual, another writer's, a card or a fault."""
     if not text.removeprefix(codecs.BOM_UTF8).strip():
         return None
@@ -130,12 +159,12 @@ def _decode_other(text: bytes, number: int, notes: Notes) -> Step | None:
             "invalid-field", f"the line is of type {type(line).__name__}, expected one JSON object a line"
         )
     for writer in WRITERS:
-        if writer.owns_line(line):
+        if (content := writer.read_line(line)) is not None:
             notes.dialects.add(writer.name)
-            translated = writer.to_step(line)
-            return convert(translated, Step) if translated else None
+            return content
     data = line.get("data")
-    if (runs := read_card(line if data is None else data)) is not None:
+    is_step = isinstance(data, dict) and "action_input" in data
+    if not is_step and (runs := read_card(line if data is None else data)) is not None:
         notes.has_card = True
         notes.cards += [msgspec.structs.replace(run, line=number) for run in runs]
         return None

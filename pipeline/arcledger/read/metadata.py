@@ -10,6 +10,7 @@ from arcledger.runtime.problems import FieldError, UnreadableError
 
 # The toolkit rewrites these on every download, whether or not anything changed.
 _VOLATILE_KEYS = ("date_downloaded", "local_dir")
+_OWN_KEYS = {"game_id", "baseline_actions", "default_fps", "date_downloaded"}
 
 
 class GameMetadata(msgspec.Struct):
@@ -18,7 +19,7 @@ class GameMetadata(msgspec.Struct):
     tags: list[str] | None = None
     baseline_actions: list[Int] | None = None
     class_name: str | None = None
-    date_downloaded: str | None = None
+    date_downloaded: str | float | None = None
 
 
 def read_metadata(text: bytes) -> GameMetadata:
@@ -29,6 +30,15 @@ def read_metadata(text: bytes) -> GameMetadata:
         return convert(document, GameMetadata, strict=False)
     except FieldError as error:
         raise UnreadableError(error.problem.code, error.problem.message, line_of_key(text, error.key)) from None
+
+
+def is_another_programs(text: bytes) -> bool:
+    """Many programs call a file `metadata.json`. One that cannot be parsed may still be a game's."""
+    try:
+        document = parse_fields(text)
+    except UnreadableError:
+        return False
+    return bool(document) and not (isinstance(document, dict) and document.keys() & _OWN_KEYS)
 
 
 def revision_of(text: bytes) -> str:

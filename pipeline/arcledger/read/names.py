@@ -10,11 +10,12 @@ Style = Literal["toolkit", "server", "agent", "duck", "other"]
 UUID = "[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"
 # Eight digits that read as a date are not taken for a version.
 _PUBLIC_GAME_ID = "[a-z0-9]{4}-(?!2[0-9][0-9]{2}[01][0-9][0-3][0-9])(?:[0-9a-f]{12}|[0-9a-f]{8})"
+_COPY_MARK = r"(?: ?\(\d+\)| \d+|[ _-]+[Cc]opy.*)*"  # What browsers and file managers add.
 _PATTERNS: tuple[tuple[Style, re.Pattern[str]], ...] = (
-    ("server", re.compile(rf"(?:(?P<game_id>[^.]+)\.)?{UUID}(?:\.recording)?")),
-    ("agent", re.compile(rf"(?P<game_id>[^.]+)\.(?P<agent>.+)\.{UUID}(?:\.recording)?")),
-    ("toolkit", re.compile(rf"(?P<game_id>.+)-{UUID}")),
-    ("duck", re.compile(r"(?P<game_id>.+)_(?P<repeat>p\d+)_events")),
+    ("server", re.compile(rf"(?:(?P<game_id>[^.]+)\.)?{UUID}(?:\.recording)?{_COPY_MARK}")),
+    ("agent", re.compile(rf"(?P<game_id>[^.]+)\.(?P<agent>.+)\.{UUID}(?![0-9a-f]).*")),
+    ("toolkit", re.compile(rf"(?P<game_id>.+)-{UUID}{_COPY_MARK}")),
+    ("duck", re.compile(r"(?P<game_id>.+)_p(?P<duck_pass>\d{1,9})(?![0-9a-z]).*")),
     ("other", re.compile(rf"(?P<game_id>{_PUBLIC_GAME_ID})(?![0-9a-z]).*")),
 )
 
@@ -23,7 +24,7 @@ class Name(NamedTuple):
     style: Style = "other"
     game_id: str | None = None
     agent: str | None = None
-    repeat: str | None = None  # Which pass of an evaluation the file belongs to.
+    duck_pass: str | None = None
 
 
 def stem_of(path: str) -> str:
@@ -31,7 +32,7 @@ def stem_of(path: str) -> str:
 
 
 def read_name(path: str) -> Name:
-    stem = stem_of(path)
+    stem = stem_of(path).removeprefix("Copy of ")
     for style, pattern in _PATTERNS:
         if match := pattern.fullmatch(stem):
             return Name(style, **match.groupdict())

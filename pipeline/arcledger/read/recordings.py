@@ -7,12 +7,13 @@ from typing import NamedTuple
 import msgspec
 import polars as pl
 
+from arcledger.read.boards import Pack, Packer
 from arcledger.read.frames import GRID_CELLS
 from arcledger.read.inputs import Input, Opener
 from arcledger.read.jobs import Part
 from arcledger.read.lines import Notes, decode_block
 from arcledger.read.rows import Rows
-from arcledger.runtime.problems import Problem, UnreadableError
+from arcledger.runtime.problems import CutOffError, Problem, UnreadableError
 
 # Steps are turned into columns this often, because as Python objects they take several times the memory.
 _PENDING_STEPS = 10_000
@@ -27,6 +28,9 @@ class PartNotes(msgspec.Struct):
     sha256: str | None = None
     size: int = 0
     failure: Problem | None = None
+    cut: Problem | None = None  # The content ends early, which its lines may not show.
+    boards: list[Pack] = []
+    held_bytes: int = 0  # Of its boards and thoughts.
 
 
 class Reading(NamedTuple):
@@ -43,13 +47,19 @@ def read_job(job: list[Part]) -> Reading:
         for part in job:
             result = PartNotes(part.number, part.stripe == part.stripes - 1, Notes())
             parts.append(result)
+            packer = Packer()
             for first_line, block in _own_blocks(part, opener, result):
                 try:
-                    rows.add(part.number, decode_block(block, first_line, result.notes))
+                    decoded = decode_block(block, first_line, result.notes)
+                    rows.add(part.number, decoded)
+                    packer.add(decoded)
                 except UnreadableError as error:
                     result.failure, result.notes.is_abandoned = error.problem, True
                 if len(rows) >= _PENDING_STEPS:
                     tables.append(rows.take())
+            result.boards = packer.packs()
+            thoughts = (aside.thought or "" for _, aside in result.notes.asides)
+            result.held_bytes = sum(len(pack.cells) for pack in result.boards) + sum(map(len, thoughts))
     table = pl.concat([*tables, rows.take()], rechunk=True)
     return Reading(table.write_ipc_stream(None, compression="lz4").getvalue(), parts)
 
@@ -57,21 +67,27 @@ def read_job(job: list[Part]) -> Reading:
 def _own_blocks(part: Part, opener: Opener, result: PartNotes) -> Iterator[tuple[int, bytes]]:
     digest = hashlib.sha256()
     try:
-        for index, (first_line, block) in enumerate(opener.blocks(part.item)):
+        for index, block in enumerate(opener.read(part.item)):
             if part.stripe == 0:
-                digest.update(block)
-                result.size += len(block)
-            if index % part.stripes == part.stripe and not result.notes.is_abandoned:
-                yield first_line, block
-        result.sha256 = digest.hexdigest() if part.stripe == 0 else None
+                digest.update(block.raw)
+                result.size += len(block.raw)
+            if index % part.stripes == part.stripe and block.lines and not result.notes.is_abandoned:
+                yield block.first_line, block.lines
+    except CutOffError as error:
+        result.cut = error.problem
     except UnreadableError as error:
         result.failure = error.problem
+        return
+    result.sha256 = digest.hexdigest() if part.stripe == 0 else None
 
 
-def frames_in(item: Input) -> Iterator[tuple[int, bytes]]:
-    """Each line that has a sound frame, with all of its grids as one byte a cell."""
-    with Opener() as opener:
-        for first_line, block in opener.jsonl(item):
+def frames_in(item: Input, opener: Opener | None = None) -> Iterator[tuple[int, bytes]]:
+    """Each line that has a sound frame, with all of its grids as one byte a cell.
+
+    An `opener` that is shared among the members of an archive spares unpacking it again for each.
+    """
+    with Opener() as own:
+        for first_line, block in (opener or own).jsonl(item):
             decoded = decode_block(block, first_line, Notes())
             for line, frame in zip(decoded.lines, decoded.frames, strict=False):
                 if frame.cells:

@@ -46,7 +46,7 @@ class Rows:
         ids = [action.id for action in actions]
         columns["file"] += [file] * count
         columns["line"] += decoded.lines
-        columns["timestamp"] += [step.timestamp for step in decoded.steps]
+        columns["timestamp"] += [None if (time := step.timestamp) is None else str(time) for step in decoded.steps]
         columns["game_id"] += [step.game_id or None for step in data]
         columns["guid"] += [step.guid or None for step in data]
         columns["state"] += [step.state for step in data]

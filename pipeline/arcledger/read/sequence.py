@@ -8,6 +8,8 @@ from arcledger_schemas.domain import END_STATES, RESET
 _IS_RESET = col("action").eq_missing(RESET)
 _HAS_ENDED = col("state").is_in(END_STATES).fill_null(False)
 _LOOKS_UNPLAYED = _HAS_ENDED & (col("win_levels").eq_missing(0) | col("grids").eq_missing(0))
+_SKIPS_A_NUMBER = (col("number") != col("number_before") + 1) & (col("number") != 0)
+_SKIPS_A_STATE = ~_IS_RESET & ~col("has_lost_actions") & (col("is_ignored") != col("state_before").is_in(END_STATES))
 
 
 def describe_files(rows: pl.DataFrame, files_with_cards: list[int]) -> pl.DataFrame:
@@ -40,7 +42,7 @@ def describe_files(rows: pl.DataFrame, files_with_cards: list[int]) -> pl.DataFr
 
 
 def sequence_steps(rows: pl.DataFrame, files: pl.DataFrame) -> pl.DataFrame:
-    """Orders the rows by session, which is one guid in one file, and adds what went before each."""
+    """Orders the rows by play, which is one guid in one file, and adds what went before each."""
 
     def before(name: str) -> pl.Expr:
         return pl.when(~col("is_opening")).then(col(name).shift())
@@ -48,19 +50,20 @@ def sequence_steps(rows: pl.DataFrame, files: pl.DataFrame) -> pl.DataFrame:
     facts = "file_game_id", "file_win_levels", "has_outcomes", "has_timestamps", "has_reset_flags", "has_lost_actions"
     starts_over = col("full_reset") | (col("levels_completed") < col("levels_before")) | (col("state_before") == "WIN")
     rows = rows.join(files.select("file", *facts), on="file", maintain_order="left").with_columns(
-        session=col("guid").forward_fill().backward_fill().over("file") if rows["guid"].null_count() else col("guid")
+        play=col("guid").forward_fill().backward_fill().over("file") if rows["guid"].null_count() else col("guid")
     )
-    is_opening = col("file").ne_missing(col("file").shift()) | col("session").ne_missing(col("session").shift())
+    is_opening = col("file").ne_missing(col("file").shift()) | col("play").ne_missing(col("play").shift())
     if rows.select(is_opening.sum()).item() > len(files):
-        rows = rows.sort("file", "session", "line")
+        rows = rows.sort("file", "play", "line")
     return (
         rows.lazy()
         .with_columns(is_opening=is_opening)
         .with_columns(
             state_before=before("state"),
+            number_before=before("number").fill_null(-1),
             timestamp_before=before("timestamp"),
-            session_has_frames=col("grids").is_not_null().any().over(col("is_opening").cum_sum()),
-            needs_game_id=col("has_timestamps") | col("session").is_not_null(),
+            play_has_frames=col("grids").is_not_null().any().over(col("is_opening").cum_sum()),
+            needs_game_id=col("has_timestamps") | col("play").is_not_null(),
         )
         .with_columns(
             is_ignored=(~_IS_RESET | col("has_lost_actions"))
@@ -77,6 +80,7 @@ def sequence_steps(rows: pl.DataFrame, files: pl.DataFrame) -> pl.DataFrame:
         )
         .with_columns(levels_before=before("levels_completed").fill_null(0))
         .with_columns(action=pl.when(~col("has_lost_actions") | (starts_over & ~col("is_ignored"))).then("action"))
+        .with_columns(follows_gap=pl.coalesce(_SKIPS_A_NUMBER, _SKIPS_A_STATE, False))
         .with_columns(begins_level=_IS_RESET | (col("levels_completed") > col("levels_before")))
         .with_columns(
             is_at_level_start=before("begins_level").fill_null(True),
@@ -88,5 +92,6 @@ def sequence_steps(rows: pl.DataFrame, files: pl.DataFrame) -> pl.DataFrame:
             .when("has_outcomes")
             .then(col("levels_before") + 1),
         )
+        .drop("begins_level", "is_action_named", "says_score", "action_game_id")
         .collect()
     )

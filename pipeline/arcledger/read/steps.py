@@ -34,9 +34,34 @@ class StepData(msgspec.Struct, gc=False):
     frame: Any = None
 
 
+class Derived(msgspec.Struct, frozen=True):
+    """The mark on each line that `trim` or `replay --as` writes."""
+
+    original: str = msgspec.field(name="from")
+    agent: str | None = None
+    how: str = "derived"
+
+
 class Step(msgspec.Struct, gc=False):
     data: StepData
-    timestamp: str | None = None
+    timestamp: str | float | int | None = None
+    derived: Any = None
+
+
+class NumberedStep(Step, gc=False):
+    """From a writer that numbers its actions, and the turns of its model that led to them."""
+
+    number: Int | None = None
+    turn: Int | None = None
+
+
+class Aside(msgspec.Struct, gc=False):
+    """A line that is no step, but tells what the model thought or used. Without a turn, it is of the next step."""
+
+    thought: str | None = None
+    turn: Int | None = None
+    tokens: Int | None = None
+    running_tokens: int | None = None
 
 
 class Decoded(msgspec.Struct):

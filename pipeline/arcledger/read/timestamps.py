@@ -1,4 +1,4 @@
-"""ISO 8601 text to UTC."""
+"""Times in UTC, from ISO 8601 text or from a number since 1970."""
 
 from datetime import datetime
 
@@ -19,5 +19,17 @@ def parse_timestamps(texts: pl.Series) -> pl.Series:
     for pattern in _OTHER_FORMATS:
         if parsed.null_count() > texts.null_count():
             parsed = parsed.fill_null(parse(texts.str.replace(" ", "T", literal=True), pattern))
+    if parsed.null_count() > texts.null_count():
+        parsed = parsed.fill_null(_from_epoch(texts.cast(pl.Float64, strict=False)))
     # Python has no year 0, so such a time could never be shown.
     return pl.select(pl.when(parsed.is_between(datetime.min, datetime.max)).then(parsed)).to_series()
+
+
+def _from_epoch(numbers: pl.Series) -> pl.Series:
+    """Seconds, milliseconds, microseconds or nanoseconds: only one of them gives a time after 1973 and before 5138."""
+    number = pl.lit(numbers)
+    microseconds = pl.coalesce(
+        pl.when(number.is_between(1e8 * unit, 1e11 * unit, "left")).then(number * (1e6 / unit))
+        for unit in (1, 1e3, 1e6, 1e9)
+    )
+    return pl.select(microseconds.round().cast(pl.Int64, strict=False).cast(pl.Datetime("us"))).to_series()

@@ -6,6 +6,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from arcledger.runtime.errors import LedgerError
+
 
 @contextmanager
 def draft_in(scratch: Path) -> Iterator[Path]:
@@ -23,7 +25,11 @@ def publish(draft: Path, target: Path, *, durable: bool = False) -> None:
         with draft.open("rb+") as file:
             os.fsync(file.fileno())
     target.parent.mkdir(parents=True, exist_ok=True)
-    draft.replace(target)
+    try:
+        draft.replace(target)
+    except PermissionError as error:
+        # Windows does not replace a file that another program holds open.
+        raise LedgerError(f"{target} cannot be replaced. Close the program that has it open, and try again.") from error
 
 
 @contextmanager

@@ -50,8 +50,8 @@ READING = Job(
     "reading",
     (
         "arcledger/read",
-        *(f"arcledger/validate/{name}.py" for name in ("lines", "cards", "contents", "schemas", "shards")),
-        *(f"schemas/{name}.py" for name in ("lines", "cards", "codes", "domain", "rules")),
+        *(f"arcledger/validate/{name}.py" for name in ("lines", "cards", "contents", "schemas", "shards", "summaries")),
+        *(f"schemas/{name}.py" for name in ("lines", "cards", "codes", "domain", "rules", "validated")),
     ),
     # Only the libraries that decide what is valid. Teammates share this cache, and differ in the others.
     ("pandera",),

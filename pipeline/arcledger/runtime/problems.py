@@ -2,12 +2,21 @@
 
 import msgspec
 
+from arcledger_schemas.codes import CODES, FindingCode
+
 
 class Problem(msgspec.Struct, frozen=True, omit_defaults=True):
     code: str
     message: str
     line: int | None = None
     occurrences: int = 1
+
+    def __post_init__(self) -> None:
+        FindingCode(self.code)  # Refuses a code that has no severity.
+
+    @property
+    def is_error(self) -> bool:
+        return CODES[self.code].severity == "error"
 
 
 class UnreadableError(Exception):
@@ -19,7 +28,7 @@ class UnreadableError(Exception):
 
 
 class CutOffError(UnreadableError):
-    """JSON that is sound as far as it goes."""
+    """Input that is sound as far as it goes."""
 
 
 class FieldError(UnreadableError):

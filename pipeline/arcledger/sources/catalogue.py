@@ -5,22 +5,14 @@ from pathlib import Path
 
 import polars as pl
 
-_COLUMNS = pl.Schema(
-    {
-        "release": pl.String(),
-        "since": pl.Date(),
-        "game_id": pl.String(),
-        "tags": pl.List(pl.String),
-        "baseline_actions": pl.List(pl.Int32),
-    }
-)
+from arcledger_schemas.validated import PublishedGame
 
 
 def catalogue() -> pl.DataFrame:
     releases = tomllib.loads(Path(__file__).with_suffix(".toml").read_text("utf-8"))
     rows = [
-        (name, release["since"], game_id, game["tags"], game["baseline"])
+        (name, release["since"], game_id, game["tags"], game["baseline"], game.get("levels", len(game["baseline"])))
         for name, release in releases.items()
         for game_id, game in release["games"].items()
     ]
-    return pl.DataFrame(rows, _COLUMNS, orient="row")
+    return pl.DataFrame(rows, PublishedGame.polars_schema(), orient="row")

@@ -1,21 +1,23 @@
 """Finding the inputs under a path: a file, a folder or an archive."""
 
+import io
 import os
 import re
 import stat
 import tarfile
 import zipfile
 from collections.abc import Callable, Iterable, Iterator
-from itertools import chain
 from pathlib import Path, PurePosixPath
 from typing import Literal, NamedTuple
 
 import msgspec
 
 from arcledger.read import limits
-from arcledger.read.cards import read_card
-from arcledger.read.documents import parse_fields, storable
-from arcledger.read.inputs import Input, Opener, as_finding, decompressed, whole_document
+from arcledger.read.cards import read_scorecard
+from arcledger.read.documents import storable
+from arcledger.read.inputs import Input, Opener, as_finding, decompressed
+from arcledger.read.lines import Notes, decode_block
+from arcledger.read.metadata import is_another_programs
 from arcledger.runtime.filenames import ARCHIVE, COMPRESSED
 from arcledger.runtime.problems import Problem, UnreadableError
 from arcledger.store.index import Kind
@@ -23,8 +25,8 @@ from arcledger.store.index import Kind
 Wanted = Literal["recordings", "environments"]
 
 _TYPICAL_COMPRESSION = 100
-_SIGN_OF_STEPS = re.compile(rb'"(action_input|action_display|total_tokens)"\s*:')
-_SIGN_OF_CARD = re.compile(rb'"(level_actions|total_plays)"\s*:')
+_SIGN_OF_STEPS = re.compile(rb'"(action_input|action_display)"\s*:|"frame"\s*:\s*\[\s*\[\s*\[')
+_SIGN_OF_CARD = re.compile(rb'"(level_actions|total_plays|actions_per_level)"\s*:')
 
 
 class DiskFile(NamedTuple):
@@ -40,7 +42,7 @@ def discover(root: Path, source: str, wanted: Wanted) -> list[Input]:
 
 
 def walk(root: Path, wanted: Wanted, is_excluded: Callable[[str], bool] = lambda _: False) -> list[DiskFile]:
-    """The files under `root` that may hold inputs, in a fixed order. It opens none of them."""
+    """The files under `root` that may hold inputs, in a fixed order. It opens only metadata."""
     found: list[DiskFile] = []
     ancestors: set[tuple[int, int]] = set()
 
@@ -74,7 +76,12 @@ def walk(root: Path, wanted: Wanted, is_excluded: Callable[[str], bool] = lambda
         return None
 
     visit(str(root), "")
-    return _without_stray_code(found) if wanted == "environments" else found
+    if wanted == "recordings":
+        return found
+    # Opened here, so that the Python beside another program's metadata is passed over too.
+    return _without_stray_code(
+        [each for each in found if _kind_by_name(each.path, wanted) != "metadata" or inputs_in(each, "", wanted)]
+    )
 
 
 def inputs_in(found: DiskFile, source: str, wanted: Wanted) -> list[Input]:
@@ -99,7 +106,7 @@ def inputs_in(found: DiskFile, source: str, wanted: Wanted) -> list[Input]:
                 sniffed = _kind_by_content(item, opener) if wanted == "recordings" else None
                 if sniffed or is_named:
                     items.append(msgspec.structs.replace(item, kind=sniffed or fallback))
-            elif kind:
+            elif kind and (kind != "metadata" or is_named or _is_a_games(item, opener)):
                 items.append(msgspec.structs.replace(item, kind=kind))
     return _without_stray_code(items) if len(candidates) > 1 else items
 
@@ -123,20 +130,41 @@ def _kind_by_name(path: str, wanted: Wanted) -> Kind | Literal["json"] | None:
 
 
 def _kind_by_content(item: Input, opener: Opener) -> Kind | None:
+    """What looks like a recording or a card is taken as one even if it cannot be read, so that it gets a finding."""
+    name = PurePosixPath(item.path).name.lower()
+    if COMPRESSED.sub("", name) == "run_config.json":
+        return "config"
+    text, has_steps, has_card = io.BytesIO(), False, "scorecard" in name
     try:
         # One pass, because going back in a compressed tar unpacks it again from its start.
-        rest = opener.blocks(item)
-        _, head = next(rest, (1, b""))
-        first_line = head.lstrip(b"\xef\xbb\xbf \t\r\n").partition(b"\n")[0]
-        if first_line.startswith(b"{") and _SIGN_OF_STEPS.search(first_line) and not _SIGN_OF_CARD.search(first_line):
-            return "recording"
-        if not _SIGN_OF_CARD.search(head) and "scorecard" not in PurePosixPath(item.path).name.lower():
-            return None
-        runs = read_card(parse_fields(whole_document(chain([(1, head)], rest))))
+        for block in opener.read(msgspec.structs.replace(item, kind="recording")):
+            if not text.tell() and _opens_with_a_step(block.lines):
+                return "recording"
+            has_steps = has_steps or bool(_SIGN_OF_STEPS.search(block.raw))
+            has_card = has_card or bool(_SIGN_OF_CARD.search(block.raw))
+            if text.write(block.raw) and text.tell() > limits.DOCUMENT_BYTES:
+                return "scorecard" if has_card else "recording" if has_steps else None
+        if has_card and any(run.game_id for run in read_scorecard(text.getvalue())):
+            return "scorecard"
+    except UnreadableError as error:
+        if error.problem.code != "not-a-recording" and (has_card or not text.tell()):
+            return "scorecard"
+    return "recording" if has_steps else None
+
+
+def _opens_with_a_step(lines: bytes) -> bool:
+    first_line = lines.lstrip(b"\xef\xbb\xbf \t\r\n").partition(b"\n")[0]
+    if not first_line or not (_SIGN_OF_STEPS.search(first_line) or b'"total_tokens"' in first_line):
+        return False
+    notes = Notes()
+    return bool(decode_block(first_line, 2, notes).steps or notes.asides)
+
+
+def _is_a_games(item: Input, opener: Opener) -> bool:
+    try:
+        return not is_another_programs(opener.document(item))
     except UnreadableError:
-        # What cannot be read may be a card, and a card must not vanish silently.
-        return "scorecard"
-    return "scorecard" if runs and any(run.game_id for run in runs) else None
+        return True
 
 
 def _unpacked_size(path: str, size: int) -> int:
@@ -170,3 +198,7 @@ def _listing(file: Path, name: str) -> Iterable[tuple[str, int, tuple[int, int] 
     else:
         with decompressed(file) as stream, tarfile.TarFile(fileobj=stream) as tar:
             yield from ((info.name, info.size, (info.offset_data, info.size)) for info in tar if info.isfile())
+            # `tarfile` takes a header that is cut off or damaged for the end of the archive.
+            stream.seek(tar.offset)
+            if stream.read(tarfile.BLOCKSIZE) != bytes(tarfile.BLOCKSIZE):
+                raise tarfile.ReadError("it breaks off before its end mark")

@@ -60,7 +60,7 @@ def _find_inputs(request: Request) -> tuple[list[Input], dict[str, Source]]:
         found = [] if root.name.lower() == "metadata.json" else _shown_from(root, discover(root, name, "recordings"))
         # A path with no recordings may be metadata that the user wants checked.
         found = found or _games_in(root)
-        if not any(item.kind != "game-source" for item in found):
+        if not any(item.kind not in {"game-source", "config"} for item in found):
             raise UsageError(f"{root} holds no recording, scorecard or metadata. Recordings end in .jsonl.")
         inputs += found
     if not roots:

@@ -8,10 +8,10 @@ import duckdb
 
 from arcledger.analysis.changes import describe_changes, find_changes
 from arcledger.project.folders import Project
-from arcledger.runtime.atomic import replacing
+from arcledger.runtime.atomic import publish, replacing
 from arcledger.runtime.terminal import say
-from arcledger.tables.database import Connection, fetch
 from arcledger.tables.ledger import Ledger
+from arcledger.tables.metrics import metrics_of
 from arcledger.tables.publish import write_database, write_tables
 from arcledger.validate.validated import Validated
 from arcledger_schemas.tables import TABLES
@@ -25,7 +25,7 @@ def run(project: Project) -> None:
     write_tables(ledger, fresh, scratch)
     write_database(ledger.connection, fresh, project.data("arc.duckdb"), scratch)
     with replacing(project.root / "metrics.json", scratch) as draft:
-        draft.write_text(json.dumps(_metrics(ledger.connection), indent=2, sort_keys=True) + "\n")
+        draft.write_text(json.dumps(metrics_of(ledger.connection), indent=2, sort_keys=True) + "\n")
     # There may be no earlier build, or only part of one.
     with suppress(duckdb.IOException, duckdb.BinderException, duckdb.InvalidInputException):
         if changes := find_changes(folder, fresh, scratch):
@@ -36,25 +36,8 @@ def run(project: Project) -> None:
 
 def _replace_files(fresh: Path, folder: Path) -> None:
     folder.mkdir(exist_ok=True)
-    kept = {file.replace(folder / file.name) for file in sorted(fresh.iterdir())}
+    kept = {folder / file.name for file in fresh.iterdir()}
+    for target in sorted(kept):
+        publish(fresh / target.name, target)
     for stale in set(folder.iterdir()) - kept:
         stale.unlink()
-
-
-def _metrics(connection: Connection) -> dict[str, object]:
-    def keyed(query: str) -> dict[str, object]:
-        return dict(connection.execute(query).fetchall())
-
-    (totals,) = fetch(
-        connection,
-        """SELECT (SELECT count(*) FROM runs) AS runs, (SELECT count(score) FROM runs) AS scored_runs,
-            (SELECT count(*) FROM recordings) AS recordings,
-            (SELECT count(*) FROM recordings WHERE status = 'rejected') AS rejected_recordings""",
-    )
-    return {
-        **totals,
-        "findings": keyed("SELECT code, count(*) FROM findings GROUP BY code"),
-        "agents": keyed("SELECT agent, round(mean_score, 6) FROM agent_scores"),
-        "scorecards": keyed("SELECT scorecard_id, round(score, 6) FROM scorecard_scores"),
-        "baseline_actions": keyed("SELECT game, list_sum(baseline_actions) FROM games WHERE is_current"),
-    }

@@ -1,14 +1,18 @@
 """The tables that `dvc repro` built, and the originals behind them."""
 
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import duckdb
+import msgspec
 
 from arcledger.project.folders import Project
-from arcledger.read.inputs import Input
 from arcledger.runtime.errors import LedgerError
-from arcledger.sources.origin import Origin
 from arcledger.tables.database import CONFIG, Connection, literal
+
+if TYPE_CHECKING:
+    from arcledger.read.inputs import Input
+    from arcledger.sources.origin import Origin
 
 # The identity of each database file when this process first opened it.
 _opened: dict[Path, tuple[int, int]] = {}
@@ -27,15 +31,18 @@ def open_built(project: Project) -> Connection:
     return connection
 
 
-def originals_of(tables: Connection, origin: Origin) -> dict[str, Input]:
-    """What to open for each `recording_hash`."""
+def originals_of(tables: Connection, origin: "Origin") -> "dict[str, Input]":
+    """What to open for each `recording_hash`. For a session that is split over files, that is all of its parts."""
     inputs = {(item.source, item.path): item for item in origin.inputs}
-    query = """SELECT recording_hash, source, path FROM recordings
-        WHERE recording_hash IS NOT NULL ORDER BY copy_of IS NULL, source, path"""
+    query = """SELECT recording_hash, source, path, continued_in FROM recordings
+        WHERE recording_hash IS NOT NULL ORDER BY part_of IS NULL, copy_of IS NULL, source, path"""
+    by_hash = {item.sha256: item for item in origin.inputs}
+    rows = tables.execute(query).fetchall()
+    by_hash |= {sha256: inputs[place] for sha256, *key, parts in rows if not parts and (place := tuple(key)) in inputs}
     originals = {}
-    for sha256, source, path in tables.execute(query).fetchall():
+    for sha256, source, path, later_parts in rows:
         item = inputs.get((source, path))
-        if item is None or item.sha256 not in {None, sha256}:
+        if item is None or not (later_parts or item.sha256 in {None, sha256}) or not by_hash.keys() >= {*later_parts}:
             raise LedgerError("the tables do not match data/raw and params.yaml. Run `dvc pull` or `dvc repro` first.")
-        originals[sha256] = item
+        originals[sha256] = msgspec.structs.replace(item, continued_in=tuple(by_hash[each] for each in later_parts))
     return originals

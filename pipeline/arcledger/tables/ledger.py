@@ -1,8 +1,6 @@
 """Building tables from validated rows, each when it is first asked for."""
 
 import inspect
-import re
-from functools import cache
 from pathlib import Path
 from typing import Self, get_args
 
@@ -12,15 +10,13 @@ from arcledger.project.params import Params, Rules
 from arcledger.sources.catalogue import catalogue
 from arcledger.sources.origin import Origin
 from arcledger.tables.database import BUILD_MEMORY, Row, fetch, literal, open_database, parquet
+from arcledger.tables.graph import MACROS, build_order, query_of
 from arcledger.validate.origin import validate
 from arcledger.validate.validated import Validated
 from arcledger_schemas.codes import CODES
 from arcledger_schemas.tables import TABLES
+from arcledger_schemas.validated import KeptLine
 
-_SQL = Path(__file__).with_name("sql")
-_REFERENCE = re.compile(r"\b(?:FROM|JOIN)\s+(\w+)")
-# Without cards, checking a file need not count its runs, which would be half of its SQL.
-_NO_PROBLEMS = "SELECT source, path, line, code, message FROM in_problems WHERE false"
 _SQL_TYPES: dict[object, str] = {
     pl.String(): "VARCHAR",
     pl.Boolean(): "BOOLEAN",
@@ -51,20 +47,25 @@ class Ledger:
         self.validated = validated
         self.connection = open_database(scratch / "spill", memory_limit=BUILD_MEMORY)
         self._built: set[str] = set()
-        self._has_cards = not validated.cards.is_empty()
-        codes = pl.DataFrame(
-            [(code, each.severity, each.fix) for code, each in CODES.items()], ["code", "severity", "fix"], orient="row"
-        )
-        for name, frame in {**validated.frames, "catalogue": catalogue(), "codes": codes}.items():
-            self.connection.register(f"in_{name}", _ArrowStream(frame))
+        codes = [(code, each.severity, each.fix) for code, each in CODES.items()]
+        inputs = validated.tables | {
+            "catalogue": catalogue(),
+            "codes": pl.DataFrame(codes, dict.fromkeys(("code", "severity", "fix"), pl.String), orient="row"),
+            "lines": KeptLine.polars_schema().to_frame(),
+        }
+        for name, rows in inputs.items():
+            self.connection.register(f"in_{name}", _ArrowStream(rows))
+        if validated.lines:
+            self.connection.unregister("in_lines")
+            self.connection.execute(f"CREATE VIEW in_lines AS FROM {parquet(validated.lines)}")
         self.connection.execute(
             f"""
             SET VARIABLE rules = {literal(score.rules)};
             SET VARIABLE all_rules = {list(get_args(Rules))};
             SET VARIABLE baselines = {literal(score.baselines)};
+            SET VARIABLE budget = {literal(str(score.budget)) if score.budget else "NULL"};
             SET VARIABLE resets = {literal(resets)};
-            CREATE VIEW in_lines AS FROM {parquet(validated.lines)};
-            {(_SQL / "macros.sql").read_text("utf-8")}
+            {MACROS}
             """
         )
 
@@ -74,17 +75,12 @@ class Ledger:
     def __exit__(self, *_: object) -> None:
         self.connection.close()
 
-    def build(self, name: str) -> None:
-        if name in self._built:
-            return
-        self._built.add(name)
-        is_moot = name == "card_problems" and not self._has_cards
-        query = _NO_PROBLEMS if is_moot else _sql_files()[name].read_text("utf-8")
-        for other in _REFERENCE.findall(query):
-            if other in _sql_files():
-                self.build(other)
-        # Steps can outgrow memory, and are cheap to derive again.
-        self.connection.execute(f"CREATE {'VIEW' if name == 'steps' else 'TABLE'} {name} AS {query}")
+    def build(self, target: str) -> None:
+        for name in build_order(target):
+            if name not in self._built:
+                # Steps can outgrow memory, and are cheap to derive again.
+                self.connection.execute(f"CREATE {'VIEW' if name == 'steps' else 'TABLE'} {name} AS {query_of(name)}")
+                self._built.add(name)
 
     def query(self, table: str) -> str:
         """SQL for a published table: its model's columns and types, in the order of its key."""
@@ -102,11 +98,6 @@ def column_types(table: str) -> dict[str, str]:
 
 def row_meaning(table: str) -> str:
     return inspect.getdoc(TABLES[table]) or ""
-
-
-@cache
-def _sql_files() -> dict[str, Path]:
-    return {file.stem: file for file in _SQL.rglob("*.sql")}
 
 
 def ledger_of(origin: Origin) -> Ledger:

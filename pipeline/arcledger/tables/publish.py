@@ -1,6 +1,6 @@
 """Writing the tables out: as Parquet files, as a database file, or into a connection of the caller's."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from pathlib import Path
 
 import polars as pl
@@ -8,8 +8,9 @@ import polars as pl
 from arcledger.runtime.atomic import replacing
 from arcledger.runtime.terminal import progress
 from arcledger.tables.database import Connection, literal, open_database, parquet
+from arcledger.tables.graph import MACROS
 from arcledger.tables.ledger import Ledger, row_meaning
-from arcledger.validate.schemas import schema_errors
+from arcledger.validate.schemas import conforming
 from arcledger_schemas.tables import TABLES
 
 # The oldest DuckDB that can open the database file.
@@ -29,13 +30,29 @@ def write_tables(ledger: Ledger, folder: Path, scratch: Path, tables: Iterable[s
             target = folder / f"{table}.parquet"
             write_parquet(ledger.connection, ledger.query(table), target, scratch)
             # Steps were checked as lines, in batches.
-            if table != "steps" and (errors := schema_errors(TABLES[table], pl.read_parquet(target, glob=False))):
-                raise errors[0]
+            if table != "steps":
+                conforming(TABLES[table], pl.read_parquet(target, glob=False))
             advance()
+    check_references(ledger.connection, [name for name in names if name != "steps"])
+
+
+def check_references(connection: Connection, tables: Collection[str]) -> None:
+    """A row that refers to nothing is the program's own fault, and is never published."""
+    orphans = [
+        f"""SELECT '{table} ({", ".join(columns)}) has a row that is not in {parent}'
+        FROM {table} ANTI JOIN {parent} USING ({", ".join(columns)})
+        WHERE {" AND ".join(f"{column} IS NOT NULL" for column in columns)}"""
+        for table in tables
+        for columns, parent in TABLES[table].references().items()
+        if parent in tables
+    ]
+    if orphans and (found := connection.execute(f"{' UNION ALL '.join(orphans)} LIMIT 1").fetchall()):
+        raise AssertionError(found[0][0])
 
 
 def load_tables(connection: Connection, folder: Path) -> None:
-    """Copies the folder's tables into the connection's current database, with their comments."""
+    """Copies the folder's tables into the connection's current database, with their comments and the macros."""
+    connection.execute(MACROS)
     for table, model in TABLES.items():
         if (file := folder / f"{table}.parquet").exists():
             statements = [

@@ -2,31 +2,20 @@
 
 from collections.abc import Iterator
 
-import msgspec
 import polars as pl
 
 from arcledger.read.cards import CardRun
 from arcledger.validate.schemas import Failure, failures
 from arcledger_schemas import cards
 
-CARD_COLUMNS = pl.Schema(
-    {
-        "game_id": pl.String(),
-        "guid": pl.String(),
-        "state": pl.String(),
-        "levels_completed": pl.Int32(),
-        "actions": pl.Int32(),
-        "resets": pl.Int32(),
-        "level_actions": pl.List(pl.Int32),
-        "score": pl.Float64(),
-        "baseline_actions": pl.List(pl.Int32),
-        "card_id": pl.String(),
-        "is_competition": pl.Boolean(),
-        "line": pl.Int32(),
-    }
-)
+_COLUMNS = cards.CardRun.polars_schema()
+_STATED = [name for name in _COLUMNS if name != "file"]
+
+
+def card_row(file: int, run: CardRun) -> dict[str, object]:
+    return {"file": file} | {name: getattr(run, name) for name in _STATED}
 
 
 def card_failures(runs_by_file: dict[int, list[CardRun]]) -> Iterator[Failure]:
-    rows = [(file, *msgspec.structs.astuple(run)) for file, runs in runs_by_file.items() for run in runs]
-    return failures(cards.CardRun, pl.DataFrame(rows, {"file": pl.Int32(), **CARD_COLUMNS}, orient="row"))
+    rows = [card_row(file, run) for file, runs in runs_by_file.items() for run in runs]
+    return failures(cards.CardRun, pl.DataFrame(rows, _COLUMNS))

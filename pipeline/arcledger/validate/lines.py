@@ -1,51 +1,39 @@
 """Checking a batch of recordings, line by line."""
 
 from collections import defaultdict
-from typing import Any
+from typing import Any, NamedTuple
 
 import polars as pl
 
 from arcledger.read import limits
+from arcledger.read.effects import with_effects
 from arcledger.read.recordings import PartNotes
-from arcledger.read.rows import Rows
+from arcledger.read.repeats import drop_repeats
 from arcledger.read.sequence import describe_files, sequence_steps
+from arcledger.read.usage import with_thoughts
 from arcledger.read.writers.base import Traits
 from arcledger.runtime.problems import Problem, once_per_code
 from arcledger.validate.cards import card_failures
 from arcledger.validate.contents import Contents
 from arcledger.validate.schemas import failures
+from arcledger.validate.summaries import sum_up_plays, sum_up_stretches
 from arcledger_schemas.domain import RESET
 from arcledger_schemas.lines import Line
 
 _ORDER_CODES = frozenset({"level-sequence", "actions-lost"})
-_KEPT_COLUMNS = (
-    "file",
-    "line",
-    pl.col("session").alias("guid"),
-    "timestamp",
-    "action",
-    pl.col("x", "y").cast(pl.Int32, strict=False),
-    "state",
-    "state_before",
-    "level",
-    "levels_completed",
-    "levels_before",
-    "win_levels",
-    "full_reset",
-    "attempt",
-    "is_opening",
-    "is_at_level_start",
-    "is_ignored",
-    "available_actions",
-    "grids",
-    "frame_hash",
-    "animation_hash",
-    "reasoning",
-)
+_NUMBERS = pl.Schema(dict.fromkeys(("file", "line", "number", "turn"), pl.Int32))
 
 
-def check_batch(rows: pl.DataFrame, parts: list[PartNotes]) -> tuple[dict[int, Contents], pl.DataFrame]:
-    """The contents of each input, by its number, and the lines to keep. All stripes of an input must be there."""
+class Batch(NamedTuple):
+    """The lines and stretches name their recording by its key in `contents`, as `file`."""
+
+    contents: dict[int, Contents]
+    lines: pl.DataFrame
+    stretches: pl.DataFrame
+
+
+def check_batch(rows: pl.DataFrame, parts: list[PartNotes]) -> Batch:
+    """All stripes of an input must be there."""
     stripes: dict[int, list[PartNotes]] = defaultdict(list)
     for part in parts:
         stripes[part.number].append(part)
@@ -55,18 +43,44 @@ def check_batch(rows: pl.DataFrame, parts: list[PartNotes]) -> tuple[dict[int, C
     refused = [number for number, group in stripes.items() if _is_abandoned(group)]
     rows = rows.filter(~pl.col("file").is_in(refused)) if refused else rows
 
+    rows, repeats = drop_repeats(_with_numbers(rows, parts))
     files = describe_files(rows, [part.number for part in parts if part.notes.has_card])
     rows = sequence_steps(rows, files)
     facts = {row["file"]: row for row in files.iter_rows(named=True)}
     contents = {number: _contents(group, facts.get(number)) for number, group in stripes.items()}
 
     cards = {number: item.cards for number, item in contents.items()}
-    for failure in (*failures(Line, rows), *card_failures(cards)):
+    for failure in (*failures(Line, rows.drop("turn")), *card_failures(cards)):
         contents[failure.file].problems.append(failure.problem)
+    for number, problem in repeats.items():
+        contents[number].problems.append(problem)
     for item in contents.values():
         is_whole = item.is_whole
         item.problems = once_per_code([each for each in item.problems if is_whole or each.code not in _ORDER_CODES])
-    return contents, rows.select(_KEPT_COLUMNS)
+
+    rows = with_effects(rows, {number: [part.boards for part in group] for number, group in stripes.items()})
+    rows = with_thoughts(rows, [(part.number, *aside) for part in parts for aside in part.notes.asides])
+    stretches = sum_up_stretches(rows)
+    for number, plays in sum_up_plays(rows, stretches).items():
+        contents[number].plays = plays
+    return Batch(contents, rows.with_columns(pl.col("x", "y").cast(pl.Int32, strict=False), guid="play"), stretches)
+
+
+def check_lone_steps(rows: pl.DataFrame, part: PartNotes) -> list[Problem]:
+    """Each step is taken to follow on from a sound one before it."""
+    rows = _with_numbers(rows, [part])
+    rows = sequence_steps(rows, describe_files(rows, []).with_columns(has_lost_actions=False)).with_columns(
+        levels_before=pl.col("levels_completed").fill_null(0), is_opening=False, follows_gap=False
+    )
+    return [each.problem for each in (*failures(Line, rows.drop("turn")), *card_failures({0: part.notes.cards}))]
+
+
+def _with_numbers(rows: pl.DataFrame, parts: list[PartNotes]) -> pl.DataFrame:
+    numbers = [(part.number, *numbered) for part in parts for numbered in part.notes.numbers]
+    if not numbers:
+        return rows.with_columns(number=pl.lit(None, pl.Int32), turn=pl.lit(None, pl.Int32))
+    numbered = pl.DataFrame(numbers, _NUMBERS, orient="row")
+    return rows.join(numbered, on=["file", "line"], how="left", maintain_order="left")
 
 
 def _contents(stripes: list[PartNotes], facts: dict[str, Any] | None) -> Contents:
@@ -125,6 +139,7 @@ def _contents(stripes: list[PartNotes], facts: dict[str, Any] | None) -> Content
         other_line=min((each.other_line for each in notes if each.other_line), default=None),
         has_frames=facts["has_frames"],
         has_reset_flags=facts["has_reset_flags"],
+        derived=next(filter(None, (each.derived for each in notes)), None),
     )
 
 
@@ -135,9 +150,3 @@ def _is_abandoned(stripes: list[PartNotes]) -> bool:
 
 def _foreign(first: Problem) -> Problem:
     return Problem("not-a-recording", f"no line is a step of a known writer ({first.message})", first.line)
-
-
-def no_lines() -> pl.DataFrame:
-    """The kept columns, for a ledger without recordings."""
-    _, lines = check_batch(Rows().take(), [])
-    return lines.drop("file").with_columns(recording_hash=pl.lit(None, pl.String))

@@ -1,59 +1,64 @@
 """Checking every revision of every `metadata.json`."""
 
-from pathlib import PurePosixPath
-
 import polars as pl
 
 from arcledger.project.params import API_SOURCE
 from arcledger.read.documents import line_of_key
 from arcledger.read.inputs import Input, Opener
-from arcledger.read.metadata import game_id_of_folder, read_metadata
+from arcledger.read.metadata import game_id_of_folder, is_another_programs, read_metadata
 from arcledger.read.timestamps import parse_timestamps
 from arcledger.runtime.problems import Problem, UnreadableError, once_per_code
 from arcledger.validate.schemas import failures
-from arcledger_schemas.metadata import Metadata
-
-_COLUMNS = pl.Schema(
-    {
-        "file": pl.Int32(),
-        "source": pl.String(),
-        "path": pl.String(),
-        "line": pl.Int32(),
-        "is_api": pl.Boolean(),
-        "game_id": pl.String(),
-        "folder_game_id": pl.String(),
-        "title": pl.String(),
-        "tags": pl.List(pl.String),
-        "baseline_actions": pl.List(pl.Int32),
-        "class_name": pl.String(),
-        "date_text": pl.String(),
-    }
-)
+from arcledger_schemas.metadata import MetadataFile
 
 
-def check_metadata(revisions: list[Input]) -> tuple[pl.DataFrame, list[tuple[Input, Problem]]]:
-    """The sound revisions, oldest first as given, and the problems of each file's newest one."""
-    texts: dict[int, bytes] = {}
-    problems: dict[int, list[Problem]] = {}
-    rows = []
+def check_revisions(revisions: list[Input]) -> tuple[pl.DataFrame, list[tuple[Input, Problem]]]:
+    """The sound revisions, oldest first as given, and the problems of those that are still there."""
+    texts: dict[int, tuple[Input, bytes]] = {}
+    unopened: dict[int, list[Problem]] = {}
     with Opener() as opener:
         for number, item in enumerate(revisions):
             try:
-                text = texts[number] = opener.document(item)
-                game = read_metadata(text)
+                if not is_another_programs(text := opener.document(item)):
+                    texts[number] = item, text
             except UnreadableError as error:
-                problems[number] = [error.problem]
-                continue
-            place = item.source, item.path, line_of_key(text, "baseline_actions"), item.source == API_SOURCE
-            folder_game_id = game_id_of_folder(str(PurePosixPath(item.source, item.path)), game.game_id)
-            fields = game.title, game.tags or [], game.baseline_actions or [], game.class_name, game.date_downloaded
-            rows.append((number, *place, game.game_id, folder_game_id, *fields))
-    table = pl.DataFrame(rows, _COLUMNS, orient="row")
-    table = table.with_columns(date_downloaded=parse_timestamps(table["date_text"]))
-    for file, key, problem in failures(Metadata, table):
-        problems.setdefault(file, []).append(Problem(problem.code, problem.message, line_of_key(texts[file], key)))
+                unopened[number] = [error.problem]
+    sound, problems = check_texts(texts)
+    newest = {(item.source, item.path): number for number, item in enumerate(revisions) if item.is_present}
+    problems |= unopened
+    return sound, [(revisions[number], problem) for number in newest.values() for problem in problems.get(number, [])]
 
-    newest = {(item.source, item.path): number for number, item in enumerate(revisions)}
-    current = [(revisions[n], problem) for n in newest.values() for problem in once_per_code(problems.get(n, []))]
-    sound = table.filter(~pl.col("file").is_in(list(problems))).rename({"file": "position"})
-    return sound.drop("folder_game_id", "date_text"), current
+
+def check_texts(texts: dict[int, tuple[Input, bytes]]) -> tuple[pl.DataFrame, dict[int, list[Problem]]]:
+    problems: dict[int, list[Problem]] = {}
+    rows = []
+    for number, (item, text) in texts.items():
+        try:
+            rows.append(_row(number, item, text))
+        except UnreadableError as error:
+            problems[number] = [error.problem]
+    table = pl.DataFrame(rows, MetadataFile.polars_schema())
+    table = table.with_columns(date_downloaded=parse_timestamps(table["date_text"]))
+    for file, key, problem in failures(MetadataFile, table):
+        problems.setdefault(file, []).append(Problem(problem.code, problem.message, line_of_key(texts[file][1], key)))
+    sound = table.filter(~pl.col("file").is_in(list(problems)))
+    return sound, {number: once_per_code(found) for number, found in problems.items()}
+
+
+def _row(number: int, item: Input, text: bytes) -> dict[str, object]:
+    game = read_metadata(text)
+    return {
+        "file": number,
+        "source": item.source,
+        "path": item.path,
+        "line": line_of_key(text, "baseline_actions"),
+        "is_api": item.source == API_SOURCE,
+        "is_present": item.is_present,
+        "game_id": game.game_id,
+        "folder_game_id": game_id_of_folder(f"{item.source}/{item.path}", game.game_id),
+        "title": game.title,
+        "tags": game.tags or [],
+        "baseline_actions": game.baseline_actions or [],
+        "class_name": game.class_name,
+        "date_text": None if game.date_downloaded is None else str(game.date_downloaded),
+    }

@@ -1,11 +1,13 @@
 """Reading many recordings on many workers, and checking them here in batches."""
 
+import msgspec
 import polars as pl
 
-from arcledger.read.inputs import Input
+from arcledger.read.inputs import CUT_OFF, Input
 from arcledger.read.jobs import plan_jobs
 from arcledger.read.recordings import PartNotes, Reading, read_job
 from arcledger.runtime.errors import LedgerError
+from arcledger.runtime.problems import Problem
 from arcledger.runtime.workers import Compute, run_jobs, worker_count
 from arcledger.validate.contents import Contents
 from arcledger.validate.lines import check_batch
@@ -18,27 +20,33 @@ _BATCH_BYTES = 64 * 2**20
 
 def read_recordings(items: list[Input], shards: Shards, compute: Compute) -> tuple[list[Contents], int]:
     """The contents of each input, and how many had to be read because `shards` did not have them."""
-    missing = (item for item in items if item.sha256 not in shards.contents)
-    unread = list({item.sha256 or index: item for index, item in enumerate(missing)}.values())
-    read: dict[int, Contents] = {}
+    missing = [item for item in items if not _kept(item, shards)]
+    unread = list({_key(item): item for item in missing}.values())
+    if all(item.sha256 for item in unread):
+        unread.sort(key=lambda item: str(item.sha256))  # A batch then spans few buckets.
+    read: dict[object, Contents] = {}
     rows: list[pl.DataFrame] = []
     parts: list[PartNotes] = []
 
     def check_pending() -> None:
-        batch = pl.concat(rows, rechunk=True)
+        steps = pl.concat(rows, rechunk=True)
         rows.clear()
         with pl.Config(engine_affinity="in-memory"):  # Streaming only adds overhead to a batch this small.
-            contents, lines = check_batch(batch, parts)
+            batch = check_batch(steps, parts)
+        cuts = {part.number: part.cut for part in parts}
         parts.clear()
-        for number, found in contents.items():
-            _refuse_damage(unread[number], found)
-        shards.add(contents, lines)
-        read.update(contents)
+        for number, found in batch.contents.items():
+            item = unread[number]
+            _refuse_damage(item, found)
+            found.parts = _stored_parts(item)
+            read[_key(item)] = _with_cut(found, cuts[number])
+        shards.add(batch)
 
     def consume(reading: Reading) -> None:
         rows.append(reading.rows())
         parts.extend(reading.parts)
-        is_full = sum(map(len, rows)) >= _BATCH_ROWS or sum(each.estimated_size() for each in rows) >= _BATCH_BYTES
+        held = sum(each.estimated_size() for each in rows) + sum(part.held_bytes for part in parts)
+        is_full = sum(map(len, rows)) >= _BATCH_ROWS or held >= _BATCH_BYTES
         if is_full and parts[-1].is_last_stripe:
             check_pending()
 
@@ -46,12 +54,36 @@ def read_recordings(items: list[Input], shards: Shards, compute: Compute) -> tup
     run_jobs(read_job, jobs, consume, compute, "Reading")
     if parts:
         check_pending()
-    by_input = {id(item): read[number] for number, item in enumerate(unread)}
-    return [by_input.get(id(item)) or shards.contents[str(item.sha256)] for item in items], len(unread)
+    contents = [read.get(_key(item)) or _kept(item, shards) for item in items]
+    return [
+        _with_cut(found, CUT_OFF if item.is_cut else None) for item, found in zip(items, contents, strict=True) if found
+    ], len(unread)
+
+
+def _stored_parts(item: Input) -> tuple[str, ...]:
+    return tuple(str(part.sha256) for part in (item, *item.continued_in)) if item.continued_in else ()
+
+
+def _key(item: Input) -> object:
+    """Equal for inputs that are known to have the same content."""
+    return (item.sha256, _stored_parts(item)) if item.sha256 else id(item)
+
+
+def _kept(item: Input, shards: Shards) -> Contents | None:
+    if not item.sha256:
+        return None
+    return shards.joined.get(_stored_parts(item)) if item.continued_in else shards.contents.get(item.sha256)
+
+
+def _with_cut(found: Contents, cut: Problem | None) -> Contents:
+    """That a file was cut off belongs to the file, since the same content may be whole elsewhere."""
+    if cut is None or not found.steps or any(problem.code == cut.code for problem in found.problems):
+        return found
+    return msgspec.structs.replace(found, problems=[*found.problems, msgspec.structs.replace(cut, line=found.lines)])
 
 
 def _refuse_damage(item: Input, found: Contents) -> None:
-    if item.sha256 and found.sha256 != item.sha256:
+    if item.sha256 and found.sha256 != item.sha256 and not item.continued_in:
         raise LedgerError(
             f"{item.file}, the stored original of {item.path}, cannot be read or does not match its hash. "
             "Restore it with `dvc checkout --force data/raw`. Dask workers need the project at the same path."

@@ -9,6 +9,7 @@ from pandera.config import ValidationDepth, config_context
 from pandera.errors import SchemaError, SchemaErrors
 
 from arcledger.runtime.problems import Problem
+from arcledger_schemas.rules import Rows
 
 
 class Failure(NamedTuple):
@@ -25,6 +26,13 @@ def schema_errors(model: type[pa.DataFrameModel], rows: pl.DataFrame) -> list[Sc
         except SchemaErrors as errors:
             return list(errors.schema_errors)
     return []
+
+
+def conforming(model: type[Rows], rows: pl.DataFrame) -> pl.DataFrame:
+    """For rows that the program made itself, where a failure is its own fault."""
+    if len(rows) and (errors := schema_errors(model, rows)):
+        raise errors[0]
+    return rows
 
 
 def failures(model: type[pa.DataFrameModel], rows: pl.DataFrame) -> Iterator[Failure]:
@@ -45,4 +53,4 @@ def _describe(error: SchemaError, row: dict[str, Any]) -> tuple[str, str | None,
         found = "missing" if value is None else f"{value!r:.60}"
         return "invalid-field", column.title, f"{column.title} is {found}, expected {column.description}"
     shown = {name: int(cell) if isinstance(cell, float) and cell.is_integer() else cell for name, cell in row.items()}
-    return error.check.title, error.check.description, error.check.error.format(**shown)
+    return error.check.title.value, error.check.statistics["key"], error.check.description.format(**shown)

@@ -1,11 +1,13 @@
-"""Checking scorecard files."""
+"""Checking scorecard files, and reading the settings of evaluations."""
 
 import hashlib
 import io
 
+from arcledger.read.about import read_about
 from arcledger.read.cards import read_scorecard
 from arcledger.read.documents import parse_fields, refuse_other_formats
 from arcledger.read.inputs import Input, Opener
+from arcledger.read.privacy import secrets_in
 from arcledger.runtime.problems import Problem, UnreadableError, once_per_code
 from arcledger.validate.cards import card_failures
 from arcledger.validate.contents import Contents
@@ -21,7 +23,12 @@ def check_scorecards(items: list[Input]) -> list[Contents]:
                 text = opener.document(item)
                 found.sha256, found.size = hashlib.sha256(text).hexdigest(), len(text)
                 refuse_other_formats(text)
-                found.cards = read_scorecard(parse_fields(text))
+                if item.kind == "config":
+                    settings = parse_fields(text)
+                    fields = settings if isinstance(settings, dict) else {}
+                    found.settings = read_about(fields, secrets_in(fields), is_config=True)
+                    continue
+                found.cards = read_scorecard(text)
                 lines = _first_lines(text)
                 for run in found.cards:
                     run.line = lines.get(str(run.guid or run.game_id).encode(), 1)

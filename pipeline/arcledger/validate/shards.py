@@ -1,64 +1,165 @@
 """Recordings that have been read, kept by content so that none is read twice."""
 
-import uuid
+import hashlib
+import io
+import shutil
+from collections import defaultdict
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass
 from pathlib import Path
 
 import msgspec
 import polars as pl
-from xxhash import xxh3_64_hexdigest
+from xxhash import xxh3_64, xxh3_64_hexdigest
 
 from arcledger.runtime.atomic import replacing
 from arcledger.validate.contents import Contents
+from arcledger.validate.lines import Batch
+from arcledger_schemas.validated import KeptLine, Stretch
+
+_BUCKETS = 32
+_LINES, _STRETCHES = KeptLine.polars_schema(), Stretch.polars_schema()
 
 
-class _Manifest(msgspec.Struct):
+class _Summary(msgspec.Struct):
+    code: str  # The key of the code that did the reading.
     lines_digest: str
     contents: list[Contents]
+    stretches: bytes  # As Parquet.
+
+
+@dataclass(eq=False)
+class _Shard:
+    lines: Path
+    summary: _Summary
+
+    @property
+    def files(self) -> tuple[Path, Path]:
+        return self.lines, self.lines.with_suffix(".summary")
 
 
 class Shards:
-    """A folder of batches, each a Parquet file of lines and a manifest of its recordings.
+    """Pairs of files: the steps of some recordings as Parquet, and a summary of those recordings.
 
-    The manifest is written last and vouches for the lines, so a broken batch is simply read again.
+    The summary is written last and vouches for the steps, so a broken pair is simply read again. New pairs go into
+    `folder`. Those in `others` are used where they are.
     """
 
-    def __init__(self, folder: Path) -> None:
-        self._folder = folder
-        self._files: dict[str, Path] = {}
+    def __init__(self, folder: Path, code: str, others: Iterable[Path] = ()) -> None:
+        self._folder, self._code = folder, code
+        self._shard_of: dict[str, _Shard] = {}
         self.contents: dict[str, Contents] = {}
-        for file in sorted(folder.glob("*.manifest")):
-            lines = file.with_suffix(".parquet")
-            try:
-                manifest = msgspec.msgpack.decode(file.read_bytes(), type=_Manifest)
-                is_sound = xxh3_64_hexdigest(lines.read_bytes()) == manifest.lines_digest
-            except (OSError, msgspec.DecodeError):
-                is_sound = False
-            if is_sound and not any(item.sha256 in self.contents for item in manifest.contents):
-                self._remember(manifest.contents, lines)
-            else:
-                file.unlink()
-                lines.unlink(missing_ok=True)
+        self.joined: dict[tuple[str, ...], Contents] = {}
+        self._sound: set[Path] = set()
+        for file in (file for each in (*others, folder) for file in sorted(each.glob("*.summary"))):
+            if file.stem not in {lines.stem for lines in self._sound} and (shard := self._open(file)):
+                self._remember(shard)
 
-    def add(self, contents: dict[int, Contents], lines: pl.DataFrame) -> None:
-        """Keeps the recordings that are new. `lines` names its recording by the key in `contents`, as `file`."""
-        new = {item.sha256: file for file, item in contents.items() if item.sha256 and item.sha256 not in self.contents}
-        if not new:
-            return
-        hashes = pl.col("file").replace_strict(list(new.values()), list(new), return_dtype=pl.Enum(list(new)))
-        kept = lines.filter(pl.col("file").is_in(list(new.values()))).with_columns(recording_hash=hashes).drop("file")
-        target = self._folder / f"{uuid.uuid4().hex}.parquet"
+    def _open(self, file: Path) -> _Shard | None:
+        try:
+            shard = _Shard(file.with_suffix(".parquet"), msgspec.msgpack.decode(file.read_bytes(), type=_Summary))
+            is_sound = shard.summary.code == self._code and _digest(shard.lines) == shard.summary.lines_digest
+        except (OSError, msgspec.DecodeError):
+            return None
+        return shard if is_sound else None
+
+    def _remember(self, shard: _Shard) -> None:
+        self._sound.add(shard.lines)
+        for item in shard.summary.contents:
+            self.contents[str(item.sha256)], self._shard_of[str(item.sha256)] = item, shard
+            if item.parts:
+                self.joined[item.parts] = item
+
+    def add(self, batch: Batch) -> None:
+        """Keeps the recordings that are new."""
+        new = {
+            item.sha256: file
+            for file, item in batch.contents.items()
+            if item.sha256 and (item.parts or item.sha256 not in self.contents)
+        }
+        hashes = pl.col("file").replace_strict(list(new.values()), list(new), default=None, return_dtype=pl.String)
+
+        def by_hash(rows: pl.DataFrame) -> pl.DataFrame:
+            return rows.with_columns(recording_hash=hashes).drop_nulls("recording_hash")
+
+        if new:
+            contents = [batch.contents[file] for file in new.values()]
+            self._write("batch", contents, by_hash(batch.lines), by_hash(batch.stretches))
+
+    def _write(self, prefix: str, contents: list[Contents], lines: pl.DataFrame, stretches: pl.DataFrame) -> None:
+        target, packed = self._folder / f"{self._name(prefix, contents)}.parquet", io.BytesIO()
         with replacing(target, self._folder) as draft:
-            kept.write_parquet(draft, compression="lz4", statistics=False)
-        manifest = _Manifest(xxh3_64_hexdigest(target.read_bytes()), [contents[file] for file in new.values()])
-        with replacing(target.with_suffix(".manifest"), self._folder) as draft:
-            draft.write_bytes(msgspec.msgpack.encode(manifest))
-        self._remember(manifest.contents, target)
+            lines.select(_LINES.names()).rechunk().write_parquet(
+                draft, compression="zstd", compression_level=1, statistics=False
+            )
+        stretches.select(_STRETCHES.names()).rechunk().write_parquet(packed, statistics=False)
+        shard = _Shard(target, _Summary(self._code, _digest(target), contents, packed.getvalue()))
+        with replacing(shard.files[1], self._folder) as draft:
+            draft.write_bytes(msgspec.msgpack.encode(shard.summary, order="deterministic"))
+        self._remember(shard)
 
-    def files_of(self, hashes: set[str]) -> list[Path]:
-        return sorted({self._files[sha256] for sha256 in hashes if sha256 in self._files})
+    def _name(self, prefix: str, contents: list[Contents]) -> str:
+        members = [(item.sha256, item.parts) for item in contents]
+        return f"{prefix}-{xxh3_64_hexdigest(msgspec.msgpack.encode((self._code, members)))}"
 
-    def _remember(self, contents: list[Contents], lines: Path) -> None:
-        for item in contents:
-            if item.sha256:
-                self.contents[item.sha256] = item
-                self._files[item.sha256] = lines
+    def _grouped(self, hashes: Iterable[str]) -> dict[_Shard, list[str]]:
+        groups = defaultdict(list)
+        for sha256 in hashes:
+            groups[self._shard_of[sha256]].append(sha256)
+        return groups
+
+    def line_files(self, hashes: Iterable[str]) -> list[Path]:
+        """Parquet files that together hold each of these recordings once."""
+        groups = self._grouped(hashes)
+        wanted = {sha256 for group in groups.values() for sha256 in group}
+        for shard, group in groups.items():
+            if sum(item.sha256 in wanted for item in shard.summary.contents) > len(group):
+                self._write("batch", [self.contents[each] for each in group], self.lines(group), self.stretches(group))
+        return sorted(shard.lines for shard in self._grouped(wanted))
+
+    def lines(self, hashes: Collection[str], columns: Iterable[str] = _LINES) -> pl.DataFrame:
+        names = list(columns)
+        parts = [
+            pl.scan_parquet(shard.lines, glob=False).filter(pl.col("recording_hash").is_in(group)).select(names)
+            for shard, group in self._grouped(hashes).items()
+        ]
+        return pl.concat([_LINES.to_frame().lazy().select(names), *parts]).collect()
+
+    def stretches(self, hashes: Collection[str]) -> pl.DataFrame:
+        parts = [
+            pl.read_parquet(shard.summary.stretches).filter(pl.col("recording_hash").is_in(group))
+            for shard, group in self._grouped(hashes).items()
+        ]
+        return pl.concat([_STRETCHES.to_frame(), *parts])
+
+    def publish(self, hashes: Iterable[str], target: Path) -> None:
+        """Makes `target` hold exactly these recordings, in files whose names and bytes depend on nothing else.
+
+        Each goes into a bucket by its hash, so a new recording rewrites one bucket. The folder keeps a copy.
+        """
+        buckets = defaultdict(list)
+        for sha256 in sorted(hashes):
+            buckets[f"{int(sha256[:2], 16) * _BUCKETS // 256:02}"].append(sha256)
+        kept = set()
+        target.mkdir(parents=True, exist_ok=True)
+        for prefix, group in buckets.items():
+            contents = [self.contents[sha256] for sha256 in group]
+            name = f"{self._name(prefix, contents)}.parquet"
+            if not {self._folder / name, target / name} & self._sound:
+                lines = self.lines(group).sort("recording_hash", "line")
+                self._write(prefix, contents, lines, self.stretches(group).sort("recording_hash", "first_line"))
+            is_published = target / name in self._sound
+            have, lack = (target, self._folder) if is_published else (self._folder, target)
+            for file in (name, name.replace(".parquet", ".summary")):
+                kept.add(file)
+                if not (is_published and (lack / file).exists()):
+                    with replacing(lack / file, self._folder) as draft:
+                        shutil.copyfile(have / file, draft)
+        for path in (*self._folder.iterdir(), *target.iterdir()):
+            if path.name not in kept:
+                path.unlink()
+
+
+def _digest(file: Path) -> str:
+    with file.open("rb") as stream:
+        return hashlib.file_digest(stream, xxh3_64).hexdigest()

@@ -1,53 +1,68 @@
 """The result of validation: the rows from which SQL builds every table."""
 
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import msgspec
 import polars as pl
 
 from arcledger.read.inputs import Input
 from arcledger.runtime.problems import Problem
+from arcledger_schemas import validated
+from arcledger_schemas.metadata import MetadataFile
+from arcledger_schemas.rules import Rows
+from arcledger_schemas.tables.recordings import Cards, Pulls
 
-PROBLEM_COLUMNS = pl.Schema(
-    {
-        "source": pl.String,
-        "path": pl.String,
-        "code": pl.String,
-        "message": pl.String,
-        "line": pl.Int32,
-        "occurrences": pl.Int32,
-    }
-)
-VERIFIED_COLUMNS = pl.Schema({"source": pl.String, "path": pl.String, "is_verified": pl.Boolean})
-_FRAMES = ("files", "cards", "metadata", "problems", "verified")
+MODELS: dict[str, type[Rows]] = {
+    "files": validated.File,
+    "plays": validated.Play,
+    "stretches": validated.Stretch,
+    "card_runs": validated.PlacedCardRun,
+    "card_files": Cards,
+    "evaluations": validated.Evaluation,
+    "metadata": MetadataFile,
+    "pulls": Pulls,
+    "problems": validated.FileProblem,
+    "verified": validated.Verification,
+}
+LINES_FOLDER = "recordings"
+
+
+def rows_of(name: str, rows: Iterable[Sequence[Any] | dict[str, Any]]) -> pl.DataFrame:
+    return pl.DataFrame(list(rows), MODELS[name].polars_schema(), orient="row")
+
+
+def problem_rows(problems: Iterable[tuple[Input, Problem]]) -> pl.DataFrame:
+    return rows_of("problems", ((item.source, item.path, *msgspec.structs.astuple(each)) for item, each in problems))
 
 
 @dataclass
 class Validated:
-    files: pl.DataFrame
-    cards: pl.DataFrame
-    metadata: pl.DataFrame
-    problems: pl.DataFrame
-    verified: pl.DataFrame
-    lines: list[Path]  # Parquet files, which may also hold lines of recordings that `files` does not name.
+    tables: dict[str, pl.DataFrame]  # As `MODELS` describes them.
+    lines: list[Path]  # Parquet files of `KeptLine`, which may also hold recordings that `files` does not name.
     recordings_read: int = 0
 
     @property
-    def frames(self) -> dict[str, pl.DataFrame]:
-        return {name: getattr(self, name) for name in _FRAMES}
+    def files(self) -> pl.DataFrame:
+        return self.tables["files"]
+
+    @property
+    def metadata(self) -> pl.DataFrame:
+        return self.tables["metadata"]
+
+    @property
+    def problems(self) -> pl.DataFrame:
+        return self.tables["problems"]
 
     @classmethod
     def open(cls, folder: Path) -> "Validated":
-        files, cards, metadata, problems, verified = (
-            pl.read_parquet(folder / f"{name}.parquet", glob=False) for name in _FRAMES
-        )
-        return cls(files, cards, metadata, problems, verified, [folder / "lines.parquet"])
+        tables = {name: pl.read_parquet(folder / f"{name}.parquet", glob=False) for name in MODELS}
+        return cls(tables, sorted((folder / LINES_FOLDER).glob("*.parquet")))
 
     def add_problems(self, problems: list[tuple[Input, Problem]]) -> None:
-        rows = [(item.source, item.path, *msgspec.structs.astuple(problem)) for item, problem in problems]
-        self.problems = pl.concat([self.problems, pl.DataFrame(rows, PROBLEM_COLUMNS, orient="row")])
+        self.tables["problems"] = pl.concat([self.problems, problem_rows(problems)])
 
     def set_verified(self, outcomes: list[tuple[Input, bool | None]]) -> None:
-        rows = [(item.source, item.path, is_verified) for item, is_verified in outcomes]
-        self.verified = pl.DataFrame(rows, VERIFIED_COLUMNS, orient="row")
+        self.tables["verified"] = rows_of("verified", ((item.source, item.path, proof) for item, proof in outcomes))

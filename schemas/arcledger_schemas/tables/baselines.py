@@ -1,5 +1,7 @@
 """Games and their baselines."""
 
+from typing import ClassVar
+
 import polars as pl
 
 from arcledger_schemas.tables.columns import Table, column, counts, optional, shared, texts
@@ -36,6 +38,8 @@ class Metadata(Table):
     baseline_actions: pl.List = counts("The list in the file.")
     is_latest: bool = column("Whether this is what the file now says of the game id.")
 
+    _references: ClassVar = {("game_id",): "games"}
+
     class Config:
         unique = ("revision",)
 
@@ -49,6 +53,8 @@ class Baselines(Table):
     level: pl.Int32 = shared("level")
     baseline_actions: pl.Int32 = column("The human action count.", ge=1)
     is_active: bool = column("Whether runs of this game id are scored against it.")
+
+    _references: ClassVar = {("game_id",): "games"}
 
     class Config:
         unique = ("game_id", "release", "baseline_hash", "level")
@@ -74,6 +80,8 @@ class GameBaselineStats(Table):
     levels: pl.Int32 = column("The number of levels.")
     total_actions: pl.Int64 = column("The sum of the levels' baselines.")
 
+    _references: ClassVar = {("game_id",): "games"}
+
     class Config:
         unique = ("game_id",)
 
@@ -93,6 +101,8 @@ class BaselineChanges(Table):
     old_actions: pl.Int32 = optional("The earlier count. Null for an added level.")
     new_actions: pl.Int32 = optional("The later count. Null for a removed level.")
     is_same_version: bool = column("Whether it changed under an unchanged version hash.")
+
+    _references: ClassVar = {("game",): "games"}
 
     class Config:
         unique = ("game", "change", "level")

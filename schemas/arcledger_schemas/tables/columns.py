@@ -1,27 +1,11 @@
 """The columns that several tables share, each defined once."""
 
-from typing import Any
-
-import pandera.polars as pa
-import polars as pl
+from typing import Any, ClassVar
 
 from arcledger_schemas.domain import STATES
+from arcledger_schemas.rules import Rows, column, counts, optional, texts
 
-
-def column(description: str, **checks: Any) -> Any:
-    return pa.Field(description=description, **checks)
-
-
-def optional(description: str, **checks: Any) -> Any:
-    return column(description, nullable=True, **checks)
-
-
-def counts(description: str) -> Any:
-    return optional(description, dtype_kwargs={"inner": pl.Int32})
-
-
-def texts(description: str) -> Any:
-    return column(description, dtype_kwargs={"inner": pl.String})
+__all__ = ["Table", "column", "counts", "optional", "score", "shared", "texts"]
 
 
 def score(description: str, most: int = 100) -> Any:
@@ -29,11 +13,17 @@ def score(description: str, most: int = 100) -> Any:
 
 
 _SHARED: dict[str, tuple[str, dict[str, Any]]] = {
-    "agent": ("The source's label, else the agent in the file name, else the source's name.", {}),
+    "agent": (
+        "The source's label, else the agent in a result file or the file name, else the source's name.",
+        {},
+    ),
     "baseline_hash": ("The first 12 hex digits of the SHA-256 of the baseline's counts, joined by commas.", {}),
+    "budget": ("The multiple of its baseline at which a level was taken as failed. Null without one.", {}),
+    "cost_usd": ("The cost in US dollars, as far as the recordings state it. Null if they state none.", {}),
     "game": ("The game, whatever its version, such as `ls20`.", {}),
     "game_id": ("The game and its version, such as `ls20-9607627b`.", {}),
     "guid": ("The session's id.", {}),
+    "is_best": ("Whether this is the run that gives its scorecard's score for the game id.", {}),
     "is_human": ("Whether it comes from a source of human plays.", {}),
     "level": ("The level, from 1.", {"ge": 1}),
     "levels_completed": ("The number of levels completed.", {"ge": 0}),
@@ -47,6 +37,8 @@ _SHARED: dict[str, tuple[str, dict[str, Any]]] = {
     "scorecard_id": ("The id of the card that names the guid, else the folder. Null for human plays.", {}),
     "source": ("The source that the file came from.", {}),
     "state": ("The game's state.", {"isin": STATES}),
+    "total_tokens": ("The tokens used, as far as the recordings state them. Null if they state none.", {}),
+    "unrecorded_runs": ("Runs with actions that are in the total on a card's word, with no usable recording.", {}),
     "unscored_recordings": ("Recordings that were rejected or have no score, and so are not in the total.", {}),
 }
 
@@ -56,5 +48,12 @@ def shared(name: str, *, nullable: bool = False) -> Any:
     return column(description, nullable=nullable, **checks)
 
 
-class Table(pa.DataFrameModel):
+class Table(Rows):
     """A table's docstring says what a row is. `Config.unique` is its key and its order."""
+
+    _references: ClassVar[dict[tuple[str, ...], str]] = {}
+
+    @classmethod
+    def references(cls) -> dict[tuple[str, ...], str]:
+        """The foreign keys: these columns, unless one is null, also stand in a row of that table."""
+        return cls._references

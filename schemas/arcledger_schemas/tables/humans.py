@@ -1,5 +1,7 @@
 """Statistics of human plays."""
 
+from typing import ClassVar
+
 import polars as pl
 
 from arcledger_schemas.tables import columns
@@ -21,6 +23,8 @@ class HumanPlays(Table):
     played_game_id: str = shared("played_game_id", nullable=True)
     is_relabelled: bool = shared("is_relabelled")
 
+    _references: ClassVar = {("recording_hash", "run"): "runs"}
+
     class Config:
         unique = ("game_id", "recording_hash", "run")
 
@@ -35,6 +39,8 @@ class HumanBaselines(Table):
     second_best: pl.Int32 = optional("The count in the second-best winner's run, which is the 2026-03 rule.")
     baseline_actions: pl.Int32 = optional("The active baseline.")
     is_match: bool = optional("Whether the upper median equals it.")
+
+    _references: ClassVar = {("game_id", "level"): "level_solvability"}
 
     class Config:
         unique = ("game_id", "level")
@@ -61,6 +67,8 @@ class LevelSolvability(Table):
     completed: pl.Int32 = column("The plays that completed it.")
     completion_rate: float = optional("`completed / reached`. It is low where people get stuck.")
 
+    _references: ClassVar = {("game_id",): "solvability"}
+
     class Config:
         unique = ("game_id", "level")
 
@@ -76,6 +84,8 @@ class HumanEfficiency(Table):
     actions: pl.Int32 = column("The person's actions on the level.")
     cumulative_actions: pl.Int64 = column("The play's actions up to and including this level.")
     efficiency: float = optional("`baseline / actions`: 1 at the baseline, 2 for half as many actions.")
+
+    _references: ClassVar = {("recording_hash", "run"): "human_plays"}
 
     class Config:
         unique = ("game_id", "level", "recording_hash", "run")

@@ -1,9 +1,11 @@
 """Runs and the scores built on them. A score that cannot be known is null."""
 
+from typing import ClassVar
+
 import polars as pl
 
 from arcledger_schemas.tables import columns
-from arcledger_schemas.tables.columns import Table, column, counts, optional, shared
+from arcledger_schemas.tables.columns import Table, column, counts, optional, shared, texts
 
 
 class Runs(Table):
@@ -30,6 +32,17 @@ class Runs(Table):
     score: float = columns.score("The run's score, 0 to 100.")
     is_recorded: bool = column("False for a run known only from an official card.")
     is_verified: bool = optional("Whether a replay proved it. Null if replay is off or was not possible.")
+    ended_at: pl.Datetime = optional("The time of its last step, in UTC.")
+    seconds: float = optional("The time from its first step to its last.")
+    total_tokens: pl.Int64 = shared("total_tokens", nullable=True)
+    cost_usd: float = shared("cost_usd", nullable=True)
+    stalled_level: pl.Int32 = optional("The first level that it did not complete within the budget, if there is one.")
+    is_best: bool = shared("is_best")
+    first_line: pl.Int32 = optional("The line of its first step.")
+    last_line: pl.Int32 = optional("The line of its last step.")
+    budget: float = shared("budget", nullable=True)
+
+    _references: ClassVar = {("scorecard_id",): "scorecard_scores", ("game_id", "baseline_hash"): "baselines"}
 
     class Config:
         unique = ("source", "path", "run")
@@ -47,16 +60,45 @@ class LevelScores(Table):
     baseline_hash: str = shared("baseline_hash", nullable=True)
     rules: str = shared("rules")
     level: pl.Int32 = shared("level")
-    is_completed: bool = optional("Whether the run completed the level.")
+    is_completed: bool = optional("Whether the run completed the level, within the budget if there is one.")
     actions: pl.Int32 = optional("The actions charged to the level.")
     cumulative_actions: pl.Int64 = optional("The actions up to and including this level.")
     baseline_actions: pl.Int32 = optional("The level's baseline.")
     score: float = columns.score("The level's score, 0 to 115.", 115)
     points_lost: float = columns.score("The level's share of 100 minus the run's score.")
     human_percentile: float = columns.score("The share of people who needed more actions, with ties counting half.")
+    loss: str = optional(
+        "Why points were lost: `slow`, `stalled` or `unreached`.", isin=("slow", "stalled", "unreached")
+    )
+    is_best: bool = shared("is_best")
+    budget: float = shared("budget", nullable=True)
+
+    _references: ClassVar = {("recording_hash", "run"): "runs"}
 
     class Config:
         unique = ("scorecard_id", "game_id", "recording_hash", "run", "level")
+
+
+class LevelWaste(Table):
+    """A level that a recorded run played."""
+
+    recording_hash: str = shared("recording_hash")
+    run: pl.Int32 = shared("run")
+    scorecard_id: str = shared("scorecard_id", nullable=True)
+    agent: str = shared("agent")
+    is_human: bool = shared("is_human")
+    game_id: str = shared("game_id", nullable=True)
+    level: pl.Int32 = shared("level")
+    first_line: pl.Int32 = column("The line of the level's first step.")
+    actions: pl.Int32 = column("The counted actions on the level, by the recording.")
+    no_effect_actions: pl.Int32 = optional("Those that left the board as it was. Null without frames.")
+    revisit_actions: pl.Int32 = optional("Those that led to a board seen earlier in the attempt. Null without frames.")
+    abandoned_actions: pl.Int32 = optional("Those of attempts that a reset threw away. Null if the actions were lost.")
+
+    _references: ClassVar = {("recording_hash", "run"): "runs", ("recording_hash",): "recordings"}
+
+    class Config:
+        unique = ("recording_hash", "run", "level")
 
 
 class GameScores(Table):
@@ -71,6 +113,10 @@ class GameScores(Table):
     levels_completed: pl.Int32 = optional("The most levels that a run completed.")
     actions: pl.Int64 = column("The actions of all runs.")
     score: float = columns.score("The best run's score.")
+    unrecorded_runs: pl.Int32 = shared("unrecorded_runs")
+    budget: float = shared("budget", nullable=True)
+
+    _references: ClassVar = {("scorecard_id",): "scorecard_scores"}
 
     class Config:
         unique = ("scorecard_id", "game_id")
@@ -88,6 +134,16 @@ class ScorecardScores(Table):
     unscored_recordings: pl.Int32 = shared("unscored_recordings")
     unscored_games: pl.Int32 = column("Game ids that have runs but no score, and so are not in the total.")
     is_current: bool = optional("Whether every game id is its game's current version.")
+    unrecorded_runs: pl.Int32 = shared("unrecorded_runs")
+    started_at: pl.Datetime = optional(
+        "When the evaluation began, in UTC, by its card, its settings or its first step."
+    )
+    tags: pl.List = texts("The tags on its card.")
+    source_url: str = optional("The address of the agent's code, from its card.")
+    config: str = optional("The model, settings and `opaque` as JSON, without keys, user names or local paths.")
+    budget: float = shared("budget", nullable=True)
+
+    _references: ClassVar = {("agent",): "agent_scores"}
 
     class Config:
         unique = ("scorecard_id",)
@@ -105,6 +161,8 @@ class TagScores(Table):
     actions: pl.Int64 = column("The actions of the pooled runs.")
     score: float = columns.score("The score over the pooled levels of each game's first furthest run.")
 
+    _references: ClassVar = {("scorecard_id",): "scorecard_scores"}
+
     class Config:
         unique = ("scorecard_id", "tag")
 
@@ -120,9 +178,18 @@ class AgentScores(Table):
     stddev_score: float = optional("Their sample standard deviation. Null with one scorecard.")
     min_score: float = columns.score("The worst scorecard's score.")
     max_score: float = columns.score("The best scorecard's score.")
-    best_of_n_score: float = columns.score("The mean over games of the best run on any scorecard. It grows with N.")
+    best_of_n_score: float = columns.score(
+        "The mean of each game's best run on any scorecard. Null unless `has_same_games`."
+    )
     has_same_games: bool = optional("Whether all scorecards cover the same game ids. If not, the spread is not noise.")
     unscored_recordings: pl.Int32 = shared("unscored_recordings")
+    unrecorded_runs: pl.Int32 = shared("unrecorded_runs")
+    game_set: str = optional("A hash of the game ids on its scorecards. Only agents with equal ones can be ranked.")
+    seconds: float = optional("The time that its runs took, as far as they have timestamps.")
+    total_tokens: pl.Int64 = shared("total_tokens", nullable=True)
+    cost_usd: float = shared("cost_usd", nullable=True)
+    unmetered_runs: pl.Int32 = column("Runs with actions but no token count, which `total_tokens` leaves out.")
+    budget: float = shared("budget", nullable=True)
 
     class Config:
         unique = ("agent",)

@@ -1,13 +1,25 @@
 """The agents repository in 2026: no opening RESET, and in unpatched copies no actions either."""
 
 from arcledger.read.names import Name
-from arcledger.read.writers.base import Traits, Writer
+from arcledger.read.steps import Aside
+from arcledger.read.thoughts import count_in, text_in
+from arcledger.read.writers.base import Document, Traits, Writer
+
+_NAME = "agents-2026"
+
+
+def read_usage(line: Document) -> Aside | None:
+    """Its language-model agents write a line of token usage before each step."""
+    data = line.get("data")
+    if not isinstance(data, dict) or "total_tokens" not in data or "action_input" in data:
+        return None
+    return Aside(text_in(data.get("assistant")), None, count_in(data.get("tokens")), count_in(data["total_tokens"]))
 
 
 def _wrote(traits: Traits, name: Name) -> bool:
-    if name.style == "agent" or traits.has_lost_actions:
+    if name.style == "agent" or traits.has_lost_actions or _NAME in traits.dialects:
         return True
     return not (name.style == "server" or traits.has_card or traits.opens_with_reset or traits.has_named_actions)
 
 
-WRITER = Writer("agents-2026", _wrote)
+WRITER = Writer(_NAME, _wrote, names_its_agent=True, read_line=read_usage)

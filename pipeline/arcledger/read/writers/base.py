@@ -7,6 +7,7 @@ from typing import Any
 import msgspec
 
 from arcledger.read.names import Name
+from arcledger.read.steps import Aside, Step
 
 type Document = dict[str, Any]
 
@@ -30,6 +31,9 @@ class Writer:
     name: str
     wrote: Callable[[Traits, Name], bool]
     must_open_with_reset: bool = False
-    # For a writer with lines of its own: which they are, and the step that each stands for, if any.
-    owns_line: Callable[[Document], bool] = lambda _: False
-    to_step: Callable[[Document], Document | None] = lambda _: None
+    names_its_agent: bool = False  # In the file's name.
+    resets_only_levels: bool = False
+    # For a writer with lines of its own: what such a line says, or None for any other line.
+    read_line: Callable[[Document], Step | Aside | None] = lambda _: None
+    # The same without a full parse, with the text of the step's one grid. None leaves the line to `read_line`.
+    skim_line: Callable[[bytes], tuple[Step | Aside, bytes | None] | None] | None = None

@@ -1,13 +1,15 @@
-"""The benchmarking harness: as the 2026 agents, with token-usage lines between the steps."""
+"""The benchmarking harness: as the 2026 agents, but its usage lines also give the conversation's length."""
 
+from arcledger.read.steps import Aside
+from arcledger.read.writers.agents_2026 import read_usage
 from arcledger.read.writers.base import Document, Writer
 
 _NAME = "benchmarking"
 
 
-def _is_usage(line: Document) -> bool:
-    data = line.get("data")
-    return isinstance(data, dict) and "total_tokens" in data and "action_input" not in data
+def _read_line(line: Document) -> Aside | None:
+    usage = read_usage(line)
+    return usage if usage and "conversation_length" in line["data"] else None
 
 
-WRITER = Writer(_NAME, lambda traits, _name: _NAME in traits.dialects, owns_line=_is_usage)
+WRITER = Writer(_NAME, lambda traits, _name: _NAME in traits.dialects, names_its_agent=True, read_line=_read_line)

@@ -1,28 +1,82 @@
 """The Duck harness: flat events with no timestamp, guid or game id."""
 
 import re
+from typing import Any, Literal
 
+import msgspec
+
+from arcledger.read.documents import Int, convert
+from arcledger.read.steps import ActionData, ActionInput, Aside, NumberedStep, Step, StepData
 from arcledger.read.writers.base import Document, Writer
 from arcledger_schemas.domain import RESET
 
-_NAME = "duck"
+NAME = "duck"
 _CLICK = re.compile(r"MOUSE\(row=(-?\d{1,9}),\s*col=(-?\d{1,9})\)")
+_HEADING = re.compile(
+    r"\n\[(THINKING|ASSISTANT|(?:SYSTEM|USER) PROMPT|MODEL RESPONSE META|ANALYZER STATUS|"
+    r"TOOL (?:CALL|RESULT)[^]\n]*)\]\n"
+)
 
 
-def _is_event(line: Document) -> bool:
-    return line.get("type") in ("initial", "action", "analysis") and ("board" in line or "action_num" in line)
+class _Event(msgspec.Struct, gc=False):
+    type: Literal["initial", "action", "analysis"]
+    action_num: Int | None = None
+    analysis_step: Int | None = None
+    action_name: Int | str | None = None
+    action_display: Any = None
+    state: str | None = None
+    score: Int | None = None
+    transcript: Any = None
 
 
-def _to_step(event: Document) -> Document | None:
-    if event["type"] == "analysis":
+class _SkimmedEvent(_Event, gc=False):
+    board: msgspec.Raw = msgspec.Raw()
+    data: Any = None  # Only an ordinary step has it.
+
+
+_decode = msgspec.json.Decoder(_SkimmedEvent).decode
+
+
+def _read_line(line: Document) -> Step | Aside | None:
+    if line.get("type") not in ("initial", "action", "analysis") or not ("board" in line or "action_num" in line):
         return None
-    click = _CLICK.fullmatch(str(event.get("action_display")))
-    action = {
-        "id": RESET if event["type"] == "initial" else event.get("action_name"),
-        "data": {"x": int(click[2]), "y": int(click[1])} if click else {},
-    }
-    frame = [event["board"]] if "board" in event else None
-    return {"data": {"state": event.get("state"), "score": event.get("score"), "action_input": action, "frame": frame}}
+    fields = {key: line[key] for key in _Event.__struct_fields__ if key in line}
+    return _translate(convert(fields, _Event), [line["board"]] if "board" in line else None)
 
 
-WRITER = Writer(_NAME, lambda traits, _name: _NAME in traits.dialects, owns_line=_is_event, to_step=_to_step)
+def _skim_line(text: bytes) -> tuple[Step | Aside, bytes | None] | None:
+    try:
+        event = _decode(text if text.isascii() else text.decode())  # The decoder does not check what it skips.
+    except (msgspec.DecodeError, UnicodeError, RecursionError):
+        return None
+    if not event.board or event.data is not None:
+        return None
+    return _translate(event, None), None if event.type == "analysis" else bytes(event.board)
+
+
+def _translate(event: _Event, frame: Any) -> Step | Aside:
+    if event.type == "analysis":
+        return Aside(_thought_in(event.transcript), event.analysis_step if event.analysis_step is not None else -1)
+    click = _CLICK.fullmatch(str(event.action_display))
+    position = ActionData(None, int(click[2]), int(click[1])) if click else None
+    action = ActionInput(RESET if event.type == "initial" else event.action_name, position)
+    data = StepData(state=event.state, score=event.score, action_input=action, frame=frame)
+    return NumberedStep(data, number=event.action_num, turn=event.analysis_step)
+
+
+def _thought_in(transcript: object) -> str | None:
+    """The model's own words, without the prompts, the tools' output and the harness's notes."""
+    if not isinstance(transcript, str):
+        return None
+    untitled, *parts = _HEADING.split(f"\n{transcript}")
+    own = (text for heading, text in zip(parts[::2], parts[1::2], strict=True) if heading in {"THINKING", "ASSISTANT"})
+    return "\n\n".join(filter(None, map(str.strip, own if parts else [untitled]))) or None
+
+
+WRITER = Writer(
+    NAME,
+    lambda traits, _name: NAME in traits.dialects,
+    resets_only_levels=True,
+    read_line=_read_line,
+    skim_line=_skim_line,
+)

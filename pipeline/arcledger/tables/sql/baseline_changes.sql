@@ -1,3 +1,4 @@
+-- One row is a level whose baseline changed from one of its game's lists to the next.
 WITH revisions AS (
     SELECT
         new.game,
@@ -11,8 +12,8 @@ WITH revisions AS (
         unnest(generate_series(1, greatest(len(old.baseline_actions), len(new.baseline_actions)))) AS level,
         unnest(old.baseline_actions) AS old_actions,
         unnest(new.baseline_actions) AS new_actions
-    FROM baseline_lists AS new
-    JOIN baseline_lists AS old ON old.game = new.game AND old.number = new.number - 1
+    FROM ref('baseline_lists') AS new
+    JOIN ref('baseline_lists') AS old ON old.game = new.game AND old.number = new.number - 1
 )
 
 SELECT *, old_game_id = new_game_id AS is_same_version

@@ -1,11 +1,13 @@
+-- One row is a game id, published or pulled.
 WITH ranked AS (
     SELECT
         *,
         -- An unpublished version comes after the newest release only if it was first downloaded after it.
         row_number() OVER (
-            PARTITION BY game ORDER BY since DESC NULLS LAST, is_published DESC, first_revision DESC, game_id DESC
+            PARTITION BY game
+            ORDER BY is_available DESC, since DESC NULLS LAST, is_published DESC, first_revision DESC, game_id DESC
         ) AS age
-    FROM game_ids
+    FROM ref('game_ids')
 )
 
 SELECT
@@ -18,6 +20,7 @@ SELECT
     hash_of_baseline(baseline_actions) AS baseline_hash,
     baseline_actions,
     age = 1 AS is_current,
+    is_available,
     bool_or(is_newest_release) OVER (PARTITION BY game) AS is_public,
     hash_of_baseline(pulled_baseline) AS pulled_baseline_hash,
     coalesce(age = min(age) FILTER (first_revision IS NOT NULL) OVER (PARTITION BY game), false) AS is_newest_pulled

@@ -1,12 +1,13 @@
+-- One row is a level of a game id that people played.
 WITH medians AS (
     SELECT game_id, level, count(*) AS players, list(actions ORDER BY actions)[count(*) // 2 + 1] AS upper_median
-    FROM human_efficiency
+    FROM ref('human_efficiency')
     GROUP BY game_id, level
 ),
 
 runners_up AS (
     SELECT game_id, level_actions
-    FROM human_plays
+    FROM ref('human_plays')
     WHERE is_win
     QUALIFY row_number() OVER (PARTITION BY game_id ORDER BY actions, level_actions) = 2
 )
@@ -19,7 +20,7 @@ SELECT
     runners_up.level_actions[level] AS second_best,
     games.baseline_actions[level] AS baseline_actions,
     upper_median = games.baseline_actions[level] AS is_match
-FROM level_solvability
+FROM ref('level_solvability')
 LEFT JOIN medians USING (game_id, level)
 LEFT JOIN runners_up USING (game_id)
-LEFT JOIN games USING (game_id)
+LEFT JOIN ref('games') USING (game_id)

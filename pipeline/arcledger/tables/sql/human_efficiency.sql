@@ -1,3 +1,4 @@
+-- One row is a level that a person completed.
 SELECT
     game_id,
     level,
@@ -7,6 +8,6 @@ SELECT
     actions,
     cumulative_actions,
     baseline_actions / nullif(actions, 0) AS efficiency
-FROM run_levels
-SEMI JOIN human_plays USING (recording_hash, run)
+FROM ref('run_levels')
+SEMI JOIN ref('human_plays') USING (recording_hash, run)
 WHERE is_completed AND actions IS NOT NULL

@@ -1,4 +1,4 @@
--- A play is one person's session. Where they started over, it stands for the first run that went furthest.
+-- One row is a person's session, as its first run that went furthest.
 SELECT
     recording_hash,
     run,
@@ -11,8 +11,8 @@ SELECT
     score,
     CASE WHEN is_recorded THEN played_game_id END AS played_game_id,
     coalesce(is_recorded AND played_game_id <> runs.game_id, false) AS is_relabelled
-FROM runs
-JOIN (SELECT recording_hash, played_game_id FROM files WHERE is_counted) USING (recording_hash)
+FROM ref('runs')
+JOIN (SELECT recording_hash, played_game_id FROM ref('in_files') WHERE is_counted) USING (recording_hash)
 WHERE is_human AND runs.game_id IS NOT NULL
 QUALIFY row_number() OVER (
     PARTITION BY runs.game_id, coalesce(guid, recording_hash)

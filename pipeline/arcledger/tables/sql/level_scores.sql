@@ -1,3 +1,4 @@
+-- One row is a level of a run.
 WITH shortfalls AS (
     SELECT
         recording_hash,
@@ -5,12 +6,12 @@ WITH shortfalls AS (
         sum(weight) AS total_weight,
         sum(weight * (100 - score) ORDER BY level) FILTER (score > 0 AND score < 100) AS shortfall,
         coalesce(sum(weight * (score - 100) ORDER BY level) FILTER (score > 100), 0) AS surplus
-    FROM run_levels
+    FROM ref('run_levels')
     GROUP BY recording_hash, run
 ),
 
 people AS (
-    SELECT game_id, level, list(actions) AS human_actions FROM human_efficiency GROUP BY game_id, level
+    SELECT game_id, level, list(actions) AS human_actions FROM ref('human_efficiency') GROUP BY game_id, level
 )
 
 SELECT
@@ -21,9 +22,12 @@ SELECT
         WHEN score > 0 THEN (100 - score) * greatest(0, 1 - surplus / shortfall)
         WHEN score = 0 THEN 100
     END AS points_lost,
+    CASE WHEN points_lost > 0 THEN
+        CASE WHEN is_completed THEN 'slow' WHEN level = stalled_level THEN 'stalled' ELSE 'unreached' END
+    END AS loss,
     CASE WHEN is_completed AND NOT is_human THEN 100 * list_avg([
         (theirs > levels.actions)::INT + (theirs = levels.actions)::INT / 2 FOR theirs IN human_actions
     ]) END AS human_percentile
-FROM run_levels AS levels
+FROM ref('run_levels') AS levels
 JOIN shortfalls USING (recording_hash, run)
 LEFT JOIN people USING (game_id, level)

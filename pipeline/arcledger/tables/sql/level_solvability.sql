@@ -1,6 +1,7 @@
+-- One row is a level of a game id that people played.
 WITH levels AS (
     SELECT game_id, unnest(generate_series(1, max(greatest(len(level_actions), levels_completed)))) AS level
-    FROM human_plays
+    FROM ref('human_plays')
     GROUP BY game_id
 )
 
@@ -11,5 +12,5 @@ SELECT
     count(*) FILTER (levels_completed >= level) AS completed,
     completed / nullif(reached, 0) AS completion_rate
 FROM levels
-JOIN human_plays USING (game_id)
+JOIN ref('human_plays') USING (game_id)
 GROUP BY game_id, level

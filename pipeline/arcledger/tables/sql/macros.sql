@@ -27,6 +27,13 @@ CREATE MACRO run_score(rules, baseline, level_actions, levels_completed) AS CASE
     ])
 END;
 
+-- A level that took more than `budget` times its baseline is failed, and so is each one after it.
+CREATE MACRO levels_within_budget(budget, baseline, level_actions, levels_completed) AS CASE
+    WHEN levels_completed IS NOT NULL THEN least(levels_completed, list_position(
+        [level_actions[number] > budget * baseline[number] FOR number IN generate_series(1, len(baseline))], true
+    ) - 1)
+END;
+
 CREATE MACRO is_same_score(a, b) AS abs(a - b) < 1e-9;
 
 CREATE MACRO hash_of_baseline(actions) AS CASE

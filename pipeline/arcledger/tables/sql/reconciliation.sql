@@ -1,3 +1,4 @@
+-- One row is a run that has an official card.
 WITH sides AS (
     SELECT
         p.recording_hash,
@@ -9,15 +10,15 @@ WITH sides AS (
         CASE WHEN recount IS NULL THEN card.game_id ELSE f.game_id END AS game_id,
         recount,
         card,
-        session_recording,
+        play_recording,
         CASE WHEN NOT f.has_lost_actions THEN card.resets - recount.resets END AS extra_resets,
         -- Actions on the card less actions in the file, by level.
         [
             coalesce(pair[1], 0) - coalesce(pair[2], 0)
             FOR pair IN list_zip(card.level_actions, CASE WHEN card.level_actions IS NOT NULL THEN recount.level_actions END)
         ] AS gaps
-    FROM paired_runs AS p
-    JOIN files AS f ON f.recording_hash = p.recording_hash AND f.is_counted
+    FROM ref('paired_runs') AS p
+    JOIN ref('in_files') AS f ON f.recording_hash = p.recording_hash AND f.is_counted
     WHERE has_card AND (card IS NOT NULL OR NOT is_empty)
 ),
 
@@ -39,7 +40,7 @@ rescored AS (
             run_score(rules, card.baseline_actions, card.level_actions, card.levels_completed) AS on_its_baseline,
             run_score(rules, games.baseline_actions, card.level_actions, card.levels_completed) AS on_our_baseline
         FROM sides
-        JOIN games USING (game_id)
+        JOIN ref('games') USING (game_id)
         CROSS JOIN (SELECT unnest(getvariable('all_rules')) AS rules)
     )
     GROUP BY recording_hash, run
@@ -53,7 +54,7 @@ explained AS (
         CASE WHEN recount IS NOT NULL THEN list_position([gap <> 0 FOR gap IN gaps], true) END AS first_gap,
         CASE
             WHEN card IS NULL THEN 'extra lines'
-            WHEN recount IS NULL THEN CASE WHEN session_recording IS NOT NULL THEN 'missing lines' END
+            WHEN recount IS NULL THEN CASE WHEN play_recording IS NOT NULL THEN 'missing lines' END
             WHEN extra_actions = 0 AND first_gap IS NULL AND coalesce(extra_resets, 0) = 0
                 AND coalesce(card.levels_completed = recount.levels_completed, true) THEN NULL
             WHEN extra_actions < 0 AND extra_actions = -list_sum(recount.level_undos) THEN 'undo uncounted'
@@ -74,7 +75,7 @@ explained AS (
             ELSE 'other rules, other baseline'
         END AS score_cause
     FROM sides
-    LEFT JOIN games USING (game_id)
+    LEFT JOIN ref('games') USING (game_id)
     LEFT JOIN rescored USING (recording_hash, run)
 )
 

@@ -1,8 +1,5 @@
-WITH scorecard_agents AS (
-    SELECT scorecard_id, min(agent) AS agent FROM placed_files WHERE steps > 0 GROUP BY scorecard_id
-),
-
-counted AS (
+-- One row is a run, from one full reset to the next.
+WITH counted AS (
     SELECT
         p.recording_hash,
         p.run,
@@ -34,26 +31,50 @@ counted AS (
             ELSE recount.level_actions
         END AS level_actions,
         recount.started_at,
-        card.position AS card_position
-    FROM paired_runs AS p
-    JOIN placed_files AS f ON f.recording_hash = p.recording_hash AND f.is_counted
+        recount.ended_at,
+        recount.total_tokens,
+        recount.cost_usd,
+        recount.level_lines[1] AS first_line,
+        recount.last_line,
+        card.position AS card_position,
+        card.line AS card_line
+    FROM ref('paired_runs') AS p
+    JOIN ref('in_files') AS f ON f.recording_hash = p.recording_hash AND f.is_counted
     WHERE NOT (f.is_human AND has_card AND card IS NULL)
+),
+
+scored AS (
+    SELECT
+        counted.* EXCLUDE (agent, level_actions, scorecard, level_count, is_by_card),
+        scorecard AS scorecard_id,
+        CASE WHEN is_recorded THEN counted.agent ELSE coalesce(evaluations.agent, counted.agent) END AS agent,
+        games.baseline_hash,
+        getvariable('rules') AS rules,
+        -- The people's own counts are what baselines are made of, so no budget cuts them.
+        CASE WHEN NOT is_human THEN getvariable('budget')::DOUBLE END AS budget,
+        list_resize(
+            counted.level_actions,
+            greatest(len(counted.level_actions), coalesce(len(games.baseline_actions), level_count)),
+            0
+        ) AS level_actions,
+        levels_within_budget(budget, games.baseline_actions, counted.level_actions, levels_completed) AS scored_levels,
+        CASE WHEN scored_levels < coalesce(len(games.baseline_actions), level_count, scored_levels + 1)
+            THEN scored_levels + 1 END AS stalled_level,
+        CASE WHEN levels_completed <= len(games.baseline_actions)
+            THEN run_score(rules, games.baseline_actions, counted.level_actions, scored_levels) END AS score,
+        epoch(ended_at - started_at) AS seconds,
+        CASE WHEN is_recorded THEN is_verified END AS is_verified
+    FROM counted
+    LEFT JOIN ref('games') USING (game_id)
+    LEFT JOIN ref('in_verified') USING (source, path)
+    LEFT JOIN ref('in_evaluations') AS evaluations ON evaluations.scorecard_id = scorecard
 )
 
 SELECT
-    counted.* EXCLUDE (agent, level_actions, scorecard, level_count, is_by_card),
-    scorecard AS scorecard_id,
-    CASE WHEN is_recorded THEN counted.agent ELSE coalesce(scorecard_agents.agent, counted.agent) END AS agent,
-    games.baseline_hash,
-    getvariable('rules') AS rules,
-    list_resize(
-        counted.level_actions,
-        greatest(len(counted.level_actions), coalesce(len(games.baseline_actions), level_count)),
-        0
-    ) AS level_actions,
-    run_score(getvariable('rules'), games.baseline_actions, counted.level_actions, levels_completed) AS score,
-    CASE WHEN is_recorded THEN is_verified END AS is_verified
-FROM counted
-LEFT JOIN games USING (game_id)
-LEFT JOIN in_verified USING (source, path)
-LEFT JOIN scorecard_agents ON scorecard_agents.scorecard_id = scorecard
+    *,
+    -- Of equal runs the one that got further and played more says most about where the points went.
+    score IS NOT NULL AND NOT is_human AND row_number() OVER (
+        PARTITION BY scorecard_id, game_id
+        ORDER BY score DESC NULLS LAST, is_recorded DESC, levels_completed DESC, actions DESC, recording_hash, run
+    ) = 1 AS is_best
+FROM scored

@@ -1,19 +1,9 @@
+-- One row is an action line of a counted recording.
 SELECT
-    recording_hash,
-    line,
+    lines.* EXCLUDE (available_actions),
     run,
-    timestamp,
-    action,
-    x,
-    y,
-    state,
-    level,
-    levels_completed,
     NOT is_ignored AND NOT (line = attempt AND is_full_reset) AS is_counted,
-    available_actions::INTEGER[] AS available_actions,
-    grids,
-    frame_hash,
-    reasoning
-FROM in_lines
-SEMI JOIN (FROM files WHERE is_counted) USING (recording_hash)
-LEFT JOIN attempts USING (recording_hash, attempt)
+    available_actions::INTEGER[] AS available_actions
+FROM ref('in_lines') AS lines
+SEMI JOIN ref('in_plays') AS plays ON plays.recording_hash = lines.recording_hash AND plays.guid IS NOT DISTINCT FROM lines.guid
+LEFT JOIN ref('attempts') USING (recording_hash, attempt)

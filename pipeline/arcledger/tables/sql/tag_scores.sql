@@ -1,6 +1,7 @@
+-- One row is a tag on a scorecard.
 WITH furthest_runs AS (
     SELECT recording_hash, run
-    FROM runs
+    FROM ref('runs')
     WHERE score IS NOT NULL AND NOT is_human
     QUALIFY row_number() OVER (
         PARTITION BY scorecard_id, game_id ORDER BY levels_completed DESC, card_position, started_at, path, run
@@ -17,9 +18,9 @@ pools AS (
         count_if(is_completed) AS levels_completed,
         sum(actions) AS actions,
         list({weight: weight, score: score} ORDER BY game_id, level) AS pool
-    FROM run_levels
+    FROM ref('run_levels')
     SEMI JOIN furthest_runs USING (recording_hash, run)
-    JOIN (SELECT game_id, unnest(list_distinct(tags)) AS tag FROM games) USING (game_id)
+    JOIN (SELECT game_id, unnest(list_distinct(tags)) AS tag FROM ref('games')) USING (game_id)
     GROUP BY scorecard_id, tag, rules
 )
 

@@ -1,45 +1,44 @@
--- An attempt lasts from one RESET to the next. This decides which of them begin a run.
+-- One row is an attempt, which lasts from one RESET to the next. This decides which of them begin a run.
 WITH cards AS (
-    SELECT session, count(*) AS card_runs, sum(resets) AS card_resets FROM card_runs GROUP BY session
+    SELECT play_key, count(*) AS card_runs, sum(resets) AS card_resets FROM ref('in_card_runs') GROUP BY play_key
 ),
 
 heads AS (
     SELECT
-        recording_hash,
+        s.recording_hash,
         attempt,
-        guid,
-        is_opening,
-        action IS NOT DISTINCT FROM 'RESET' AS is_reset,
-        coalesce(by_guid.session, recording_hash) AS session,
-        levels_completed < levels_before AND state_before <> 'WIN' AS proves_full_resets,
-        is_at_level_start AND levels_completed > 0 AND NOT is_opening AS proves_level_only,
-        is_from_local_engine,
+        s.guid,
+        is_reset,
+        play_key,
+        levels_after < levels_before AND state_before <> 'WIN' AS proves_full_resets,
+        is_at_level_start AND levels_after > 0 AND NOT is_opening AS proves_level_only,
+        shows_full_resets,
         CASE
-            WHEN is_opening OR full_reset OR levels_completed < levels_before THEN 'full'
+            WHEN is_opening OR full_reset OR levels_after < levels_before THEN 'full'
             WHEN has_reset_flags THEN 'level'
             WHEN state_before = 'WIN' THEN 'full'
-            WHEN NOT is_at_level_start OR levels_completed > 0 THEN 'level'
+            WHEN NOT is_at_level_start OR levels_after > 0 THEN 'level'
             ELSE 'ambiguous'
         END AS kind
-    FROM (FROM in_lines WHERE line = attempt)
-    JOIN files USING (recording_hash)
-    LEFT JOIN cards AS by_guid ON by_guid.session = game_of(game_id) || '/' || guid
-    WHERE is_counted AND has_outcomes
+    FROM ref('in_stretches') AS s
+    JOIN ref('in_plays') AS p ON p.recording_hash = s.recording_hash AND p.guid IS NOT DISTINCT FROM s.guid
+    JOIN ref('in_files') AS f ON f.recording_hash = s.recording_hash AND is_counted AND has_outcomes
+    WHERE first_line = attempt
 ),
 
 judged AS (
     SELECT
         heads.*,
         CASE
-            WHEN card_resets IS NOT NULL THEN card_resets >= count_if(kind <> 'full') OVER session
-            WHEN card_runs IS NOT NULL THEN card_runs <= count_if(kind = 'full') OVER session
+            WHEN card_resets IS NOT NULL THEN card_resets >= count_if(kind <> 'full') OVER play
+            WHEN card_runs IS NOT NULL THEN card_runs <= count_if(kind = 'full') OVER play
             WHEN getvariable('resets') = 'level-only' THEN true
-            WHEN is_from_local_engine AND NOT bool_or(proves_full_resets) OVER session THEN true
+            WHEN shows_full_resets AND NOT bool_or(proves_full_resets) OVER play THEN true
         END AS is_known_level_only,
-        coalesce(is_known_level_only, bool_or(proves_level_only) OVER session) AS is_level_only
+        coalesce(is_known_level_only, bool_or(proves_level_only) OVER play) AS is_level_only
     FROM heads
-    LEFT JOIN cards USING (session)
-    WINDOW session AS (PARTITION BY recording_hash, session)
+    LEFT JOIN cards USING (play_key)
+    WINDOW play AS (PARTITION BY recording_hash, play_key)
 ),
 
 started AS (
@@ -54,7 +53,7 @@ SELECT
     recording_hash,
     attempt,
     guid,
-    session,
+    play_key,
     dense_rank() OVER (PARTITION BY recording_hash ORDER BY first_line) AS run,
     is_reset AND starts_run AS is_full_reset,
     is_reset AND NOT starts_run AS is_level_reset,

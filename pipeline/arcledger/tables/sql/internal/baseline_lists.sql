@@ -1,19 +1,19 @@
--- Every list ever known, numbered within its game from the oldest.
+-- One row is a list that was ever known, numbered within its game from the oldest.
 WITH unpublished AS (
     SELECT game_id, baseline_hash, any_value(baseline_actions) AS baseline_actions, min(revision) AS revision
-    FROM metadata
-    ANTI JOIN catalogue USING (game_id, baseline_hash)
+    FROM ref('metadata')
+    ANTI JOIN ref('catalogue') USING (game_id, baseline_hash)
     WHERE baseline_hash IS NOT NULL
     GROUP BY game_id, baseline_hash
 ),
 
 known AS (
-    SELECT game_id, baseline_hash, release, baseline_actions, since, 0 AS revision FROM catalogue
+    SELECT game_id, baseline_hash, release, baseline_actions, since, 0 AS revision FROM ref('catalogue')
     UNION ALL
     -- `date_downloaded` cannot order the revisions of one game id, so they follow the order of their pulls.
     SELECT game_id, baseline_hash, 'local', unpublished.baseline_actions, since, revision
     FROM unpublished
-    JOIN game_ids USING (game_id)
+    JOIN ref('game_ids') USING (game_id)
 )
 
 SELECT

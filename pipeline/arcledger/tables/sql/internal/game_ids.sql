@@ -1,4 +1,4 @@
--- Each known game id with the lists that each choice of `baselines` would take.
+-- One row is a known game id, with the lists that each choice of `baselines` would take.
 WITH published AS (
     SELECT
         game_id,
@@ -7,8 +7,9 @@ WITH published AS (
         arg_max(tags, release) AS tags,
         arg_max(baseline_actions, release) AS newest,
         any_value(baseline_actions) FILTER (release = getvariable('baselines')) AS of_release,
-        coalesce(list(baseline_hash) FILTER (is_superseded), []) AS superseded
-    FROM catalogue
+        coalesce(list(baseline_hash) FILTER (is_superseded), []) AS superseded,
+        list(baseline_hash) AS hashes
+    FROM ref('catalogue')
     GROUP BY game_id
 ),
 
@@ -17,14 +18,19 @@ pulled AS (
         game_id,
         min(revision) AS first_revision,
         arg_min(date_downloaded, revision) AS since,
-        arg_max(title, revision) AS title,
-        arg_max(m.tags, revision) FILTER (NOT (is_api AND len(m.tags) = 0)) AS tags,
+        bool_or(is_latest) AS is_present,
+        arg_max(title, (is_latest, revision)) FILTER (is_latest OR newest IS NULL) AS title,
+        arg_max(m.tags, (is_latest, revision)) FILTER ((is_latest OR newest IS NULL) AND NOT (is_api AND len(m.tags) = 0))
+            AS tags,
         arg_max(baseline_actions, revision) FILTER (baseline_hash IS NOT NULL AND is_latest) AS as_is,
-        arg_max(baseline_actions, revision) FILTER (baseline_hash IS NOT NULL) AS last_known,
+        -- A file that is gone stands in only where it contradicts nothing that was published.
+        arg_max(baseline_actions, revision) FILTER (
+            baseline_hash IS NOT NULL AND coalesce(list_contains(hashes, baseline_hash), true)
+        ) AS last_known,
         arg_max(baseline_actions, revision) FILTER (
             baseline_hash IS NOT NULL AND is_latest AND NOT list_contains(coalesce(superseded, []), baseline_hash)
         ) AS not_superseded
-    FROM metadata AS m
+    FROM ref('metadata') AS m
     LEFT JOIN published USING (game_id)
     GROUP BY game_id
 )
@@ -40,9 +46,10 @@ SELECT
     first_revision,
     published.newest AS published_baseline,
     published.superseded,
-    as_is AS pulled_baseline,
+    is_published OR is_present AS is_available,
+    CASE WHEN is_present THEN as_is ELSE last_known END AS pulled_baseline,
     coalesce(not_superseded, published.newest, last_known) AS latest_baseline,
-    CASE getvariable('baselines') WHEN 'latest' THEN latest_baseline WHEN 'local' THEN as_is ELSE of_release END
-        AS baseline_actions
+    CASE getvariable('baselines') WHEN 'latest' THEN latest_baseline WHEN 'local' THEN pulled_baseline ELSE of_release
+        END AS baseline_actions
 FROM published
 FULL JOIN pulled USING (game_id)

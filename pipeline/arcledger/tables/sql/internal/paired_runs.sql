@@ -1,28 +1,28 @@
--- Each recounted run beside the card's run for it. Either side can be missing.
+-- One row is a recounted run beside the card's run for it. Either side can be missing.
 -- Empty runs pair among themselves, because writers and cards disagree on whether to keep them.
 -- A card without guids may begin with runs from earlier files, so it is matched from its end.
 WITH recounted AS (
     SELECT
         r AS recount,
-        session,
+        play_key,
         actions = 0 AS is_empty,
         row_number() OVER (
-            PARTITION BY session, actions = 0
-            ORDER BY CASE WHEN session = recording_hash THEN -run END, min_started, recording_hash, run
+            PARTITION BY play_key, actions = 0
+            ORDER BY CASE WHEN play_key = recording_hash THEN -run END, min_started, recording_hash, run
         ) AS turn
-    FROM recounted_runs AS r
-    JOIN (SELECT recording_hash, min(started_at) AS min_started FROM recounted_runs GROUP BY ALL) USING (recording_hash)
+    FROM ref('recounted_runs') AS r
+    JOIN (SELECT recording_hash, min(started_at) AS min_started FROM ref('recounted_runs') GROUP BY ALL) USING (recording_hash)
 ),
 
 official AS (
     SELECT
         c AS card,
-        session,
+        play_key,
         actions = 0 AS is_empty,
         row_number() OVER (
-            PARTITION BY session, actions = 0 ORDER BY CASE WHEN is_by_file THEN -position ELSE position END
+            PARTITION BY play_key, actions = 0 ORDER BY CASE WHEN is_by_file THEN -position ELSE position END
         ) AS turn
-    FROM card_runs AS c
+    FROM ref('in_card_runs') AS c
 ),
 
 paired AS (
@@ -30,10 +30,10 @@ paired AS (
         recount,
         card,
         is_empty,
-        max(recount.recording_hash) OVER (PARTITION BY session) AS session_recording,
-        bool_or(card IS NOT NULL) OVER (PARTITION BY session) AS has_card
+        max(recount.recording_hash) OVER (PARTITION BY play_key) AS play_recording,
+        bool_or(card IS NOT NULL) OVER (PARTITION BY play_key) AS has_card
     FROM recounted
-    FULL JOIN official USING (session, is_empty, turn)
+    FULL JOIN official USING (play_key, is_empty, turn)
 )
 
 SELECT
@@ -44,4 +44,4 @@ SELECT
     )) AS run
 FROM paired
 -- A card's run without a recording stands, unless it is an empty extra or belongs to an unknown earlier file.
-WHERE recount IS NOT NULL OR NOT (card.is_by_file OR (is_empty AND (session_recording IS NOT NULL OR NOT card.is_card)))
+WHERE recount IS NOT NULL OR NOT (card.is_by_file OR (is_empty AND (play_recording IS NOT NULL OR NOT card.is_card)))

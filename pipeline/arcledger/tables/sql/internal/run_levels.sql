@@ -1,16 +1,17 @@
+-- One row is a level of a run, with its weight and score.
 WITH levels AS (
     SELECT
         runs.* EXCLUDE (actions, score),
         runs.score AS run_score,
         games.baseline_actions AS baseline,
         unnest(generate_series(1, coalesce(len(games.baseline_actions), len(level_actions)))) AS level
-    FROM runs
-    LEFT JOIN games USING (game_id)
+    FROM ref('runs')
+    LEFT JOIN ref('games') USING (game_id)
 )
 
 SELECT
     * EXCLUDE (baseline, level_actions),
-    level <= levels_completed AS is_completed,
+    level <= scored_levels AS is_completed,
     level_actions[level] AS actions,
     list_sum(level_actions[:level]) AS cumulative_actions,
     baseline[level] AS baseline_actions,

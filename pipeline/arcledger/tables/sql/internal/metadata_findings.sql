@@ -1,3 +1,4 @@
+-- One row is a baseline in pulled metadata that is stale, disputed or only remembered.
 WITH lists AS (
     SELECT
         source,
@@ -8,8 +9,8 @@ WITH lists AS (
         published_baseline,
         latest_baseline,
         coalesce(list_contains(superseded, baseline_hash), false) AS is_stale
-    FROM metadata
-    JOIN game_ids USING (game_id)
+    FROM ref('metadata')
+    JOIN ref('game_ids') USING (game_id)
     WHERE is_latest AND baseline_hash IS NOT NULL
 )
 
@@ -25,3 +26,15 @@ SELECT
     END) AS message
 FROM lists
 WHERE is_stale OR actions <> latest_baseline OR actions <> published_baseline
+
+UNION ALL BY NAME
+
+(
+    SELECT DISTINCT ON (game_id) source, path, line, 'baseline-remembered' AS code,
+        concat(game_id, ' is scored against ', metadata.baseline_actions::TEXT, ', expected this file to hold it still') AS message
+    FROM ref('metadata')
+    JOIN ref('game_ids') USING (game_id, baseline_actions)
+    SEMI JOIN ref('runs') USING (game_id)
+    WHERE NOT is_available
+    ORDER BY game_id, revision DESC
+)

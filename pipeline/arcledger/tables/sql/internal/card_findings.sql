@@ -1,4 +1,4 @@
--- Where a card and the ledger disagree, and why a run known only from a card has no score.
+-- One row is a run on which a card and the ledger disagree, or that is known only from a card.
 SELECT
     source,
     path,
@@ -19,8 +19,9 @@ SELECT
             ELSE concat(' scores ', round(recounted_score, 4), ', expected ', round(official_score, 4))
         END,
         ' as on the official card (', cause, ')'
-    ) AS message
-FROM reconciliation
+    ) AS message,
+    NULL AS severity
+FROM ref('reconciliation')
 WHERE NOT is_match AND NOT is_human
 
 UNION ALL
@@ -42,8 +43,21 @@ SELECT
         WHEN 'level-count-mismatch' THEN concat('has ', card.levels_completed, ' levels, expected at most ', levels)
         WHEN 'actions-lost' THEN 'has only a total and no recording, expected its actions by level'
         ELSE 'is not the current version'
-    END
-FROM paired_runs
-JOIN files ON files.recording_hash = card.card_hash AND is_counted
-LEFT JOIN games ON games.game_id = card.game_id
+    END,
+    CASE WHEN code = 'level-count-mismatch' THEN 'warning' END
+FROM ref('paired_runs')
+JOIN ref('in_files') AS files ON files.recording_hash = card.card_hash AND is_counted
+LEFT JOIN ref('games') ON games.game_id = card.game_id
 WHERE recount IS NULL AND code IS NOT NULL
+
+UNION ALL
+
+SELECT
+    source,
+    path,
+    card_line,
+    'recording-missing',
+    concat('a run of ', game_id, ' has no usable recording, expected one; the card''s ', actions, ' actions are taken'),
+    NULL
+FROM ref('runs')
+WHERE NOT is_recorded AND actions > 0

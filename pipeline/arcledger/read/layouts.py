@@ -1,0 +1,83 @@
+"""Cutting a file into blocks of whole lines, whether it has one step a line, or is an array or pretty-printed."""
+
+import codecs
+import re
+from collections.abc import Iterator
+from typing import IO, NamedTuple
+
+import numpy as np
+
+from arcledger.read import limits
+from arcledger.runtime.problems import CutOffError, UnreadableError
+
+_BLOCK_BYTES = 2**18  # Small enough for the frame check to work within the processor's cache.
+_SPREAD_START = re.compile(rb"(?:\xef\xbb\xbf)?\s*(?:(?P<array>\[)\s*\{|\{[ \t]*\r?\n)")
+_STRING_OR_BRACE = re.compile(rb'"(?:[^"\\]++|\\.)*+("?)|[{}]', re.DOTALL)
+_INDENT = re.compile(rb"\n\s*")
+_BETWEEN_OBJECTS = codecs.BOM_UTF8 + b"[], \t\r\n"
+_MOST_INDENTED_BYTES = 4 * limits.LINE_BYTES
+
+
+class Block(NamedTuple):
+    first_line: int
+    raw: bytes  # As the file has it.
+    lines: bytes  # One JSON object a line.
+
+
+def blocks(stream: IO[bytes], *, may_be_spread: bool = False) -> Iterator[Block]:
+    head, size = stream.read(_BLOCK_BYTES), 0
+    start = _SPREAD_START.match(head) if may_be_spread else None
+    for block, next_line in _objects(stream, head, bool(start["array"])) if start else _lines(stream, head):
+        size += len(block.raw)
+        if next_line - 1 > limits.FILE_LINES:
+            raise UnreadableError("too-large", f"the file has over {limits.FILE_LINES:,} lines, the limit")
+        if size > limits.FILE_BYTES:
+            raise UnreadableError("too-large", f"the file unpacks to over {limits.FILE_BYTES >> 30} GB, the limit")
+        yield block
+
+
+def _too_long(line: int) -> UnreadableError:
+    return UnreadableError("too-large", f"the line is over {limits.LINE_BYTES >> 20} MB, the limit", line)
+
+
+def _lines(stream: IO[bytes], head: bytes) -> Iterator[tuple[Block, int]]:
+    line = 1
+    while head:
+        tail = stream.readline(limits.LINE_BYTES + 1)
+        whole_lines = int(np.count_nonzero(np.frombuffer(head, np.uint8) == ord("\n")))
+        if len(head) - head.rfind(b"\n") - 1 + len(tail) > limits.LINE_BYTES:
+            raise _too_long(line + whole_lines)
+        first, line, text = line, line + whole_lines + bool(tail), head + tail
+        yield Block(first, text, text), line
+        head = stream.read(_BLOCK_BYTES)
+
+
+def _objects(stream: IO[bytes], text: bytes, is_array: bool) -> Iterator[tuple[Block, int]]:
+    """Each outermost object counts as one line, as it would after `jq -c`."""
+    line, position, depth = 1, 0, 0
+    while True:
+        lines, done, scanned = [], 0, len(text)
+        for token in _STRING_OR_BRACE.finditer(text, position):
+            if token[1] == b"":  # The string goes on in the next read.
+                scanned = token.start()
+                break
+            if token[1] is None and (depth := depth + (1 if token[0] == b"{" else -1)) <= 0:
+                lines.append(_one_line(text[done : token.end()]) + b"\n")
+                done, depth = token.end(), 0
+        if lines:
+            yield Block(line, text[:done], b"".join(lines)), line + len(lines)
+            line += len(lines)
+        text, position = text[done:], scanned - done
+        if len(text) > _MOST_INDENTED_BYTES:
+            raise _too_long(line)
+        if not (more := stream.read(max(_BLOCK_BYTES, len(text) // 2))):
+            break
+        text += more
+    if text:
+        yield Block(line, text, _one_line(text)), line
+    if is_array and b"]" not in text and not _one_line(text):
+        raise CutOffError("truncated-tail", "the array is not closed, expected the rest of it")
+
+
+def _one_line(text: bytes) -> bytes:
+    return _INDENT.sub(b"", text.lstrip(_BETWEEN_OBJECTS))

@@ -1,0 +1,66 @@
+"""Giving each step the thought that led to it, and the tokens that this took."""
+
+from collections.abc import Sequence
+
+import polars as pl
+from polars import col
+
+from arcledger.read.steps import Aside
+from arcledger.read.thoughts import read_reasoning
+
+_TOKENS = ("input_tokens", "output_tokens", "total_tokens")
+_FOUND = pl.Schema({"thought": pl.String, **dict.fromkeys(_TOKENS, pl.Int64), "cost_usd": pl.Float64})
+_ASIDES = pl.Schema(
+    {"file": pl.Int32, "line": pl.Int32, "said": pl.String, "turn": pl.Int32, "used": pl.Int64, "running": pl.Int64}
+)
+_ALL_SAID = pl.when(col("said").count() > 0).then(col("said").str.join("\n\n")).alias("said")
+_ALL_USED = pl.when(col("used").count() > 0).then(col("used").sum()).alias("used")
+
+
+def with_thoughts(rows: pl.DataFrame, asides: Sequence[tuple[int, int, Aside]]) -> pl.DataFrame:
+    """`rows` are ordered by play, and have `turn`. Each aside comes with its file and line."""
+    reasonings = rows["reasoning"].drop_nulls().unique()
+    if reasonings.is_empty():
+        rows = rows.with_columns(pl.lit(None, dtype).alias(name) for name, dtype in _FOUND.items())
+    else:
+        found = pl.DataFrame([read_reasoning(text) for text in reasonings], _FOUND, orient="row")
+        rows = rows.join(found.with_columns(reasonings), on="reasoning", how="left", maintain_order="left")
+        # One call that led to several actions is repeated on each of them.
+        is_new_call = col("is_opening") | col("reasoning").ne_missing(col("reasoning").shift())
+        rows = rows.with_columns(pl.when(is_new_call).then(col(*_TOKENS, "cost_usd")))
+    if asides:
+        rows = _with_asides(rows, asides)
+    if rows["thought"].null_count() == len(rows):
+        return rows.with_columns(thought_line=pl.lit(None, pl.Int32))
+    is_new = col("is_opening") | col("thought").ne_missing(col("thought").shift())
+    return rows.with_columns(
+        thought_line=pl.when(col("thought").is_not_null()).then(pl.when(is_new).then("line").forward_fill())
+    )
+
+
+def _with_asides(rows: pl.DataFrame, asides: Sequence[tuple[int, int, Aside]]) -> pl.DataFrame:
+    said = pl.DataFrame(
+        [(file, line, each.thought, each.turn, each.tokens, each.running_tokens) for file, line, each in asides],
+        _ASIDES,
+        orient="row",
+    ).sort("file", "line")
+    said = said.filter(pl.struct(pl.exclude("line")).is_first_distinct())  # A line may have been written twice.
+    by_turn = said.filter(col("turn").is_not_null()).group_by("file", "turn").agg(_ALL_SAID.alias("said_in_turn"))
+
+    # Usage belongs to the next step. What follows the last step still counts, and goes on that one.
+    steps = rows.select("file", step="line").sort("file", "step")
+    by_step = (
+        said.filter(col("turn").is_null())
+        .join_asof(steps, left_on="line", right_on="step", by="file", strategy="forward", check_sortedness=False)
+        .join(steps.group_by("file").agg(last=pl.max("step")), on="file", maintain_order="left")
+        .with_columns(said=pl.when(col("step").is_not_null()).then("said"), line=pl.coalesce("step", "last"))
+        .group_by("file", "line")
+        .agg(_ALL_SAID, _ALL_USED)
+    )
+    return (
+        rows.join(by_turn, on=["file", "turn"], how="left", maintain_order="left")
+        .join(by_step, on=["file", "line"], how="left", maintain_order="left")
+        .with_columns(
+            thought=pl.coalesce("said_in_turn", "said", "thought"), total_tokens=pl.coalesce("used", "total_tokens")
+        )
+    )

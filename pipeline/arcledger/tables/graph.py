@@ -1,0 +1,40 @@
+"""The SQL files, and the order in which they are built.
+
+A file names each of its inputs as `ref('name')`: another file, or with `in_` in front, rows that validation hands over.
+"""
+
+import re
+from functools import cache
+from graphlib import TopologicalSorter
+from pathlib import Path
+
+_FOLDER = Path(__file__).with_name("sql")
+_REF = re.compile(r"\bref\('(\w+)'\)")
+
+MACROS = (_FOLDER / "macros.sql").read_text("utf-8")
+
+
+@cache
+def sql_files() -> dict[str, str]:
+    return {file.stem: file.read_text("utf-8") for file in sorted(_FOLDER.rglob("*.sql")) if file.stem != "macros"}
+
+
+@cache
+def lineage() -> dict[str, tuple[str, ...]]:
+    """The names that each file reads."""
+    return {name: tuple(dict.fromkeys(_REF.findall(text))) for name, text in sql_files().items()}
+
+
+def query_of(name: str) -> str:
+    return _REF.sub(r"\1", sql_files()[name])
+
+
+def build_order(target: str) -> list[str]:
+    """The files that `target` rests on, and then itself."""
+    needed: dict[str, list[str]] = {}
+    waiting = [target]
+    while waiting:
+        if (name := waiting.pop()) not in needed:
+            needed[name] = [each for each in lineage()[name] if each in lineage()]
+            waiting += needed[name]
+    return list(TopologicalSorter(needed).static_order())
