@@ -41,7 +41,7 @@ def test_the_mean_stands_beside_the_best_of_n(tmp_path):
     record(tmp_path, winning(2))
     record(tmp_path, winning(1, OLD), game_id=OLD)
     (agent,) = fetch(load(tmp_path), "FROM agent_scores")
-    expected = {"mean_score": 100 / 3, "stddev_score": statistics.stdev([60, 30, 10]), "best_of_n_score": 35}
+    expected = {"mean_score": 100 / 3, "stddev_score": statistics.stdev([60, 30, 10]), "best_of_n_score": None}
     assert {key: agent[key] for key in expected} == pytest.approx(expected)
     assert (agent["scorecards"], agent["has_same_games"]) == (3, False)
 

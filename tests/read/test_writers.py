@@ -34,7 +34,8 @@ PLAYED = "SELECT level_actions, resets, score FROM runs WHERE actions > 0 AND pa
 
 # Duck always plays with level-only resets.
 @pytest.mark.parametrize(
-    ("writer", "level_only"), [(name, only) for name in SCORED_WRITERS for only in (True, name == "duck")][:-1]
+    ("writer", "level_only"),
+    [(name, only) for name in SCORED_WRITERS for only in (True, False) if only or name != "duck"],
 )
 def test_each_writer_gives_the_official_counts(tmp_path, writer, level_only):
     chance, expected = random.Random(11), {}
@@ -208,7 +209,7 @@ def test_published_recordings_of_every_writer(shared):
     assert tables.execute(errors).fetchall() == [("version-unknown", game_id) for game_id in previews]
     for path, writer in tables.execute("SELECT path, writer FROM recordings").fetchall():
         assert f"/{writer}/" in path.replace("agents-actions-lost", "agents-2026")
-    assert column(tables, "SELECT is_match FROM reconciliation WHERE recounted_actions IS NOT NULL") == [True] * 12
+    assert column(tables, "SELECT is_match FROM reconciliation WHERE recounted_actions IS NOT NULL") == [True] * 13
     assert runs("78cd686b", "actions") == [2, 0, 7, 7, 2, 7]
     total = column(tables, "SELECT score FROM scorecard_scores WHERE scorecard_id = 'agents-2026'")
     assert total == [pytest.approx(1.4203118079107249, abs=1e-9)]

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 from arcledger.read.about import About
 from arcledger.read.names import stem_of
+from arcledger.read.writers import toolkit
 from arcledger.validate.identity.cards import Claim, play_key_of
 from arcledger.validate.identity.files import Evidence, File, Folder, Label
 
@@ -127,8 +128,8 @@ def _adopt_agents(files: list[File]) -> None:
         if file.label.evidence is Evidence.FILE_NAME:
             named[file.folder].add(file.label)
     for file in files:
-        has_guid = any(play.guid for play in file.contents.plays)
-        if file.label.evidence is Evidence.SOURCE_NAME and has_guid and (beside := named[file.folder]):
+        could_have_lost_it = file.writer is not toolkit.WRITER and any(play.guid for play in file.contents.plays)
+        if file.label.evidence is Evidence.SOURCE_NAME and could_have_lost_it and (beside := named[file.folder]):
             if len(beside) == 1 and file.writer and file.writer.names_its_agent:
                 (file.label,) = beside
             message = f"its name gives no agent, expected one as the files beside it have; taken as {file.label.agent}"
