@@ -1,83 +1,14 @@
 """Pulling over HTTP, on loopback."""
 
-import json
 import shutil
-import threading
-import time
-from collections import Counter
-from contextlib import contextmanager
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import httpx
-import pytest
 from arc_agi.server import create_app
 from werkzeug.serving import make_server
 
-from arcledger.read.inputs import zstd
-from arcledger.runtime.memo import Memo
-from arcledger.sources.http import FetchError, RateLimit
 from make_demo import open_arcade
+from standin import KEY, METADATA, SOURCE, Site, api_params, everything_written, serving
 from support import GAMES, NEW, OLD, read_lines, record, wait_for, winning
-
-KEY = "key-0123456789-never-stored"
-METADATA = json.loads(GAMES.joinpath(*NEW.split("-"), "metadata.json").read_text())
-SOURCE = GAMES.joinpath(*NEW.split("-"), "gt01.py").read_bytes()
-
-
-@contextmanager
-def serving(server):
-    threading.Thread(target=server.serve_forever, daemon=True).start()
-    try:
-        yield f"http://127.0.0.1:{server.server_address[1]}"
-    finally:
-        server.shutdown()
-
-
-class Site(ThreadingHTTPServer):
-    """Answers each path from `routes`, after playing that path's `faults` in order."""
-
-    def __init__(self, routes):
-        super().__init__(("127.0.0.1", 0), Handler)
-        self.routes, self.faults, self.requests = routes, {}, []
-
-    def take_counts(self):
-        counts, self.requests = Counter(path for path, *_ in self.requests), []
-        return counts
-
-
-class Handler(BaseHTTPRequestHandler):
-    def log_message(self, *_):
-        pass
-
-    def do_GET(self):
-        site = self.server
-        site.requests.append((self.path, dict(self.headers), time.monotonic()))
-        fault = site.faults[self.path].pop(0) if site.faults.get(self.path) else None
-        reply = site.routes.get(self.path)
-        body = reply if isinstance(reply, bytes) else json.dumps(reply).encode()
-        if fault == "stall":
-            time.sleep(4)
-            return
-        is_redirect = isinstance(reply, str)
-        self.send_response(fault if isinstance(fault, int) else 404 if reply is None else 302 if is_redirect else 200)
-        headers = {"Content-Length": len(body), "Set-Cookie": "AWSALB=sticky; Path=/"}
-        for name, value in (
-            headers | ({"Retry-After": 1} if fault == 429 else {}) | ({"Location": reply} if is_redirect else {})
-        ).items():
-            self.send_header(name, value)
-        self.end_headers()
-        self.wfile.write(body[: len(body) // 2] if fault == "cut" else body)
-
-
-def api_params(url, **more):
-    return {"enabled": True, "url": url, "timeout": 2, "retry_delays": [0.05, 0.1], **more}
-
-
-def everything_written(*folders):
-    files = [file for folder in folders for file in folder.rglob("*") if file.is_file()]
-    return b"".join(
-        zstd.decompress(file.read_bytes()) if file.suffix == ".zst" else file.read_bytes() for file in files
-    )
 
 
 def test_a_rough_day_at_the_api(tmp_path, new_project, prefect_server):
@@ -92,8 +23,8 @@ def test_a_rough_day_at_the_api(tmp_path, new_project, prefect_server):
             "/api/games/anonkey": {"api_key": KEY},
             "/api/games": [{"game_id": NEW}, {"game_id": "../../../escape-1", "tags": [], "baseline_actions": [1]}, 7],
             "/api/games/gt01": METADATA,
-            f"/api/scorecard/{card.card_id}": card.model_dump(mode="json") | private,
-            f"/api/sessions/{guids[3]}": replay_card.model_dump(mode="json"),
+            f"/api/v3/scorecards/{card.card_id}": card.model_dump(mode="json") | private,
+            f"/api/sessions/{guids[3]}": replay_card.model_dump(mode="json") | {"last_update": "2026-04-01T00:00:00Z"},
             **{
                 path: file.read_bytes()
                 for path, file in zip((cut, limited, broken, replayed), (*files, replay), strict=True)
@@ -127,7 +58,7 @@ def test_a_rough_day_at_the_api(tmp_path, new_project, prefect_server):
 
         for path, headers, _ in site.requests[1:]:
             assert headers["Cookie"] == "AWSALB=sticky"
-            assert headers.get("X-API-Key") == (None if "/recordings/" in path else KEY)
+            assert headers.get("X-API-Key") == (None if "/recordings/" in path or "/v3/" in path else KEY)
         assert "X-API-Key" not in elsewhere.requests[0][1]
         refused, retried = (moment for path, _, moment in site.requests if path == limited)
         assert retried - refused >= 1  # As Retry-After asks.
@@ -142,6 +73,7 @@ def test_a_rough_day_at_the_api(tmp_path, new_project, prefect_server):
             "/api/games",
             "/api/games/gt01",
             "/api/scorecard/forbidden",
+            "/api/v3/scorecards/forbidden",
             broken,
         }
 
@@ -166,7 +98,7 @@ def test_the_toolkits_own_server(tmp_path, new_project):
         shutil.copytree(GAMES.joinpath(*NEW.split("-")), tmp_path / "games")
         project = new_project(environments=tmp_path / "games", api=api_params(url, scorecards=[session["card_id"]]))
         output = project.repro("tables", env={"ARC_API_KEY": KEY})
-        assert f"the source of {NEW}: HTTP 404" in output
+        assert "Not pulled: the source" not in output  # It has no such route, which is ordinary.
         games = "SELECT game_id, baseline_actions FROM games WHERE game = 'gt01'"
         assert project.rows(games) == [(OLD, None), (NEW, METADATA["baseline_actions"])]
         assert project.rows("SELECT official_score, recounted_score FROM reconciliation") == [(30, 30)]
@@ -189,19 +121,35 @@ def test_a_source_that_is_a_url_is_fetched_once(tmp_path, new_project):
     assert b"url-secret" not in everything_written(project.root / "data")
 
 
-def test_a_rate_limit_waits_briefly_or_defers_and_spans_runs(tmp_path, monkeypatch):
-    waits = []
-    monkeypatch.setattr(time, "sleep", waits.append)
-    monkeypatch.setattr(time, "time", lambda: 1000.0)
-    by_minute = RateLimit("requests", 600, 60)
-    for _ in range(601):
-        by_minute.wait()
-    assert waits == [0] * 600 + [60]
+def test_a_refused_key_fails_the_flows_and_the_stage(tmp_path, new_project, prefect_server):
+    record(tmp_path / "plays", winning(1), frames=False)
+    site = Site({})
+    site.faults = {path: [401] * 9 for path in ("/api/games", "/api/scorecard/mine", "/api/v3/scorecards/mine")}
+    with serving(site) as url:
+        project = new_project(tmp_path / "plays", api=api_params(url, scorecards=["mine"]))
+        (project.root / ".env").write_text(f"ARC_API_KEY={KEY}\n")
+        failed = project.run("arcledger", "stage", "pull", status=1)
+    assert "api could not be pulled at all" in failed.stderr
+    assert site.requests[0][1]["X-API-Key"] == KEY
+    assert '"source":"plays"' in (project.root / "data/raw/index.jsonl").read_text()
 
-    def next_run():
-        return RateLimit("recordings", 120, 3600, Memo(tmp_path / "rates", dict[str, list[float]]))
+    def ask(route, **query):
+        return httpx.post(f"{prefect_server[0]}/{route}/filter", json=query).json()
 
-    for _ in range(120):
-        next_run().wait()
-    with pytest.raises(FetchError, match="60 minutes"):
-        next_run().wait()
+    runs = {run["name"]: run for run in ask("flow_runs") if run["parameters"].get("root") == str(project.root)}
+    assert {name: run["state_type"] for name, run in runs.items()} == {"games": "FAILED", "recordings": "FAILED"}
+    assert "HTTP 401" in runs["games"]["state"]["message"]
+    of_recordings = {"flow_run_id": {"any_": [runs["recordings"]["id"]]}}
+    assert "Pulled 1 file from plays." in [log["message"] for log in ask("logs", logs=of_recordings)]
+    (summary,) = ask("artifacts", artifacts=of_recordings)
+    assert "HTTP 401" in summary["data"]
+    assert "Files pulled: 1" in summary["data"]
+
+
+def test_the_flows_can_be_called_from_a_users_own_code(tmp_path, new_project):
+    for name in ("first", "second"):
+        record(tmp_path / name, winning(1), frames=False)
+    project = new_project(tmp_path / "first", tmp_path / "second")
+    code = "from arcledger.flows.pull import pull_recordings; print(pull_recordings('.', sources=['second']))"
+    assert project.run("python", "-c", code, env={"PREFECT_HOME": str(tmp_path / "home")}).stdout == "1\n"
+    assert '"first"' not in (project.root / "data/raw/index.jsonl").read_text()

@@ -12,7 +12,6 @@ import pytest
 
 from arcledger import connect
 from arcledger.read.inputs import zstd
-from arcledger.store.index import Store
 from arcledger_schemas.tables import TABLES
 from support import (
     DEMO,
@@ -183,15 +182,6 @@ def test_an_empty_project_builds_and_a_misspelt_parameter_is_named(new_project):
         project.set(**mistake)
         assert words in project.run("arcledger", "stage", "pull", status=2).stderr
     assert "exists already" in cli("init", project.root, status=2).stderr
-
-
-def test_the_store_states_its_format(tmp_path):
-    store = Store(tmp_path, tmp_path)
-    store.append([])
-    assert store.index.read_text() == '{"format":1}\n'
-    store.index.write_text('{"format":2}\n')
-    with pytest.raises(Exception, match="Upgrade"):
-        Store(tmp_path, tmp_path)
 
 
 @pytest.mark.parametrize("origin", ["wheel", "git"])

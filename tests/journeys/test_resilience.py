@@ -6,20 +6,29 @@ import resource
 import shutil
 import signal
 import socket
+import sqlite3
 import subprocess
 import time
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 
 import httpx
 import psutil
 import pytest
 
+from arcledger.project import folders
 from arcledger.read.inputs import zstd
+from arcledger.store.index import Store
 from support import DEMO, Project, record, wait_for, winning
 
 KILLS = 20 if os.environ.get("CI") else 4
 STAGES = ("pull", "validate", "tables", "report")
-BUILT = ("raw", "validated", "tables", "report")
+
+
+def built(project):
+    """All that a build leaves, apart from when and where each file was pulled."""
+    digests = project.digests("raw/objects", "validated", "tables", "report")
+    history = [(entry.place, entry.identity) for entry in Store(folders.Project(project.root)).history]
+    return history, {name: digest for name, digest in digests.items() if not name.endswith("pulls.parquet")}
 
 
 @contextmanager
@@ -40,7 +49,8 @@ def started(project, *command):
     finally:
         with suppress(ProcessLookupError):
             os.killpg(process.pid, signal.SIGKILL)
-        process.communicate()
+        process.stdout.close()
+        process.wait()
 
 
 def copy_of(project, name):
@@ -50,7 +60,7 @@ def copy_of(project, name):
 def servers_under(process):
     with suppress(psutil.Error):
         children = psutil.Process(process.pid).children(recursive=True)
-        return [child for child in children if "prefect" in " ".join(child.cmdline()[1:])]
+        return [child for child in children if "arcledger.flows.server_process" in child.cmdline()]
     return []
 
 
@@ -81,7 +91,7 @@ def test_a_kill_at_any_moment_changes_nothing(tmp_path, new_project, half):
             next(line for line in process.stdout if line.startswith(f"> arcledger stage {STAGES[stage]}"))
             time.sleep(chance.uniform(0.3, 1) * durations[stage])
         project.repro()
-        assert project.digests(*BUILT) == calm.digests(*BUILT)
+        assert built(project) == built(calm)
         assert project.rows("FROM scorecard_scores") == calm.rows("FROM scorecard_scores")
 
 
@@ -98,7 +108,7 @@ def test_running_out_of_space_in_each_stage_changes_nothing(new_project):
         failed = project.run("arcledger", "stage", stage, status=1, preexec_fn=fill_disk)
         assert "too large" in failed.stderr
         project.repro(stage)
-    assert project.digests(*BUILT) == calm.digests(*BUILT)
+    assert built(project) == built(calm)
 
 
 def test_a_damaged_original_is_found_by_its_hash(tmp_path, new_project):
@@ -123,7 +133,8 @@ def test_a_damaged_original_is_found_by_its_hash(tmp_path, new_project):
 
 
 @pytest.mark.parametrize(
-    ("number", "target"), [(signal.SIGINT, "group"), (signal.SIGTERM, "stage"), (signal.SIGTERM, "dvc")]
+    ("number", "target"),
+    [(signal.SIGINT, "group"), (signal.SIGTERM, "stage"), (signal.SIGKILL, "stage"), (signal.SIGTERM, "dvc")],
 )
 def test_no_prefect_server_is_left_behind(new_project, number, target):
     with socket.create_server(("127.0.0.1", 0)) as silent:
@@ -141,8 +152,38 @@ def test_no_prefect_server_is_left_behind(new_project, number, target):
             }[target]()
             wait_for(lambda: is_gone(server), 60)
     if target == "group":
-        project.set(api={"timeout": 1})
-        assert "Pulled" in project.repro("pull")
+        assert "Pulled" in project.repro("pull", status=1)  # The URL is gone by now.
+
+
+def test_prefects_own_server_copes_with_a_proxy_damage_and_its_death(new_project, free_port):
+    project = Project(new_project(DEMO / "recordings" / "careful").root)
+    database = project.root / ".arcledger/prefect/prefect.db"
+    database.parent.mkdir(parents=True)
+    database.write_bytes(b"damaged" * 1000)
+    output = project.repro(
+        "pull", env={"HTTP_PROXY": f"http://127.0.0.1:{free_port()}", "NO_PROXY": "", "no_proxy": ""}
+    )
+    assert "was damaged" in output
+    assert database.with_name("damaged-prefect.db").read_bytes() == b"damaged" * 1000
+    with closing(sqlite3.connect(database)) as records:
+        assert records.execute("SELECT name, state_type FROM flow_run ORDER BY 1").fetchall() == [
+            ("games", "COMPLETED"),
+            ("recordings", "COMPLETED"),
+        ]
+        assert ("source careful",) in records.execute("SELECT name FROM task_run").fetchall()
+
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        url = f"http://127.0.0.1:{silent.getsockname()[1]}/plays.jsonl"
+        project.set(recordings={"slow": {"path": url}}, api={"timeout": 3600})
+        with started(project, "arcledger", "stage", "pull") as process:
+            silent.settimeout(240)
+            _held_open = silent.accept()
+            (server,) = servers_under(process)
+            server.kill()
+            output = process.communicate(timeout=240)[0]
+    assert process.returncode == 1
+    assert "Prefect's server stopped unexpectedly" in output
+    assert "Traceback" not in output
 
 
 def test_the_pipeline_is_served_on_a_schedule(new_project, free_port):
@@ -160,7 +201,10 @@ def test_the_pipeline_is_served_on_a_schedule(new_project, free_port):
         assert deployment["schedules"][0]["schedule"]["cron"] == "* * * * *"
         wait_for((project.root / "data/report/index.html").exists)
         assert "pull_recordings" in {flow["name"] for flow in ask("flows")}
-        servers = [each for each in servers_under(process) if "server" in each.cmdline()]
+        (summary, *_) = wait_for(lambda: [each for each in ask("artifacts") if each["key"] == "arcledger-summary"])
+        assert "frame-shape" in summary["data"]
+        assert "Files pulled" in summary["data"]
+        servers = servers_under(process)
         assert servers
         process.terminate()
         wait_for(lambda: all(map(is_gone, servers)), 120)

@@ -1,4 +1,4 @@
-"""The commands of a project: `init`, `changes`, `serve` and `stage`."""
+"""The commands of a project: `init`, `changes`, `merge`, `serve` and `stage`."""
 
 import importlib
 import shlex
@@ -11,7 +11,7 @@ import typer
 from arcledger.cli import options
 from arcledger.cli.output import print_dicts
 from arcledger.project.folders import Project
-from arcledger.runtime.terminal import say
+from arcledger.runtime.terminal import count_of, say
 
 
 def init(
@@ -22,13 +22,19 @@ def init(
     environments: Annotated[list[str] | None, typer.Option(metavar="PATH", help="Metadata and game sources.")] = None,
     humans: Annotated[list[str] | None, typer.Option(metavar="PATH", help="Human plays.")] = None,
 ) -> None:
-    """Make a git and DVC project, ready for `dvc repro`."""
+    """Make a project that is ready for `dvc repro`, in a new folder or in your git or DVC repository.
+
+    None of your files is changed. If a name that the project needs is taken, it goes into DIR/ledger.
+    """
     from arcledger.project.scaffold import init_project
 
-    init_project(folder, recordings or [], environments or [], humans or [])
+    root = init_project(folder, recordings or [], environments or [], humans or [])
+    if root != folder:
+        say(f"The project is in {root}, because you already use a name that it needs, such as dvc.yaml.")
     if not recordings and not humans:
         say(f"Put recordings in {folder / 'recordings'}, or name their folders in params.yaml.")
-    say(f"The project is ready. Next: cd {shlex.quote(str(folder))} && dvc repro")
+    go_there = "" if root.samefile(Path()) else f"cd {shlex.quote(str(root))} && "
+    say(f"The project is ready. Next: {go_there}dvc repro")
 
 
 def changes(
@@ -46,6 +52,23 @@ def changes(
     say(describe_changes(rows) if rows else f"Nothing moved since {revision}.")
 
 
+def merge(
+    revision: Annotated[
+        str | None, typer.Argument(metavar="[REV]", help="A git revision. Default: the one that git is merging.")
+    ] = None,
+) -> None:
+    """Unite this store with that of another commit, and settle dvc.lock and metrics.json. Run it after `git merge`."""
+    from arcledger.store import merging
+
+    project = Project.find(Path())
+    with project.writing():
+        merged = merging.merge(project, revision)
+    for entry, is_ours in merged.contested:
+        side = "yours" if is_ours else f"that of {merged.other}"
+        say(f"Both sides changed {entry.path} in {entry.source}. Both are kept, and the later, {side}, counts.")
+    say(f"Took {count_of(len(merged.gained), 'file')} from {merged.other}. Next: dvc repro, then commit and dvc push.")
+
+
 def serve(
     cron: Annotated[str, typer.Option(help="When to run, in UTC.")] = "0 3 * * *",
     port: Annotated[int, typer.Option(help="The port of the local Prefect server, if you have none.")] = 4200,
@@ -57,19 +80,14 @@ def serve(
     configure_prefect(project)
     from arcledger.flows import schedule
 
-    schedule.serve(project.root, cron, port)
+    schedule.serve(project, cron, port)
 
 
 def stage(name: Annotated[Literal["pull", "validate", "tables", "report"], typer.Argument(help="The stage.")]) -> None:
     """Run one stage of the pipeline. `dvc repro` calls this."""
-    from filelock import FileLock
-
     project = Project.find(Path())
-    # A stage outlives a `dvc` that was killed alone. The next one waits for it.
-    with FileLock(project.state("stage.lock")):
-        project.clear_scratch()
+    with project.writing():
         importlib.import_module(f"arcledger.stages.{name}").run(project)
-        project.clear_scratch()
 
 
-COMMANDS = (init, changes, serve, stage)
+COMMANDS = (init, changes, merge, serve, stage)

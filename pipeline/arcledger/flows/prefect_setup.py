@@ -1,64 +1,65 @@
 """Prefect's settings, which must be in place before it is imported."""
 
+import io
 import os
-import shutil
+import tomllib
 from pathlib import Path
+from typing import Any
+
+from dotenv import dotenv_values
 
 from arcledger.project.folders import Project
-from arcledger.runtime.errors import LedgerError
 
-_SERVER_BYTES = 8 * 2**20
 _DEFAULTS = {
-    "DO_NOT_TRACK": "1",
-    "PREFECT_SERVER_ANALYTICS_ENABLED": "false",
-    "PREFECT_CLOUD_ENABLE_ORCHESTRATION_TELEMETRY": "false",
-    "PREFECT_SERVER_ALLOW_EPHEMERAL_MODE": "true",
-    "PREFECT_SERVER_EPHEMERAL_STARTUP_TIMEOUT_SECONDS": "180",
-    # Prefect logs each failed try with a traceback. The stages report failures themselves.
-    "PREFECT_LOGGING_LEVEL": "CRITICAL",
+    # Everything is logged to the server. The terminal gets the stages' own messages, with no tracebacks.
+    "PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL": "100",
     "PREFECT_LOGGING_ROOT_LEVEL": "CRITICAL",
     "PREFECT_LOGGING_INTERNAL_LEVEL": "CRITICAL",
-    "PREFECT_SERVER_LOGGING_LEVEL": "CRITICAL",
 }
+_LOOPBACK = ("127.0.0.1", "localhost")
 
 
 def configure_prefect(project: Project) -> None:
-    """Call before importing Prefect. A user's own settings and server win over these defaults."""
-    home = project.state("prefect")
+    """Call before importing Prefect. A user's own settings win over these defaults."""
+    home, profiles = project.state("prefect"), _profiles_file()
     home.mkdir(parents=True, exist_ok=True)
-    profiles = Path.home() / ".prefect" / "profiles.toml"
-    own = {"PREFECT_PROFILES_PATH": str(profiles)} if profiles.exists() and "PREFECT_HOME" not in os.environ else {}
+    own = {"PREFECT_PROFILES_PATH": str(profiles)} if profiles.exists() else {}
     for name, value in {**_DEFAULTS, **own, "PREFECT_HOME": str(home)}.items():
         os.environ.setdefault(name, value)
+    # Prefect's client would send even its requests to this machine through HTTP_PROXY.
+    direct = [host for host in (os.environ.get("no_proxy") or os.environ.get("NO_PROXY", "")).split(",") if host]
+    if direct != ["*"]:
+        os.environ |= dict.fromkeys(("no_proxy", "NO_PROXY"), ",".join(dict.fromkeys([*direct, *_LOOPBACK])))
 
 
-def start_prefect(project: Project) -> None:
-    """Configures Prefect and reaches its server. A temporary one stops when this process exits."""
-    starting = project.state("prefect") / "starting"
-    if starting.exists():
-        shutil.rmtree(starting.parent)  # A kill or a full disk during a start can leave half a database.
-    configure_prefect(project)
-    from prefect.settings import PREFECT_API_URL
-
-    if not PREFECT_API_URL.value():
-        # A server that cannot write its database dies silently, and Prefect would wait minutes for it.
-        if shutil.disk_usage(starting.parent).free < _SERVER_BYTES:
-            raise LedgerError(f"the disk of {project.root} is full. Free some space and run `dvc repro` again.")
-        starting.touch()
-    _reach_server()
-    starting.unlink(missing_ok=True)
+def users_server(project: Project) -> str | None:
+    """The address that Prefect would find, looked up in its order without the seconds that importing it takes."""
+    dotenv, profiles = project.root / ".env", _toml(_profiles_file())
+    profile = os.environ.get("PREFECT_PROFILE") or profiles.get("active")
+    text = dotenv.read_text("utf-8-sig", errors="replace") if dotenv.is_file() else ""
+    places = (
+        (dict(os.environ), "PREFECT_API_URL"),
+        (dotenv_values(stream=io.StringIO(text)), "PREFECT_API_URL"),
+        (_toml(project.root / "prefect.toml"), "api", "url"),
+        (_toml(project.root / "pyproject.toml"), "tool", "prefect", "api", "url"),
+        (profiles, "profiles", profile, "PREFECT_API_URL"),
+    )
+    return next((str(url) for place in places if (url := _look_up(*place))), None)
 
 
-def _reach_server() -> None:
-    from prefect import get_client
+def _profiles_file() -> Path:
+    home = Path(os.environ.get("PREFECT_HOME", "~/.prefect"))
+    return Path(os.environ.get("PREFECT_PROFILES_PATH") or home / "profiles.toml").expanduser()
 
+
+def _toml(file: Path) -> dict[str, Any]:
     try:
-        with get_client(sync_client=True) as client:
-            failure = client.api_healthcheck()
-    except Exception as error:
-        failure = error
-    if failure:
-        raise LedgerError(
-            f"Prefect's server did not answer ({failure}). Start the one that PREFECT_API_URL names, or unset it "
-            "for a temporary one, which needs some free disk space."
-        )
+        return tomllib.loads(file.read_text("utf-8"))
+    except (OSError, ValueError):
+        return {}
+
+
+def _look_up(value: Any, *keys: Any) -> Any:
+    for key in keys:
+        value = value.get(key) if isinstance(value, dict) else None
+    return value

@@ -1,76 +1,118 @@
-"""The Prefect flows. Import this only after `start_prefect`.
-
-Flows and tasks here take no arguments, because Prefect would copy arguments into its records.
-"""
+"""The flows that pull. Each takes the root of a project, so they can also be deployed, or called from your own."""
 
 from collections.abc import Callable
-from contextlib import closing
+from contextlib import suppress
 from functools import partial
+from pathlib import Path
 
-from prefect import flow, task
+from prefect import flow, get_run_logger, task
+from prefect.artifacts import create_markdown_artifact
 from prefect.cache_policies import NO_CACHE
 
+from arcledger.flows.summaries import pulled_section, section
 from arcledger.project.folders import Project
-from arcledger.project.params import Source
-from arcledger.read.inputs import Input
-from arcledger.read.jobs import plan_jobs
-from arcledger.runtime.workers import Compute, run_jobs, worker_count
-from arcledger.sources.http import FetchError
-from arcledger.sources.intake import take
-from arcledger.sources.remote import Remote
-from arcledger.store.index import Entry, Store
-from arcledger.store.selection import ENVIRONMENT_KINDS
+from arcledger.project.params import API_SOURCE
+from arcledger.runtime.errors import LedgerError
+from arcledger.runtime.terminal import count_of, printable
+from arcledger.sources.api_client import ApiClient
+from arcledger.sources.api_pull import ApiPull
+from arcledger.sources.discover import Wanted
+from arcledger.sources.http import Retrying
+from arcledger.sources.outcome import FetchError, Outcome
+from arcledger.sources.pulling import Pulling, pulling
+from arcledger.sources.urls import pull_url
+
+type _Work = dict[str, Callable[[], Outcome]]
 
 
-def run_flows(project: Project, store: Store, changed: list[Input], urls: dict[str, Source]) -> list[str]:
-    """Pulls the changed files, the URLs and the API. Returns what failed."""
-    api = project.params.api
-    remote = Remote(project, store, partial(_retrying, api.retry_delays))
-
-    def store_files(*, environments: bool) -> None:
-        items = [item for item in changed if (item.kind in ENVIRONMENT_KINDS) == environments]
-
-        @task(cache_policy=NO_CACHE, persist_result=False, description=f"{len(items)} files")
-        def store_batch() -> None:
-            compute = Compute(project.params.compute.workers)
-            entries: list[Entry] = []
-            jobs = plan_jobs(items, worker_count(compute), can_stripe=False)
-            run_jobs(partial(take, into=(store.root, project.scratch)), jobs, entries.extend, compute, "Storing")
-            store.append(entries)
-
-        if items:
-            store_batch()
-
-    @flow(name="pull_environments", persist_result=False)
-    def pull_environments() -> None:
-        store_files(environments=True)
-        if api.enabled:
-            remote.pull_games()
-
-    @flow(name="pull_recordings", persist_result=False)
-    def pull_recordings() -> None:
-        store_files(environments=False)
-        for name, source in urls.items():
-            remote.pull_url(name, source)
-        if api.enabled:
-            remote.pull_cards()
-
-    with closing(remote.downloader):
-        pull_environments()
-        pull_recordings()
-    return remote.failures
+class SourceError(LedgerError):
+    """A source could not be pulled at all."""
 
 
-def _retrying(delays: tuple[float, ...], name: str, download: Callable[[], None]) -> None:
-    @task(
-        task_run_name=name.replace("{", "{{").replace("}", "}}"),
-        retries=len(delays),
-        retry_delay_seconds=list(delays) or None,
-        retry_condition_fn=lambda task, task_run, state: isinstance(state.data, FetchError) and state.data.can_retry,
-        cache_policy=NO_CACHE,
-        persist_result=False,
-    )
-    def fetch() -> None:
-        download()
+@flow(name="pull_environments", flow_run_name="games", persist_result=False)
+def pull_environments(root: str = ".", sources: list[str] | None = None) -> int:
+    """Pulls metadata and game sources, from every source or those named. Returns the number of files."""
+    with pulling(Project.find(Path(root))) as pull:
+        work = _local(pull, "environments")
+        if pull.project.params.api.enabled:
+            work[API_SOURCE] = _api(pull).games
+        return _pull_each(pull, work, sources)
 
-    fetch()
+
+@flow(name="pull_recordings", flow_run_name="recordings", persist_result=False)
+def pull_recordings(root: str = ".", sources: list[str] | None = None) -> int:
+    """Pulls recordings and scorecards, from every source or those named. Returns the number of files."""
+    with pulling(Project.find(Path(root))) as pull:
+        params = pull.project.params
+        work = _local(pull, "recordings")
+        work |= {name: partial(pull_url, name, params, pull.store, _retrying(pull)) for name in pull.urls}
+        if params.api.enabled and (params.api.scorecards or params.api.replays):
+            work[API_SOURCE] = _api(pull).plays
+        return _pull_each(pull, work, sources)
+
+
+@task(cache_policy=NO_CACHE, persist_result=False, task_run_name="source {name}")
+def pull_source(name: str, work: Callable[[], Outcome], report: Callable[[Outcome], None]) -> None:
+    report(outcome := work())
+    log = get_run_logger()
+    log.info("Pulled %s from %s.", count_of(len(outcome.pulled), "file"), printable(name))
+    for note in outcome.notes:
+        log.warning("%s", printable(note))
+    for failure in outcome.failures:
+        log.error("Not pulled: %s", printable(failure))
+    if outcome.is_failed:
+        raise SourceError(f"{name} could not be pulled at all")
+
+
+@task(
+    cache_policy=NO_CACHE,
+    persist_result=False,
+    task_run_name="{name}",
+    retry_condition_fn=lambda task, task_run, state: isinstance(state.data, FetchError) and state.data.can_retry,
+)
+def download(name: str, attempt: Callable[[], bool]) -> bool:
+    """It is given a function and not a URL, which may hold a secret."""
+    if not (is_found := attempt()):
+        get_run_logger().info("The server has no %s, which is ordinary.", printable(name))
+    return is_found
+
+
+def _pull_each(pull: Pulling, work: _Work, sources: list[str] | None) -> int:
+    """One source that fails does not stop the others, but it does fail the flow."""
+    params = pull.project.params
+    if unknown := set(sources or ()) - {API_SOURCE, *params.recordings, *params.environment_sources}:
+        raise SourceError(f"params.yaml has no source named {', '.join(sorted(unknown))}.")
+    outcomes: list[Outcome] = []
+    for name in work:
+        if sources is None or name in sources:
+            with suppress(SourceError):
+                pull_source(name, work[name], outcomes.append)
+    pull.outcomes += outcomes
+    create_markdown_artifact(_summary(outcomes), description="What this flow pulled, and what it could not.")
+    if failed := [outcome for outcome in outcomes if outcome.is_failed]:
+        raise SourceError(
+            " ".join(f"{each.source} could not be pulled at all ({each.failures[-1]})." for each in failed)
+        )
+    return sum(len(outcome.pulled) for outcome in outcomes)
+
+
+def _summary(outcomes: list[Outcome]) -> str:
+    entries = [entry for outcome in outcomes for entry in outcome.pulled]
+    missed = [(outcome.source, failure) for outcome in outcomes for failure in outcome.failures]
+    missed += [(entry.source, f"{entry.path}: {entry.problem.message}") for entry in entries if entry.problem]
+    return section("Not pulled", ("Source", "Why"), missed) + pulled_section(entries)
+
+
+def _local(pull: Pulling, wanted: Wanted) -> _Work:
+    return {survey.name: survey.pull for survey in pull.surveys if survey.wanted == wanted}
+
+
+def _retrying(pull: Pulling) -> Retrying:
+    delays = pull.project.params.api.retry_delays
+    return download.with_options(retries=len(delays), retry_delay_seconds=list(delays) or 0)
+
+
+def _api(pull: Pulling) -> ApiPull:
+    """The flows of one pull share a client, with its key and cookies."""
+    pull.api = pull.api or ApiClient(pull.project, _retrying(pull))
+    return ApiPull(pull.api, pull.project.params.api, pull.store)

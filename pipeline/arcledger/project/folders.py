@@ -1,12 +1,30 @@
 """Where a project keeps its files."""
 
 import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
+from filelock import FileLock
+
 from arcledger.project.params import Params, read_params
 from arcledger.runtime.errors import UsageError
+
+SUBFOLDER = "ledger"  # Where a project goes when its files' names are taken.
+OUTPUTS = (
+    "metrics.json",
+    *(f"data/{name}" for name in ("raw", "code.sha256", "validated", "tables", "arc.duckdb", "report")),
+)
+
+
+def is_project(folder: Path) -> bool:
+    """Another pipeline's `dvc.yaml` does not count."""
+    try:
+        return (folder / "params.yaml").is_file() and b"arcledger stage" in (folder / "dvc.yaml").read_bytes()
+    except OSError:
+        return False
 
 
 @dataclass(frozen=True)
@@ -15,23 +33,43 @@ class Project:
 
     @classmethod
     def find(cls, start: Path) -> "Project":
-        """The project that holds `start`."""
+        """The project that holds `start`, or the one in `ledger/` of the repository that does."""
         folder = start.resolve()
-        for root in (folder, *folder.parents):
-            if (root / "params.yaml").is_file() and (root / "dvc.yaml").is_file():
-                return cls(root)
+        for above in (folder, *folder.parents):
+            if is_project(above):
+                return cls(above)
+            if (above == folder or _is_in_repository(above)) and is_project(above / SUBFOLDER):
+                return cls(above / SUBFOLDER)
         raise UsageError(f"{folder} is in no arcledger project. Name some recordings, or run `arcledger init DIR`.")
 
     @cached_property
     def params(self) -> Params:
         return read_params(self.root / "params.yaml")
 
+    @property
+    def folders_to_repository(self) -> list[Path]:
+        """The root, then each folder above it as far as the top of its git repository."""
+        folders = [self.root]
+        while not (folders[-1] / ".git").exists() and _is_in_repository(folders[-1]):
+            folders.append(folders[-1].parent)
+        return folders
+
     def data(self, name: str) -> Path:
         return self.root / "data" / name
 
     def state(self, name: str) -> Path:
-        """A path for what only saves time, and can be deleted."""
-        return self.root / ".arcledger" / name
+        """A path for what belongs to this clone alone, and can be deleted."""
+        return self._state_folder / name
+
+    @cached_property
+    def _state_folder(self) -> Path:
+        folder = self.root / ".arcledger"
+        # It ignores itself, so that the user's .gitignore need not change. A read-only project can still be read.
+        with suppress(OSError):
+            folder.mkdir(exist_ok=True)
+            if not (ignore := folder / ".gitignore").exists() or not ignore.stat().st_size:
+                ignore.write_text("*\n")
+        return folder
 
     @property
     def scratch(self) -> Path:
@@ -41,3 +79,18 @@ class Project:
         """Drops what a killed stage left behind."""
         shutil.rmtree(self.scratch, ignore_errors=True)
         self.scratch.mkdir(parents=True, exist_ok=True)
+
+    @contextmanager
+    def writing(self) -> Iterator[None]:
+        """Waits for any other writer, such as a stage that outlived its `dvc`. Blocks may be nested."""
+        with FileLock(self.state("stage.lock"), is_singleton=True) as lock:
+            is_outermost = lock.lock_counter == 1
+            if is_outermost:
+                self.clear_scratch()
+            yield
+            if is_outermost:
+                self.clear_scratch()
+
+
+def _is_in_repository(folder: Path) -> bool:
+    return any((above / ".git").exists() for above in (folder, *folder.parents))

@@ -1,5 +1,6 @@
 """The parameters of `params.yaml`, which the commands' options mirror."""
 
+import re
 from pathlib import Path
 from typing import Annotated, Any, Literal, get_args
 
@@ -15,6 +16,7 @@ Resets = Literal["auto", "level-only"]
 
 API_SOURCE = "api"
 DEFAULT_API_URL = "https://three.arcprize.org"
+CONFLICT = re.compile(rb"^<{7} ", re.MULTILINE)
 
 
 class _Section(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -30,6 +32,11 @@ class Source(_Section, frozen=True):
     @property
     def is_url(self) -> bool:
         return self.path.startswith(("http://", "https://"))
+
+
+class Environment(_Section, frozen=True):
+    path: str
+    exclude: tuple[str, ...] = ()
 
 
 class Api(_Section, frozen=True):
@@ -62,7 +69,7 @@ class Report(_Section, frozen=True):
 class Params(msgspec.Struct, frozen=True):
     """Other top-level keys belong to the user's own stages."""
 
-    environments: tuple[str, ...] = ()
+    environments: tuple[str | Environment, ...] = ()
     recordings: dict[str, Source] = {}
     api: Api = Api()
     validate: Validate = Validate()
@@ -70,10 +77,19 @@ class Params(msgspec.Struct, frozen=True):
     compute: Compute = Compute()
     report: Report = Report()
 
+    @property
+    def environment_sources(self) -> dict[str, Source]:
+        """Each is named by its path."""
+        entries = (Environment(entry) if isinstance(entry, str) else entry for entry in self.environments)
+        return {entry.path: Source(entry.path, exclude=entry.exclude) for entry in entries}
+
 
 def read_params(file: Path) -> Params:
+    text = file.read_bytes()
+    if CONFLICT.search(text):
+        raise UsageError(f"{file} holds a git merge conflict. Edit it to keep what you want of both sides.")
     try:
-        document = yaml.safe_load(file.read_bytes()) or {}
+        document = yaml.safe_load(text) or {}
         if isinstance(document, dict):
             # A section whose entries are all commented out reads as null.
             document = {key: value for key, value in document.items() if value is not None}
@@ -82,7 +98,7 @@ def read_params(file: Path) -> Params:
         raise UsageError(f"{file} is not valid YAML: {error}") from error
     except msgspec.ValidationError as error:
         raise UsageError(f"{file}: {_explain(error, document)}.") from error
-    if API_SOURCE in params.recordings or API_SOURCE in params.environments:
+    if API_SOURCE in params.recordings or API_SOURCE in params.environment_sources:
         raise UsageError(f"{file}: the source name `{API_SOURCE}` is kept for the API. Choose another.")
     return params
 

@@ -1,58 +1,84 @@
-"""Making a new project."""
+"""Making a new project, without changing any file that is there."""
 
 import json
 import os
-import subprocess
-import sys
 from collections.abc import Sequence
 from pathlib import Path
 from string import Template
 from urllib.parse import urlsplit
 
+from arcledger.project.folders import OUTPUTS, SUBFOLDER, Project, is_project
 from arcledger.project.params import API_SOURCE, Source
-from arcledger.runtime.errors import LedgerError, UsageError
+from arcledger.project.programs import ask_git, dvc, git
+from arcledger.runtime.errors import UsageError
 from arcledger.runtime.filenames import ARCHIVE
 
 # Not named dvc.yaml and params.yaml, which DVC would take for a second pipeline.
 _TEMPLATES = Path(__file__).with_name("template")
-_IGNORED = {".gitignore": ("/.arcledger/", ".env", "__pycache__/"), ".dvcignore": ("__pycache__",)}
+# DVC adds to data/.gitignore, and would refuse outputs inside a data/ that it tracks as a whole.
+_NEEDED = ("dvc.yaml", "dvc.lock", "params.yaml", "data/.gitignore", "data.dvc", *OUTPUTS)
 
 
-def init_project(root: Path, recordings: Sequence[str], environments: Sequence[str], humans: Sequence[str]) -> None:
-    """With no recordings named, the project gets an empty `recordings` folder to fill."""
-    for name in ("params.yaml", "dvc.yaml"):
-        if (root / name).exists():
-            raise UsageError(f"{root / name} exists already. Edit it, or choose another folder.")
+def init_project(folder: Path, recordings: Sequence[str], environments: Sequence[str], humans: Sequence[str]) -> Path:
+    """Returns the project's root. With nothing named, the sources are the toolkit's usual folders in `folder`."""
+    root = _free_root(folder)
     for path in (*recordings, *environments, *humans):
         if not Source(path).is_url and not Path(path).exists():
             raise UsageError(f"{path} does not exist. Give a folder, a file, an archive or a URL.")
     root.mkdir(parents=True, exist_ok=True)
     if not recordings and not humans:
-        (root / "recordings").mkdir(exist_ok=True)
-        recordings = [str(root / "recordings")]
+        (folder / "recordings").mkdir(exist_ok=True)
+        recordings = [str(folder / "recordings")]
+    if not environments and (folder / "environment_files").is_dir():
+        environments = [str(folder / "environment_files")]
 
+    _start_git(folder)
+    repository = _start_dvc(Project(root.resolve()))
     sources: dict[str, dict[str, object]] = {}
     for path, is_human in [*((path, False) for path in recordings), *((path, True) for path in humans)]:
         name = "humans" if is_human else _name_of(path)
         while name in sources or name == API_SOURCE:
             name += "-2"
-        sources[name] = {"path": _from_root(path, root), **({"human": True} if is_human else {})}
+        sources[name] = {"path": _from_root(path, root, repository), **({"human": True} if is_human else {})}
 
-    if not (root / ".git").exists():
-        _run(root, "git", "init", "--quiet")
-    if not (root / ".dvc").exists():
-        _run(root, sys.executable, "-m", "dvc", "init", "--quiet")
-    for setting in ("core.analytics", "core.check_update"):
-        _run(root, sys.executable, "-m", "dvc", "config", setting, "false")
-    for name, patterns in _IGNORED.items():
-        with (root / name).open("a", encoding="utf-8") as file:
-            file.write("".join(f"\n{pattern}" for pattern in patterns) + "\n")
+    if not os.path.lexists(root / ".gitignore"):
+        (root / ".gitignore").write_text(".env\n")
     (root / "dvc.yaml").write_bytes((_TEMPLATES / "stages.yaml").read_bytes())
     params = Template((_TEMPLATES / "params.template").read_text("utf-8")).substitute(
-        environments=_yaml([_from_root(path, root) for path in environments]),
+        environments=_yaml([_from_root(path, root, repository) for path in environments]),
         recordings="\n".join(f"  {_yaml(name)}: {_yaml(source)}" for name, source in sources.items()),
     )
     (root / "params.yaml").write_text(params, "utf-8")
+    return root
+
+
+def _free_root(folder: Path) -> Path:
+    for root in (folder, folder / SUBFOLDER):
+        if is_project(root):
+            raise UsageError(f"{root / 'params.yaml'} exists already. Edit it, or choose another folder.")
+        taken = [root / name for name in _NEEDED if os.path.lexists(root / name)]
+        taken += [path for path in (root / "data",) if path.is_symlink() or path.is_file()]
+        if not taken:
+            return root
+    raise UsageError(f"{taken[0]} exists already, and a project needs that name. Choose another folder.")
+
+
+def _start_git(folder: Path) -> None:
+    """A folder that its repository ignores could never be committed there, so it gets a repository of its own."""
+    below_top = ask_git(folder, "rev-parse", "--show-prefix")
+    if below_top is None or (below_top.strip() and ask_git(folder, "check-ignore", ".")):
+        git(folder, "init", "--quiet")
+
+
+def _start_dvc(project: Project) -> Path:
+    """Returns the top of the git repository."""
+    folders = project.folders_to_repository
+    is_users_own = any((folder / ".dvc").is_dir() for folder in folders)
+    if not is_users_own:
+        dvc(project.root, "init", "--quiet", *["--subdir"] * (len(folders) > 1))
+    for setting in ("core.analytics", "core.check_update"):
+        dvc(project.root, "config", *["--local"] * is_users_own, setting, "false")
+    return folders[-1]
 
 
 def _yaml(value: object) -> str:
@@ -65,17 +91,8 @@ def _name_of(path: str) -> str:
     return ARCHIVE.sub("", place.name) or "recordings"
 
 
-def _from_root(path: str, root: Path) -> str:
-    """A relative path stays relative, so that the project can move with its sources."""
-    if Source(path).is_url or (Path(path).is_absolute() and not Path(path).is_relative_to(root.resolve())):
+def _from_root(path: str, root: Path, repository: Path) -> str:
+    """A path is written as relative if it was given so or lies in the repository, so that it holds in every clone."""
+    if Source(path).is_url or (Path(path).is_absolute() and not Path(path).resolve().is_relative_to(repository)):
         return path
     return Path(os.path.relpath(Path(path).resolve(), root.resolve())).as_posix()
-
-
-def _run(root: Path, *command: str) -> None:
-    # DVC would report its first command before its settings exist.
-    done = subprocess.run(
-        command, cwd=root, env=os.environ | {"DVC_NO_ANALYTICS": "1"}, capture_output=True, text=True, check=False
-    )
-    if done.returncode:
-        raise LedgerError(f"`{' '.join(command[-3:])}` failed in {root}: {done.stderr.strip()}")

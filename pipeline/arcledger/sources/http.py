@@ -1,49 +1,62 @@
 """Downloading, within the API's rules: its key, its cookies and its two rate limits."""
 
+import hashlib
 import io
+import sqlite3
 import time
-from typing import IO
+from collections.abc import Callable
+from pathlib import Path
+from typing import IO, cast
 
 import httpx
+from pyrate_limiter import Rate, RateItem, SQLiteBucket
 
 from arcledger.read import limits
-from arcledger.runtime.memo import Memo
+from arcledger.sources.outcome import FetchError
 
 _LONGEST_WAIT_SECONDS = 120
 _KEY_HEADER = "X-API-Key"
 
 
-class FetchError(Exception):
-    """An item could not be fetched. The message never holds a key, a query or a reply's body."""
-
-    def __init__(self, message: str, *, status: int | None = None, can_retry: bool = False) -> None:
-        super().__init__(message)
-        self.status, self.can_retry = status, can_retry
+# Runs a named download, again if need be. Prefect supplies the one that makes a task of it.
+type Retrying = Callable[[str, Callable[[], bool]], bool]
 
 
 class RateLimit:
-    """At most `count` requests in any `seconds`. With a memo, earlier runs count too."""
+    """At most `count` requests in any `seconds`. Earlier runs that used the same file and name count too."""
 
-    def __init__(self, name: str, count: int, seconds: float, memo: Memo[list[float]] | None = None) -> None:
-        self._name, self._count, self._seconds, self._memo = name, count, seconds, memo
-        self._times = list(memo.known.get(name, [])) if memo else []
-        self.not_before = 0.0
+    def __init__(self, file: Path, name: str, count: int, seconds: int) -> None:
+        rates, table = [Rate(count, seconds * 1000)], f"rate_{hashlib.sha256(name.encode()).hexdigest()[:16]}"
+        try:
+            self._bucket = SQLiteBucket.init_from_file(rates, table, str(file))
+        except sqlite3.DatabaseError:
+            file.unlink(missing_ok=True)  # Like all of .arcledger, it may be lost.
+            self._bucket = SQLiteBucket.init_from_file(rates, table, str(file))
+        self._bucket.leak(self._now())
+        self.not_before = 0.0  # As the server asked in its last refusal.
+
+    def close(self) -> None:
+        self._bucket.close()  # type: ignore[no-untyped-call]
 
     def wait(self) -> None:
-        now = time.time()
-        self._times = [moment for moment in self._times if moment > now - self._seconds]
-        is_full = len(self._times) >= self._count
-        delay = max(self.not_before, self._times[-self._count] + self._seconds if is_full else 0) - now
-        if delay > _LONGEST_WAIT_SECONDS:
-            raise FetchError(f"the rate limit is used up for {delay / 60:.0f} minutes, so a later run will fetch it")
-        time.sleep(max(delay, 0))
-        self._times.append(time.time())
-        if self._memo:
-            self._memo.save({self._name: self._times})
+        _pause(self.not_before - time.time())
+        while not self._bucket.put(request := RateItem("request", self._now())):
+            _pause(cast(int, self._bucket.waiting(request)) / 1000)
+
+    @staticmethod
+    def _now() -> int:
+        return int(time.time() * 1000)
+
+
+def _pause(seconds: float) -> None:
+    if seconds > _LONGEST_WAIT_SECONDS:
+        raise FetchError(f"the rate limit is used up for {seconds / 60:.0f} minutes, so a later run will fetch it")
+    if seconds > 0:
+        time.sleep(seconds)
 
 
 class Downloader:
-    def __init__(self, timeout: float, api_url: str) -> None:
+    def __init__(self, timeout: float, api_url: str = "") -> None:
         self.key = ""
         self._api = httpx.URL(api_url)
         # One client keeps the load balancer's cookies. The hook also sees each redirect.
@@ -60,8 +73,15 @@ class Downloader:
             request.headers[_KEY_HEADER] = self.key
 
     def download(
-        self, url: str, file: IO[bytes], rates: tuple[RateLimit, ...] = (), *, needs_key: bool = False
-    ) -> None:
+        self,
+        url: str,
+        file: IO[bytes],
+        rates: tuple[RateLimit, ...] = (),
+        *,
+        needs_key: bool = False,
+        may_be_absent: bool = False,
+    ) -> bool:
+        """Returns False for a 404 that was allowed for."""
         for rate in rates:
             rate.wait()
         file.seek(0)
@@ -69,6 +89,8 @@ class Downloader:
         most = limits.DOCUMENT_BYTES if isinstance(file, io.BytesIO) else limits.FILE_BYTES
         try:
             with self._client.stream("GET", url, extensions={"needs_key": needs_key}) as reply:
+                if may_be_absent and reply.status_code == httpx.codes.NOT_FOUND:
+                    return False
                 if not reply.is_success:
                     raise _refusal(reply, rates)
                 for chunk in reply.iter_bytes():
@@ -76,10 +98,11 @@ class Downloader:
                         raise FetchError(f"the download is over {most >> 20:,} MB, the limit")
         except httpx.TimeoutException:
             raise FetchError("the server stopped answering", can_retry=True) from None
-        except (httpx.NetworkError, httpx.RemoteProtocolError, httpx.DecodingError) as error:
+        except (httpx.NetworkError, httpx.ProxyError, httpx.RemoteProtocolError, httpx.DecodingError) as error:
             raise FetchError(f"the connection failed or was cut ({type(error).__name__})", can_retry=True) from None
         except (httpx.HTTPError, httpx.InvalidURL, UnicodeError) as error:
             raise FetchError(f"the request could not be made ({type(error).__name__})") from None
+        return True
 
 
 def _refusal(reply: httpx.Response, rates: tuple[RateLimit, ...]) -> FetchError:

@@ -1,33 +1,27 @@
 """Making sure that the store in the workspace is the whole and undamaged one."""
 
-import hashlib
 import os
 from pathlib import Path
-from typing import Any
-
-import msgspec
-import yaml
 
 from arcledger.project.folders import Project
+from arcledger.project.lockfile import Lockfile, md5_of
 from arcledger.read.inputs import Input
 from arcledger.read.jobs import plan_jobs
+from arcledger.runtime.atomic import publish
 from arcledger.runtime.errors import LedgerError
 from arcledger.runtime.memo import Memo
 from arcledger.runtime.workers import Compute, run_jobs
 from arcledger.sources.intake import take
-from arcledger.store.index import INDEX, Entry, Store, object_file
+from arcledger.store.index import Entry, Store, object_file
 
 
 def refuse_forgotten_history(project: Project, store: Store) -> None:
     """The index only grows, so it must begin with the one that `dvc.lock` records."""
-    lock = project.root / "dvc.lock"
-    stages: dict[str, Any] = (yaml.safe_load(lock.read_bytes()) or {}).get("stages", {}) if lock.exists() else {}
+    lockfile = Lockfile.read(project.root)
     index = store.index.read_bytes() if store.index.exists() else b""
-    locked = [dep for dep in stages.get("validate", {}).get("deps", []) if dep["path"] == f"data/raw/{INDEX}"]
-    is_behind = any(
-        hashlib.md5(index[: dep["size"]], usedforsecurity=False).hexdigest() != dep["md5"] for dep in locked
-    )
-    if is_behind or ("pull" in stages and not index):
+    md5, size = lockfile.index or (md5_of(b""), 0)
+    is_upgrade = not store.was_format_1 and store.header.continues == md5
+    if (md5_of(index[:size]) != md5 and not is_upgrade) or ("pull" in lockfile.stages and not index):
         raise LedgerError(
             "data/raw lacks the history that dvc.lock records, and going on would replace that history. "
             "Run `dvc pull` first, or `dvc checkout` if there is no remote. To start a new history, delete dvc.lock."
@@ -60,14 +54,10 @@ def damaged_originals(project: Project, store: Store) -> set[str]:
     return sizes.keys() - stamps.keys()
 
 
-def restore_from(project: Project, store: Store, items: list[Input]) -> None:
+def restore_from(store: Store, items: list[Input], damaged: set[str]) -> None:
     """Stores the inputs again over originals that are damaged. Each is replaced only by its own content."""
-    rescue = project.scratch / "rescue"
+    rescue = store.scratch / "rescue"
     for job in plan_jobs(items, 1):
-        for entry in take(job, (rescue, project.scratch)):
-            known = store.latest[entry.source, entry.path]
-            if entry.sha256 and msgspec.structs.replace(entry, origin=known.origin) == known:
-                target = Path(object_file(store.root, entry.sha256))
-                target.parent.mkdir(parents=True, exist_ok=True)
-                if (rescued := Path(object_file(rescue, entry.sha256))).exists():
-                    rescued.replace(target)
+        for entry in take(job, (rescue, store.scratch)):
+            if entry.sha256 in damaged and (rescued := Path(object_file(rescue, entry.sha256))).exists():
+                publish(rescued, Path(object_file(store.root, entry.sha256)))

@@ -1,18 +1,81 @@
 """A project's store as an origin."""
 
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import suppress
+from posixpath import basename, dirname
+
 from arcledger.project.folders import Project
-from arcledger.read.inputs import Input
-from arcledger.sources.origin import Origin
-from arcledger.store.index import Entry, Store, object_file
+from arcledger.read.inputs import Input, Opener
+from arcledger.read.metadata import read_metadata
+from arcledger.runtime.problems import Problem, UnreadableError
+from arcledger.sources.origin import Origin, Pull
+from arcledger.store.index import ENVIRONMENT_KINDS, Entry, Place, Store, object_file
 from arcledger.store.selection import selected, sources_of
 
 
 def origin_of_project(project: Project) -> Origin:
-    params, store = project.params, Store(project.data("raw"), project.scratch)
-    inputs = [as_input(store, entry) for entry in selected(store, params)]
-    return Origin(inputs, sources_of(params), params, project.state("cache"), project.scratch)
+    params, store = project.params, Store(project)
+    inputs = [as_input(store, entry, is_present) for entry, is_present in selected(store, params)]
+    caches, problems = project.state("cache"), list(_edited_sources(inputs))
+    return Origin(inputs, sources_of(params), params, caches, project.scratch, list(_pulls(store)), problems)
 
 
-def as_input(store: Store, entry: Entry) -> Input:
-    file = object_file(store.root, entry.sha256) if entry.sha256 else ""
-    return Input(entry.kind, entry.source, entry.path, file, entry.bytes, sha256=entry.sha256, problem=entry.problem)
+def as_input(store: Store, entry: Entry, is_present: bool = True) -> Input:
+    return Input(
+        entry.kind,
+        entry.source,
+        entry.path,
+        object_file(store.root, entry.sha256) if entry.sha256 else "",
+        entry.bytes,
+        sha256=entry.sha256,
+        problem=entry.problem,
+        is_present=is_present,
+        is_cut=entry.is_cut,
+    )
+
+
+def _pulls(store: Store) -> Iterator[Pull]:
+    """A download that only confirmed what was stored took nothing in."""
+    held: dict[Place, str | None] = {}
+    for entry in store.history:
+        if entry.sha256 and held.get(entry.place) != entry.sha256:
+            pulled_at = entry.pulled_at and entry.pulled_at.replace(tzinfo=None)
+            yield Pull(pulled_at, entry.kind, entry.source, entry.path, entry.sha256)
+        held[entry.place] = entry.sha256
+
+
+def _edited_sources(inputs: list[Input]) -> Iterator[tuple[Input, Problem]]:
+    """Game sources that changed in place while their game id did not. Two folders may well differ under one id."""
+    folders = defaultdict(list)
+    for item in inputs:
+        if item.kind in ENVIRONMENT_KINDS and item.sha256:
+            folders[item.source, dirname(item.path)].append(item)
+    for history in folders.values():
+        for item in history:
+            if item.kind == "game-source" and item.is_present:
+                with suppress(UnreadableError):  # `validate` reports unreadable metadata.
+                    yield from _edit_of(
+                        item, [each for each in history if each.kind == "metadata" or each.path == item.path]
+                    )
+
+
+def _edit_of(present: Input, history: list[Input]) -> Iterator[tuple[Input, Problem]]:
+    """`history` is that of one game source and of the metadata beside it."""
+    revisions = [number for number, item in enumerate(history) if item.kind == "game-source"]
+    if len(revisions) < 2:
+        return
+    with Opener() as opener:
+
+        def game_id_at(number: int) -> str | None:
+            # A pull takes a folder's files by name, so the metadata that came with a source may follow it.
+            end = number + 1 + (basename(present.path) < "metadata.json")
+            described = [item for item in history[:end] if item.kind == "metadata"]
+            return read_metadata(opener.document(described[-1])).game_id if described else None
+
+        game_id = game_id_at(len(history))
+        first = next((history[number] for number in revisions if game_id_at(number) == game_id), present)
+        if game_id and opener.document(first).splitlines() != opener.document(present).splitlines():
+            now, then = str(present.sha256)[:12], str(first.sha256)[:12]
+            message = f"the source of {game_id} has the hash {now}, expected {then} as when it was first pulled"
+            yield present, Problem("source-changed", message)

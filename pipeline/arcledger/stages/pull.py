@@ -1,57 +1,67 @@
 """The `pull` stage."""
 
-from arcledger.flows.prefect_setup import start_prefect
+from contextlib import suppress
+
+from arcledger.flows.prefect_setup import users_server
+from arcledger.flows.server import prefect_server
 from arcledger.project.folders import Project
 from arcledger.runtime.atomic import replacing
 from arcledger.runtime.caches import PIPELINE
 from arcledger.runtime.errors import LedgerError
 from arcledger.runtime.terminal import count_of, say
-from arcledger.sources.integrity import damaged_originals, refuse_forgotten_history, restore_from
-from arcledger.sources.survey import Survey
-from arcledger.store.index import Store, object_file
-from arcledger.store.selection import pending_urls, selected
+from arcledger.sources.outcome import Outcome
+from arcledger.sources.pulling import Pulling, pulling
+
+# Below these, starting Prefect would take many times as long as the work.
+_LARGE_FILES = 200
+_LARGE_BYTES = 2**30
 
 
 def run(project: Project) -> None:
-    params = project.params
-    store = Store(project.data("raw"), project.scratch)
-    refuse_forgotten_history(project, store)
-    damaged = damaged_originals(project, store)
-    survey = Survey(project, store, damaged)
-    if damaged:
-        restore_from(project, store, survey.spares)
-        _report_damage(project, store, damaged)
-
-    known, failures = len(store.history), []
-    urls = pending_urls(store, params)
-    if survey.changed or urls or params.api.enabled:
-        say(f"Starting Prefect for {count_of(len(survey.changed), 'new or changed local file')}.")
-        start_prefect(project)
-        from arcledger.flows.pull import run_flows
-
-        failures = run_flows(project, store, survey.changed, urls)
-    pulled = len(store.history) - known
-    store.append([])  # Even an empty store has its index.
-    survey.finish()
+    with pulling(project) as pull:
+        if reason := reason_for_prefect(pull):
+            say(f"Starting Prefect for {reason}.")
+            _run_flows(project)
+        else:
+            pull.outcomes += [survey.pull() for survey in pull.surveys]
     with replacing(project.data("code.sha256"), project.scratch) as draft:
         draft.write_text(PIPELINE.key + "\n")
+    _conclude(pull.outcomes, project.params.validate.strict)
 
+
+def reason_for_prefect(pull: Pulling) -> str | None:
+    """None where there is nothing to pull, or only a small local change and no server of the user's own."""
+    params = pull.project.params
+    changed = [item for survey in pull.surveys for item in survey.changed]
+    if params.api.enabled or pull.urls:
+        return "the downloads"
+    is_large = len(changed) > _LARGE_FILES or sum(item.size for item in changed) > _LARGE_BYTES
+    if changed and (pull.is_first or is_large or params.compute.prefect == "always" or users_server(pull.project)):
+        return count_of(len(changed), "new or changed local file")
+    return None
+
+
+def _run_flows(project: Project) -> None:
+    with prefect_server(project):
+        from arcledger.flows.pull import SourceError, pull_environments, pull_recordings
+
+        for flow in (pull_environments, pull_recordings):
+            with suppress(SourceError):  # The outcomes tell of it.
+                flow(str(project.root))
+
+
+def _conclude(outcomes: list[Outcome], is_strict: bool) -> None:
+    for note in (note for outcome in outcomes for note in outcome.notes):
+        say(note)
+    pulled = sum(len(outcome.pulled) for outcome in outcomes)
     say(f"Pulled {count_of(pulled, 'file')} into data/raw." if pulled else "Nothing new to pull.")
+    failures = [failure for outcome in outcomes for failure in outcome.failures]
     for failure in failures:
         say(f"Not pulled: {failure}")
-    if failures and params.validate.strict:
-        raise LedgerError(f"{count_of(len(failures), 'item')} could not be pulled, and `validate.strict` is on.")
-
-
-def _report_damage(project: Project, store: Store, before: set[str]) -> None:
-    damaged = damaged_originals(project, store)
-    if restored := before - damaged:
-        say(f"Restored {count_of(len(restored), 'missing or damaged original')} in data/raw from the sources.")
-    for entry in {entry.sha256: entry for entry in store.history if entry.sha256 in damaged}.values():
-        file = object_file(store.root.relative_to(project.root), str(entry.sha256))
-        say(f"{file}, the original of {entry.path}, is missing or does not match its hash.")
-    if any(entry.sha256 in damaged for entry in selected(store, project.params)):
+    if failed := dict.fromkeys(outcome.source for outcome in outcomes if outcome.is_failed):
         raise LedgerError(
-            "the raw store is damaged. Restore it with `dvc checkout --force data/raw` or `dvc pull --force`. "
-            "If no copy is left, add the path to its source's `exclude`."
+            f"{' and '.join(failed)} could not be pulled at all. What the other sources gave is kept. "
+            "Mend the cause above, or take the source out of params.yaml. For the API, set `api.enabled` to false."
         )
+    if failures and is_strict:
+        raise LedgerError(f"{count_of(len(failures), 'item')} could not be pulled, and `validate.strict` is on.")

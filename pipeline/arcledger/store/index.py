@@ -1,22 +1,34 @@
 """The raw store: compressed originals named by SHA-256, and an index that only grows."""
 
-from collections.abc import Iterable
+import hashlib
+import os
+import platform
+import posixpath
+from collections.abc import Iterable, Mapping
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import Literal
 
 import msgspec
+from msgspec.structs import replace
 
+from arcledger.project.folders import Project
+from arcledger.project.lockfile import Lockfile
+from arcledger.project.params import Source
 from arcledger.runtime.atomic import replacing
 from arcledger.runtime.errors import LedgerError
 from arcledger.runtime.problems import Problem
 
 Kind = Literal["recording", "scorecard", "config", "metadata", "game-source"]
+type Place = tuple[str, str | None, str]  # Source, origin and path.
 
-FORMAT = 1
+ENVIRONMENT_KINDS = ("metadata", "game-source")
+FORMAT = 2
 INDEX = "index.jsonl"
+NEVER = datetime.min.replace(tzinfo=UTC)
 
 
-class Entry(msgspec.Struct, frozen=True, omit_defaults=True):
+class Entry(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
     """What a path held when it was pulled. With neither content nor problem, it says that the path is gone."""
 
     kind: Kind
@@ -26,53 +38,125 @@ class Entry(msgspec.Struct, frozen=True, omit_defaults=True):
     bytes: int = 0
     revision: str | None = None
     problem: Problem | None = None
-    origin: str | None = None  # Identifies the URL of a download, which may itself hold a secret.
+    origin: str | None = None  # See `origin_of`. The API and the games' folders have none: their name says where.
+    is_cut: bool = False  # The content is as much as a cut-off compressed file held.
+    as_of: str | None = None  # The state of the play when the API gave this.
+    pulled_at: datetime | None = None
+    clone: str | None = None  # Tells the clones of a project apart.
+    position: int | None = None  # Orders what format 1 stored, which has no times.
+
+    @property
+    def place(self) -> Place:
+        return self.source, self.origin, self.path
 
     @property
     def identity(self) -> str:
-        """Equal for two entries of one path unless it really changed."""
-        return f"{self.revision or self.sha256 or self.problem} {self.origin}"
+        """Equal for two entries of one place unless it really changed."""
+        return f"{self.kind} {self.revision or self.sha256 or self.problem} {self.is_cut} {self.as_of}"
 
 
-class _Header(msgspec.Struct):
+class Header(msgspec.Struct, frozen=True, omit_defaults=True):
     format: int
+    continues: str | None = None  # The MD5 that dvc.lock had for this index while it was in format 1.
 
 
-class Store:
-    def __init__(self, root: Path, scratch: Path) -> None:
-        self.root, self.scratch = root, scratch
-        self.index = root / INDEX
-        self.history: list[Entry] = self._read_index() if self.index.exists() else []
-        self.latest = {(entry.source, entry.path): entry for entry in self.history}
-
-    def _read_index(self) -> list[Entry]:
-        header, _, entries = self.index.read_bytes().partition(b"\n")
-        try:
-            found = msgspec.json.decode(header, type=_Header).format
-            if found > FORMAT:
-                raise LedgerError(f"{self.root} has format {found}, and this arcledger reads {FORMAT}. Upgrade it.")
-            return msgspec.json.Decoder(Entry).decode_lines(entries)
-        except msgspec.DecodeError as error:
-            raise LedgerError(f"{self.index} is damaged ({error}). Run `dvc checkout --force data/raw`.") from error
-
-    def is_news(self, entry: Entry) -> bool:
-        known = self.latest.get((entry.source, entry.path))
-        return known is None or known.identity != entry.identity
-
-    def append(self, entries: Iterable[Entry]) -> int:
-        """Records the entries that are news, whose originals must be stored already. Returns their number."""
-        news = []
-        for entry in {(entry.source, entry.path): entry for entry in entries}.values():
-            if self.is_news(entry):
-                news.append(entry)
-                self.latest[entry.source, entry.path] = entry
-        if news or not self.index.exists():
-            before = self.index.read_bytes() if self.index.exists() else msgspec.json.encode(_Header(FORMAT)) + b"\n"
-            with replacing(self.index, self.scratch, durable=True) as draft:
-                draft.write_bytes(before + msgspec.json.Encoder().encode_lines(news))
-            self.history += news
-        return len(news)
+def origin_of(path: str) -> str:
+    """Identifies where a source of recordings points. It is a hash because a URL may hold a secret."""
+    return _short_hash(path if Source(path).is_url else posixpath.normpath(path))
 
 
 def object_file(root: Path, sha256: str) -> str:
     return f"{root}/objects/{sha256[:2]}/{sha256}.zst"
+
+
+def decode_index(text: bytes, name: object) -> tuple[Header, list[Entry]]:
+    first, _, lines = _whole_lines(text).partition(b"\n")
+    try:
+        header = msgspec.json.decode(first, type=Header)
+        if header.format > FORMAT:
+            raise LedgerError(f"{name} has format {header.format}, and this arcledger reads {FORMAT}. Upgrade it.")
+        return header, msgspec.json.Decoder(Entry).decode_lines(lines)
+    except msgspec.DecodeError as error:
+        raise LedgerError(f"{name} is damaged ({error}). Run `dvc checkout --force data/raw`.") from error
+
+
+def encode_index(header: Header, entries: Iterable[Entry]) -> bytes:
+    return msgspec.json.Encoder().encode_lines([header, *entries])
+
+
+def from_format_1(
+    entries: list[Entry], lockfile: Lockfile, sources: Mapping[str, Source], clone: str | None = None
+) -> list[Entry]:
+    """Format 1 did not say where a local source pointed, so its files belong to the path of the last build."""
+    paths = {name: source.path for name, source in sources.items()} | lockfile.source_paths
+    origins = {name: origin_of(path) for name, path in paths.items()}
+    return [
+        replace(
+            entry,
+            position=position,
+            clone=clone,
+            origin=None if entry.kind in ENVIRONMENT_KINDS else entry.origin or origins.get(entry.source),
+        )
+        for position, entry in enumerate(entries, 1)
+    ]
+
+
+class Store:
+    """`history` is oldest first. `latest` has the last entry of each place."""
+
+    def __init__(self, project: Project, lockfile: Lockfile | None = None) -> None:
+        self.root, self.scratch = project.data("raw"), project.scratch
+        self.index = self.root / INDEX
+        self.clone = _short_hash(f"{platform.node()} {project.root}")[:8]
+        self.header, self.history = Header(FORMAT), list[Entry]()
+        if self.index.exists():
+            self.header, self.history = decode_index(self.index.read_bytes(), self.index)
+        self.was_format_1 = self.header.format == 1
+        if self.was_format_1:
+            lockfile = lockfile or Lockfile.read(project.root)
+            self.header = Header(FORMAT, lockfile.index[0] if lockfile.index else None)
+            self.history = from_format_1(self.history, lockfile, project.params.recordings, self.clone)
+        self.latest = {entry.place: entry for entry in self.history}
+        self._is_written = self.index.exists() and not self.was_format_1
+        self._can_append = False
+
+    def is_news(self, entry: Entry) -> bool:
+        known = self.latest.get(entry.place)
+        return known is None or known.identity != entry.identity
+
+    def append(self, entries: Iterable[Entry]) -> list[Entry]:
+        """Records the entries that are news, whose originals must be stored already, and returns them."""
+        last = (self.history[-1].pulled_at if self.history else None) or NEVER
+        # Times only rise, whatever the clock does, because a merge orders the entries by them.
+        start = max(datetime.now(UTC), last + timedelta(microseconds=1))
+        news = [
+            replace(entry, pulled_at=start + timedelta(microseconds=number), clone=self.clone, position=None)
+            for number, entry in enumerate(filter(self.is_news, {entry.place: entry for entry in entries}.values()))
+        ]
+        if news or not self._is_written:
+            self._write(news)
+            self.history += news
+            self.latest |= {entry.place: entry for entry in news}
+        return news
+
+    def _write(self, news: list[Entry]) -> None:
+        can_append, self._can_append = self._can_append, False
+        if can_append:
+            with self.index.open("ab") as file:
+                file.write(msgspec.json.Encoder().encode_lines(news))
+                file.flush()
+                os.fsync(file.fileno())
+        else:
+            # The file may be a link into DVC's cache, be in format 1, or end in half a line.
+            with replacing(self.index, self.scratch, durable=True) as draft:
+                draft.write_bytes(encode_index(self.header, self.history + news))
+        self._is_written = self._can_append = True
+
+
+def _whole_lines(text: bytes) -> bytes:
+    """A kill or a full disk can leave half of the last line, whose file is then pulled again."""
+    return text[: text.rfind(b"\n") + 1]
+
+
+def _short_hash(text: str) -> str:
+    return hashlib.sha256(text.encode(errors="backslashreplace")).hexdigest()[:16]

@@ -1,55 +1,72 @@
 """Which of the stored files the parameters ask for."""
 
-import hashlib
 from collections.abc import Callable
 from functools import cache
 
-from pathspec import GitIgnoreSpec
+from wcmatch import glob
 
 from arcledger.project.params import API_SOURCE, Params, Source
-from arcledger.store.index import Entry, Store
-
-ENVIRONMENT_KINDS = ("metadata", "game-source")
+from arcledger.store.index import ENVIRONMENT_KINDS, Entry, Store, origin_of
 
 
 @cache
 def exclusion(patterns: tuple[str, ...]) -> Callable[[str], bool]:
-    """Tells whether a path below a source is excluded. Patterns are those of `.gitignore`."""
+    """Tells whether a path below a source is excluded, as `.gitignore` would. A folder's path ends in a slash."""
     if not patterns:
         return lambda _: False
-    return GitIgnoreSpec.from_lines(patterns).match_file
+    rules = [_rule(pattern.rstrip()) for pattern in reversed(patterns)]
+
+    @cache
+    def is_folder_excluded(folder: str) -> bool:
+        return is_excluded(f"{folder}/")
+
+    def is_excluded(path: str) -> bool:
+        # Nothing can be taken back from an excluded folder. Otherwise the last pattern that matches decides.
+        parent = path.removesuffix("/").rpartition("/")[0]
+        verdict = next((excludes for matches, excludes in rules if matches(path)), False)
+        return verdict or bool(parent and is_folder_excluded(parent))
+
+    return is_excluded
+
+
+def _rule(pattern: str) -> tuple[Callable[[str], bool], bool]:
+    """A test of whether the pattern names a path itself, and whether it then excludes it."""
+    body = pattern.removeprefix("!")
+    body = body.removeprefix("/") if "/" in body.removesuffix("/") else f"**/{body}" * bool(body)
+    body += "/*" * body.endswith("/**")  # All that a folder holds, and not the folder.
+    return glob.compile(body, flags=glob.GLOBSTAR | glob.DOTGLOB | glob.FORCEUNIX).match, not pattern.startswith("!")
 
 
 def sources_of(params: Params) -> dict[str, Source]:
     return {**params.recordings, API_SOURCE: Source(API_SOURCE)}
 
 
-def selected(store: Store, params: Params) -> list[Entry]:
-    """Every revision of the games' files, oldest first, and the latest content of each recording and card."""
-    named = {f"scorecards/{card}" for card in params.api.scorecards} | {
-        f"replays/{guid}" for guid in params.api.replays
-    }
+def selected(store: Store, params: Params) -> list[tuple[Entry, bool]]:
+    """Oldest first, the latest content of each recording and card, and every revision of the games' files.
 
-    def is_selected(entry: Entry) -> bool:
-        is_latest = store.latest[entry.source, entry.path] is entry
-        if not (entry.sha256 or (entry.problem and is_latest)):
-            return False
-        if entry.kind in ENVIRONMENT_KINDS:
-            return entry.source == API_SOURCE or entry.source in params.environments
-        if entry.source == API_SOURCE:
-            return is_latest and entry.path.rpartition("/")[0] in named
-        source = params.recordings.get(entry.source)
-        return is_latest and source is not None and not exclusion(source.exclude)(entry.path)
+    Each comes with whether it is present. A game's file that was replaced or deleted, or whose source is no longer
+    named, is only history.
+    """
+    named = {f"scorecards/{card}" for card in params.api.scorecards}
+    named |= {f"replays/{guid}" for guid in params.api.replays}
+    games = {name: exclusion(source.exclude) for name, source in params.environment_sources.items()}
+    games[API_SOURCE] = exclusion(())
+    plays = {(name, origin_of(source.path)): exclusion(source.exclude) for name, source in params.recordings.items()}
+    plays[API_SOURCE, ""] = lambda path: path.rpartition("/")[0] not in named
 
-    return list(filter(is_selected, store.history))
+    chosen = []
+    for entry in store.history:
+        is_games = entry.kind in ENVIRONMENT_KINDS
+        is_excluded = games.get(entry.source) if is_games else plays.get((entry.source, entry.origin or ""))
+        is_present = is_excluded is not None and store.latest[entry.place] is entry
+        is_wanted = (entry.sha256 or entry.problem) if is_present else (is_games and entry.sha256)
+        if is_wanted and not (is_excluded and is_excluded(entry.path)):
+            chosen.append((entry, is_present))
+    return chosen
 
 
 def pending_urls(store: Store, params: Params) -> dict[str, Source]:
     """The sources that are URLs and have not been downloaded."""
-    fetched = {(entry.source, entry.origin) for entry in store.latest.values()}
-    sources = params.recordings.items()
-    return {name: source for name, source in sources if source.is_url and (name, url_origin(source)) not in fetched}
-
-
-def url_origin(source: Source) -> str:
-    return hashlib.sha256(source.path.encode()).hexdigest()[:16]
+    urls = {name: source for name, source in params.recordings.items() if source.is_url}
+    fetched = {place[:2] for place in store.latest} if urls else set()
+    return {name: source for name, source in urls.items() if (name, origin_of(source.path)) not in fetched}

@@ -1,0 +1,57 @@
+"""A project's files as a git commit has them."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from dvc.api import DVCFileSystem
+
+from arcledger.project.folders import Project
+from arcledger.project.lockfile import Lockfile
+from arcledger.project.programs import ask_git
+from arcledger.runtime.errors import LedgerError
+
+
+class UnavailableError(LedgerError):
+    """Neither DVC's cache nor its remote gave a file."""
+
+
+@dataclass(frozen=True)
+class Commit:
+    project: Project
+    name: str  # As the user knows it.
+    sha: str
+
+    @classmethod
+    def find(cls, project: Project, name: str) -> "Commit | None":
+        sha = ask_git(project.root, "rev-parse", "--verify", "--quiet", "--end-of-options", f"{name}^{{commit}}")
+        return cls(project, name, sha.decode().strip()) if sha else None
+
+    def read(self, path: str) -> bytes | None:
+        """A file that git tracks."""
+        return ask_git(self.project.root, "cat-file", "blob", f"{self.sha}:./{path}")
+
+    @cached_property
+    def lockfile(self) -> Lockfile:
+        return Lockfile.parse(self.read("dvc.lock"))
+
+    def fetch(self, targets: Mapping[str, Path]) -> None:
+        """Copies files that DVC tracks from its cache, or from its remote if the cache lacks them."""
+        prefix = self.project.root.relative_to(self._dvc_root)
+        try:
+            self._files.get([f"/{(prefix / path).as_posix()}" for path in targets], list(map(str, targets.values())))
+        except Exception as error:  # Each kind of remote has errors of its own.
+            raise UnavailableError(f"{type(error).__name__}: {error}") from error
+        if absent := [path for path, target in targets.items() if not target.is_file()]:
+            raise UnavailableError(f"{absent[0]} is missing")
+
+    @cached_property
+    def _dvc_root(self) -> Path:
+        folders = self.project.folders_to_repository
+        return next((folder for folder in folders if (folder / ".dvc").is_dir()), self.project.root)
+
+    @cached_property
+    def _files(self) -> Any:
+        return DVCFileSystem(str(self._dvc_root), rev=self.sha, skip_instance_cache=True)

@@ -1,0 +1,39 @@
+"""What came of pulling one source."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+
+from arcledger.runtime.problems import UnreadableError
+from arcledger.store.index import Entry
+
+
+class FetchError(Exception):
+    """An item could not be fetched. The message never holds a key, a query or a reply's body."""
+
+    def __init__(self, message: str, *, status: int | None = None, can_retry: bool = False) -> None:
+        super().__init__(message)
+        self.status, self.can_retry = status, can_retry
+
+
+@dataclass
+class Outcome:
+    source: str
+    entries: list[Entry] = field(default_factory=list)  # All that it added to the index.
+    failures: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    is_failed: bool = False  # The source could not be pulled at all.
+
+    @property
+    def pulled(self) -> list[Entry]:
+        return [entry for entry in self.entries if entry.sha256 or entry.problem]
+
+    @contextmanager
+    def trying(self, what: str) -> Iterator[None]:
+        """An item that fails is noted, and the rest go on."""
+        try:
+            yield
+        except FetchError as error:
+            self.failures.append(f"{what}: {error}")
+        except UnreadableError as error:
+            self.failures.append(f"{what}: the reply is not the JSON expected ({error.problem.code})")

@@ -1,0 +1,70 @@
+"""One pull of a project: its store, checked, and what its sources have that is new."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from typing import TYPE_CHECKING
+
+from arcledger.project.folders import Project
+from arcledger.runtime.errors import LedgerError
+from arcledger.runtime.terminal import count_of, say
+from arcledger.sources.integrity import damaged_originals, refuse_forgotten_history, restore_from
+from arcledger.sources.outcome import Outcome
+from arcledger.sources.survey import Survey
+from arcledger.store.index import Store, object_file
+from arcledger.store.selection import pending_urls, selected
+
+if TYPE_CHECKING:  # A local pull does not pay for HTTP.
+    from arcledger.sources.api_client import ApiClient
+
+_under_way: ContextVar["Pulling | None"] = ContextVar("pulling", default=None)
+
+
+class Pulling:
+    def __init__(self, project: Project) -> None:
+        self.project, self.store = project, Store(project)
+        refuse_forgotten_history(project, self.store)
+        self.is_first = not any(entry.sha256 for entry in self.store.history)
+        params, damaged = project.params, damaged_originals(project, self.store)
+        self.urls = list(pending_urls(self.store, params))
+        local = [name for name, source in params.recordings.items() if not source.is_url]
+        self.surveys = [
+            *(Survey(project, self.store, name, "environments", damaged) for name in params.environment_sources),
+            *(Survey(project, self.store, name, "recordings", damaged) for name in local),
+        ]
+        self.outcomes: list[Outcome] = []
+        self.api: ApiClient | None = None
+        if damaged:
+            self._repair(damaged)
+
+    def _repair(self, before: set[str]) -> None:
+        project, store = self.project, self.store
+        restore_from(store, [item for survey in self.surveys for item in survey.spares], before)
+        damaged = damaged_originals(project, store)
+        if restored := before - damaged:
+            say(f"Restored {count_of(len(restored), 'missing or damaged original')} in data/raw from the sources.")
+        for entry in {entry.sha256: entry for entry in store.history if entry.sha256 in damaged}.values():
+            file = object_file(store.root.relative_to(project.root), str(entry.sha256))
+            say(f"{file}, the original of {entry.path}, is missing or does not match its hash.")
+        if any(entry.sha256 in damaged for entry, _ in selected(store, project.params)):
+            raise LedgerError(
+                "the raw store is damaged. Restore it with `dvc checkout --force data/raw` or `dvc pull --force`. "
+                "If no copy is left, add the path to its source's `exclude`."
+            )
+
+
+@contextmanager
+def pulling(project: Project) -> Iterator[Pulling]:
+    """The pull that is under way, as when the stage calls a flow, or else a new one."""
+    if (current := _under_way.get()) and current.project == project:
+        yield current
+        return
+    with project.writing():
+        token = _under_way.set(pull := Pulling(project))
+        try:
+            yield pull
+        finally:
+            _under_way.reset(token)
+            if pull.api:
+                pull.api.close()
+        pull.store.append([])  # Even an empty store has its index.

@@ -1,0 +1,59 @@
+"""Projects whose stages run in this process, with no DVC and no Prefect, which makes them quick."""
+
+import shutil
+import tarfile
+from unittest import mock
+
+import yaml
+
+from arcledger.project import folders
+from arcledger.sources.stored import origin_of_project
+from arcledger.store.index import Store
+from support import GAMES, NEW, ROOT, Project, cli
+
+
+class QuickProject(Project):
+    @classmethod
+    def make(cls, root, **params):
+        root.mkdir(parents=True)
+        shutil.copy(ROOT / "dvc.yaml", root)
+        project = cls(root)
+        project.params(**params)
+        return project
+
+    def params(self, **sections):
+        """Replaces whole sections."""
+        file = self.root / "params.yaml"
+        before = yaml.safe_load(file.read_text()) if file.exists() else {"compute": {"workers": 1}}
+        file.write_text(yaml.safe_dump(before | sections))
+
+    def pull(self, status=0):
+        with mock.patch("arcledger.stages.pull.reason_for_prefect", return_value=None):
+            return cli("stage", "pull", cwd=self.root, status=status).stderr
+
+    def build(self):
+        self.pull()
+        return "".join(cli("stage", name, cwd=self.root).stderr for name in ("validate", "tables"))
+
+    @property
+    def store(self):
+        return Store(folders.Project(self.root))
+
+    @property
+    def origin(self):
+        return origin_of_project(folders.Project(self.root))
+
+    def paths(self, kind="recording"):
+        return sorted(item.path for item in self.origin.inputs if item.kind == kind and item.is_present)
+
+
+def copy_of_game(folder):
+    """The demo game's newest version, in the toolkit's layout. Returns the version's folder."""
+    return shutil.copytree(GAMES.joinpath(*NEW.split("-")), folder.joinpath(*NEW.split("-")))
+
+
+def format_1_project(folder):
+    """The project that the first release made. See fixtures/make_format_1.sh."""
+    with tarfile.open(ROOT / "tests/fixtures/format-1.tar.xz") as archive:
+        archive.extractall(folder, filter="data")
+    return QuickProject(folder / "project")

@@ -1,0 +1,64 @@
+import shutil
+
+import pytest
+
+from arcledger.project.folders import Project
+from arcledger.sources.pulling import pulling
+from arcledger.stages.pull import reason_for_prefect
+from projects import QuickProject, format_1_project
+from support import DEMO
+
+
+def test_dvc_repro_adds_a_recording_to_a_project_of_the_first_release(tmp_path):
+    project = format_1_project(tmp_path)
+    query = "SELECT recording_hash, score FROM runs"
+    before = project.rows(query)
+    shutil.copy(next((DEMO / "recordings/hasty").rglob("gt01-5a1e0001*")), tmp_path / "plays")
+    output = project.repro()
+    assert "Pulled 1 file" in output
+    assert "Prefect" not in output
+    assert len(before) == 2
+    assert set(before) < set(project.rows(query))
+    assert (project.root / "data/report/index.html").exists()
+
+
+def test_a_small_pull_loads_no_heavy_library(tmp_path):
+    project = format_1_project(tmp_path)
+    (tmp_path / "plays/new.jsonl").write_text("{}")
+    output = project.run("arcledger", "stage", "pull", env={"PYTHONPROFILEIMPORTTIME": "1"}).stderr
+    imported = {line.rpartition("|")[2].strip() for line in output.splitlines()}
+    assert "Pulled 1 file" in output
+    assert "arcledger.sources.survey" in imported
+    assert not imported & {"prefect", "polars", "pandera", "duckdb", "httpx", "dvc"}
+
+
+@pytest.mark.parametrize(
+    ("files", "params", "settings", "uses_prefect"),
+    [
+        (1, {}, {}, False),
+        (201, {}, {}, True),
+        (0, {"compute": {"prefect": "always"}}, {}, False),
+        (1, {"compute": {"prefect": "always"}}, {}, True),
+        (0, {"api": {"enabled": True}}, {}, True),
+        (0, {"recordings": {"far": {"path": "http://127.0.0.1/plays.zip"}}}, {}, True),
+        (1, {}, {".env": "PREFECT_API_URL=http://127.0.0.1/api"}, True),
+        (1, {}, {"prefect.toml": 'api.url = "http://127.0.0.1/api"'}, True),
+        (1, {}, {"profiles.toml": 'active = "a"\nprofiles.a.PREFECT_API_URL = "http://127.0.0.1/api"'}, True),
+        (1, {}, {"profiles.toml": 'active = "b"\nprofiles.a.PREFECT_API_URL = "http://127.0.0.1/api"'}, False),
+    ],
+)
+def test_when_prefect_runs_a_pull(tmp_path, monkeypatch, files, params, settings, uses_prefect):
+    project = QuickProject.make(tmp_path / "project", recordings={"plays": {"path": "."}})
+    monkeypatch.setenv("PREFECT_PROFILES_PATH", str(project.root / "profiles.toml"))
+
+    def would_use_prefect():
+        with pulling(Project(project.root)) as pull:
+            return reason_for_prefect(pull) is not None
+
+    (project.root / "first.jsonl").touch()
+    assert would_use_prefect()
+    project.pull()
+    project.params(**params)
+    for name, text in (settings | {f"{number}.jsonl": "{}" for number in range(files)}).items():
+        (project.root / name).write_text(text)
+    assert would_use_prefect() == uses_prefect
