@@ -2,7 +2,10 @@
 
 import codecs
 import io
+import re
+from collections import defaultdict
 from contextlib import suppress
+from itertools import count
 
 import msgspec
 
@@ -16,6 +19,8 @@ from arcledger.runtime.problems import CutOffError, Problem, UnreadableError
 
 _decode_step = msgspec.json.Decoder(Step).decode
 _NOT_COMMON = (msgspec.DecodeError, UnicodeDecodeError, RecursionError)
+_TIME_FIRST = re.compile(rb'(\{"timestamp": ?")([^"]{10,40})"(?=,)')
+_TIMELESS_HEAD = b'{"timestamp":%d ' % PLACEHOLDER
 _SHORTEST_FRAME = 2 * GRID_CELLS
 _STEP_KEYS = {"action_input", "frame", "state", "levels_completed", "win_levels", "full_reset"}
 
@@ -43,7 +48,7 @@ def decode_block(block: bytes, first_line: int, notes: Notes) -> Decoded:
     if first_line == 1:
         refuse_other_formats(block)
     texts = io.BytesIO(block).readlines()
-    if from_end := next((count for count, text in enumerate(reversed(texts), 1) if not text.isspace()), None):
+    if from_end := next((place for place, text in enumerate(reversed(texts), 1) if not text.isspace()), None):
         notes.last_line = first_line + len(texts) - from_end
     if max(map(len, texts)) > _SHORTEST_FRAME:
         decoded = _decode_each(texts, first_line, notes, _skim(texts, notes))
@@ -57,8 +62,9 @@ def decode_block(block: bytes, first_line: int, notes: Notes) -> Decoded:
 
 def _decode_frameless(texts: list[bytes], first_line: int) -> Decoded | None:
     """The whole block at once, if every line is an ordinary step without a frame."""
+    repeats = _fold_repeats(texts)
     try:
-        steps = list(map(_decode_step, texts))
+        steps = list(map(_decode_step, repeats[0] if repeats else texts))
         for data in [step.data for step in steps]:
             if data.action_input is None or data.frame is not None:
                 return None
@@ -66,7 +72,27 @@ def _decode_frameless(texts: list[bytes], first_line: int) -> Decoded | None:
                 data.action_input.reasoning = canonical_json(data.action_input.reasoning)
     except (*_NOT_COMMON, UnreadableError):
         return None
-    return Decoded(list(range(first_line, first_line + len(texts))), steps)
+    if repeats and any(step.timestamp != PLACEHOLDER for step in steps):
+        return None  # A second `timestamp` key overrides the first.
+    return Decoded(list(range(first_line, first_line + len(texts))), steps, repeats=repeats and repeats[1:])
+
+
+def _fold_repeats(texts: list[bytes]) -> tuple[list[bytes], list[str], list[int]] | None:
+    """Most frameless lines repeat an earlier one but for their time, and need not be decoded again.
+
+    Gives the distinct lines with `PLACEHOLDER` for their time, and each line's time and index among them.
+    """
+    if not (first := _TIME_FIRST.match(texts[0])):
+        return None
+    key, width = first[1], first.end()
+    heads = b"".join([text[:width] for text in texts])
+    same_shape = rb'(?:%b[0-9TZ:.+-]{%d}")*+' % (re.escape(key), len(first[2]))
+    if len(heads) != width * len(texts) or not re.fullmatch(same_shape, heads):
+        return None
+    distinct: dict[bytes, int] = defaultdict(count().__next__)
+    indices = [distinct[text[width:]] for text in texts]
+    times = heads[len(key) : -1].decode().split(f'"{key.decode()}')
+    return [_TIMELESS_HEAD + tail for tail in distinct], times, indices
 
 
 def _decode_each(texts: list[bytes], first_line: int, notes: Notes, skimmed: dict[int, _Content]) -> Decoded:

@@ -12,7 +12,7 @@ from arcledger.read.frames import GRID_CELLS
 from arcledger.read.inputs import Input, Opener
 from arcledger.read.jobs import Part
 from arcledger.read.lines import Notes, decode_block
-from arcledger.read.rows import Rows
+from arcledger.read.rows import Folded, Rows
 from arcledger.runtime.problems import CutOffError, Problem, UnreadableError
 
 # Steps are turned into columns this often, because as Python objects they take several times the memory.
@@ -34,11 +34,11 @@ class PartNotes(msgspec.Struct):
 
 
 class Reading(NamedTuple):
-    packed_rows: bytes  # Compressed, since pickling and piping a plain frame costs a third as much as reading it.
+    packed_rows: list[tuple[bytes, ...]]  # Compressed, which is cheaper than pickling plain frames.
     parts: list[PartNotes]
 
     def rows(self) -> pl.DataFrame:
-        return pl.read_ipc_stream(self.packed_rows)
+        return pl.concat(Folded(*map(pl.read_ipc_stream, each)).unfold() for each in self.packed_rows)
 
 
 def read_job(job: list[Part]) -> Reading:
@@ -56,12 +56,15 @@ def read_job(job: list[Part]) -> Reading:
                 except UnreadableError as error:
                     result.failure, result.notes.is_abandoned = error.problem, True
                 if len(rows) >= _PENDING_STEPS:
-                    tables.append(rows.take())
+                    tables.append(_packed(rows))
             result.boards = packer.packs()
             thoughts = (aside.thought or "" for _, aside in result.notes.asides)
             result.held_bytes = sum(len(pack.cells) for pack in result.boards) + sum(map(len, thoughts))
-    table = pl.concat([*tables, rows.take()], rechunk=True)
-    return Reading(table.write_ipc_stream(None, compression="lz4").getvalue(), parts)
+    return Reading([*tables, _packed(rows)], parts)
+
+
+def _packed(rows: Rows) -> tuple[bytes, ...]:
+    return tuple(part.write_ipc_stream(None, compression="lz4").getvalue() for part in rows.take())
 
 
 def _own_blocks(part: Part, opener: Opener, result: PartNotes) -> Iterator[tuple[int, bytes]]:

@@ -2,8 +2,9 @@
 
 from collections import defaultdict
 from functools import lru_cache
-from typing import Any
+from typing import Any, NamedTuple
 
+import numpy as np
 import polars as pl
 
 from arcledger.read.frames import NO_FRAME
@@ -20,8 +21,8 @@ _FRAME_COLUMNS = {
     **dict.fromkeys(("stray_cell", "frame_hash", "animation_hash"), pl.String),
 }
 _COLUMNS = {
-    **dict.fromkeys(("file", "line", "levels_completed", "score", "win_levels", "win_score"), pl.Int32),
-    **dict.fromkeys(("timestamp", "game_id", "guid", "state", "available_actions"), pl.String),
+    **dict.fromkeys(("levels_completed", "score", "win_levels", "win_score"), pl.Int32),
+    **dict.fromkeys(("game_id", "guid", "state", "available_actions"), pl.String),
     **dict.fromkeys(("action", "reasoning", "action_game_id"), pl.String),
     **dict.fromkeys(("full_reset", "is_action_named"), pl.Boolean),
     **dict.fromkeys(("x", "y"), pl.Float64),
@@ -29,24 +30,40 @@ _COLUMNS = {
 }
 
 
+class Folded(NamedTuple):
+    """Rows in two parts, so that what many lines share is built and sent only once."""
+
+    lines: pl.DataFrame  # Each with its file, number and time, and the index of its row in `steps`.
+    steps: pl.DataFrame
+
+    def unfold(self) -> pl.DataFrame:
+        return self.lines.drop("step").hstack(self.steps[self.lines["step"]])
+
+
 class Rows:
     """Takes steps a block at a time, while they are still in the processor's cache."""
 
     def __init__(self) -> None:
         self._columns: dict[str, list[Any]] = defaultdict(list)
+        self._blocks: list[tuple[int, int, int]] = []  # The file, number of lines and first step of each.
 
     def __len__(self) -> int:
-        return len(self._columns["file"])
+        return len(self._columns["state"])
 
     def add(self, file: int, decoded: Decoded) -> None:
         columns, count = self._columns, len(decoded.steps)
+        times, indices = decoded.repeats or (
+            [None if (time := step.timestamp) is None else str(time) for step in decoded.steps],
+            range(count),
+        )
+        self._blocks.append((file, len(times), len(self)))
+        columns["line"] += decoded.lines
+        columns["timestamp"] += times
+        columns["step"] += indices
         data = [step.data for step in decoded.steps]
         actions: list[Any] = [step.action_input for step in data]
         details = [action.data or _NO_DATA for action in actions]
         ids = [action.id for action in actions]
-        columns["file"] += [file] * count
-        columns["line"] += decoded.lines
-        columns["timestamp"] += [None if (time := step.timestamp) is None else str(time) for step in decoded.steps]
         columns["game_id"] += [step.game_id or None for step in data]
         columns["guid"] += [step.guid or None for step in data]
         columns["state"] += [step.state for step in data]
@@ -65,23 +82,28 @@ class Rows:
         for index, name in enumerate(_FRAME_COLUMNS):
             columns[name] += [frame[index] for frame in decoded.frames] or [NO_FRAME[index]] * count
 
-    def take(self) -> pl.DataFrame:
-        """One row a step added since the last call."""
+    def take(self) -> Folded:
+        """The steps added since the last call."""
         columns, self._columns = self._columns, defaultdict(list)
-        rows = pl.DataFrame([_series(name, columns[name], dtype) for name, dtype in _COLUMNS.items()])
-        timestamps = parse_timestamps(rows["timestamp"])
-        own_or_actions = pl.coalesce("game_id", "action_game_id")
-        return rows.with_columns(
+        files, sizes, first_steps = np.array(self._blocks, np.int32).reshape(-1, 3).T
+        self._blocks = []
+        texts = _series("timestamp", columns["timestamp"], pl.String)
+        times = parse_timestamps(texts)
+        lines = {
+            "file": files.repeat(sizes),
+            "line": pl.Series(columns["line"], dtype=pl.Int32),
+            "step": pl.Series(columns["step"], dtype=pl.Int32) + pl.Series(first_steps.repeat(sizes)),
+            "timestamp": times,
+            "stray_timestamp": texts.set(times.is_not_null(), None) if times.null_count() else texts.clear(len(texts)),
+        }
+        steps = pl.DataFrame([_series(name, columns[name], dtype) for name, dtype in _COLUMNS.items()]).with_columns(
             pl.when(pl.col("action") == CLICK).then(pl.col("x", "y")),
-            timestamp=timestamps,
-            stray_timestamp=rows["timestamp"].set(timestamps.is_not_null(), None)
-            if timestamps.null_count()
-            else pl.lit(None, pl.String),
             levels_completed=pl.coalesce("levels_completed", "score"),
             win_levels=pl.coalesce("win_levels", "win_score"),
             says_score=pl.col("levels_completed").is_null() & pl.col("score").is_not_null(),
-            game_id=pl.when(pl.col("state").is_null()).then(own_or_actions).otherwise("game_id"),
-        ).drop("score", "win_score")
+            game_id=pl.coalesce("game_id", pl.when(pl.col("state").is_null()).then("action_game_id")),
+        )
+        return Folded(pl.DataFrame(lines), steps.drop("score", "win_score"))
 
 
 def _series(name: str, values: list[Any], dtype: Any) -> pl.Series:

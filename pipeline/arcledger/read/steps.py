@@ -67,9 +67,11 @@ class Aside(msgspec.Struct, gc=False):
 class Decoded(msgspec.Struct):
     """A block's steps, each with its line number. `frames` is as long, or empty if no step has one.
 
-    A step's reasoning has been turned into canonical JSON.
+    A step's reasoning has been turned into canonical JSON. With `repeats`, lines that differ only in their time share
+    a step: each line has its timestamp there, and its step's index.
     """
 
     lines: list[int] = []
     steps: list[Step] = []
     frames: list[Frame] = []
+    repeats: tuple[list[str], list[int]] | None = None

@@ -28,7 +28,7 @@ def check_line(line: Document) -> list[Problem]:
     if not (decoded.steps or notes.problems or notes.asides or notes.has_card):
         return [Problem("not-a-recording", "the line holds no step, expected `data` with an action and its result", 1)]
     rows.add(0, decoded)
-    return once_per_code(notes.problems + check_lone_steps(rows.take(), PartNotes(0, True, notes)))
+    return once_per_code(notes.problems + check_lone_steps(rows.take().unfold(), PartNotes(0, True, notes)))
 
 
 def check_metadata(document: Document) -> list[Problem]:
