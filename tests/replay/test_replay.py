@@ -3,12 +3,15 @@
 import json
 import os
 import random
+import shutil
 from pathlib import Path
 
+import msgspec
 import numpy as np
 import pytest
 
 from arcledger.cli.options import Reading
+from arcledger.replay.sources import game_sources
 from arcledger.validate.replays import restored_frames
 from competition import record_in_competition
 from support import (
@@ -96,7 +99,11 @@ def test_other_writers_replay_and_an_action_list_becomes_scorable(tmp_path):
 def test_duck_logs_are_tried_with_level_only_resets_first(tmp_path):
     (file,), _ = record(tmp_path / "toolkit", [RESET, *winning(1)], level_only=True)
     log = write_lines(tmp_path / "duck" / f"{NEW}_p0_events.jsonl", as_writer("duck", read_lines(file)))
-    assert replay(log)[str(log)]["resets"] == "level-only"
+    shutil.copy(log, log.with_name(f"{NEW}_p1_events.jsonl"))
+    rewrite(log, lambda lines: lines.pop())
+    assert {row["resets"] for row in replay(log.parent, "--output", tmp_path / "out").values()} == {"level-only"}
+    # The passes must not merge into their best.
+    assert column(load(tmp_path / "out"), "SELECT score > 0 FROM scorecard_scores ORDER BY score") == [False, True]
 
 
 @pytest.mark.parametrize("frames", [True, False])
@@ -127,6 +134,26 @@ def test_all_grids_are_restored_for_the_recordings_that_are_asked_for(tmp_path):
         number: np.array(line["data"]["frame"], np.uint8).tobytes() for number, line in enumerate(read_lines(framed), 1)
     }
     assert (verdicts[hashes[str(forged)]].grids, verdicts[hashes[str(forged)]].status) == ({}, "replay-mismatch")
+
+
+def test_a_play_that_is_split_over_files_is_replayed_whole(tmp_path):
+    (file,), _ = record(tmp_path / "toolkit", winning(2))
+    lines = as_writer("agents-2026", read_lines(file))
+    first = write_lines(tmp_path / "parts" / "a.jsonl", lines[:9])
+    write_lines(tmp_path / "parts" / "b.jsonl", lines[9:])
+    ((path, row),) = replay(tmp_path / "parts").items()
+    assert (path, row["status"]) == (str(first), "verified")
+    assert row["message"].endswith("2 of 4 levels")
+
+
+def test_a_source_that_is_history_is_tried_last(tmp_path):
+    with Reading([GAMES]).ledger([GAMES]) as (ledger, origin):
+        present = next(item for item in origin.inputs if item.kind == "game-source" and "c0ffee02" in item.path)
+        (tmp_path / "former.py").write_text("former")
+        former = msgspec.structs.replace(present, file=str(tmp_path / "former.py"), is_present=False)
+        sources = game_sources([present, former], ledger.validated.metadata)["gt01"]
+    assert [source.code for source in sources] == [Path(present.file).read_bytes(), b"former"]
+    assert {source.game_id for source in sources} == {NEW}
 
 
 def test_a_group_of_zombies_is_no_error(tmp_path, monkeypatch):

@@ -1,8 +1,9 @@
-"""`replay` and `render`."""
+"""`replay`, `trim` and `render`."""
 
 from collections import Counter
 from pathlib import Path
-from typing import Annotated
+from statistics import fmean
+from typing import Annotated, Any
 
 import typer
 
@@ -15,6 +16,11 @@ from arcledger.runtime.terminal import count_of, say
 Timeout = Annotated[int, typer.Option(min=1, max=86_400, metavar="SECONDS", help="The time limit for one action.")]
 _DEFAULT_TIMEOUT = Validate().replay_timeout
 _COLUMNS = ("path", "status", "line", "resets", "message", "game_id", "fits_game_id", "output")
+_SCORES = ("score_before", "score_after")
+_AS_COLUMNS = ("path", "run", "status", "levels_before", "levels_after", "line", *_SCORES)
+_TRIM_COLUMNS = ("path", "run", "status", "actions_before", "actions_after", *_SCORES)
+
+type _Row = dict[str, Any]
 
 
 @options.reads(without=["humans"])
@@ -22,12 +28,18 @@ def replay(
     reading: options.Reading,
     paths: options.Paths,
     output: Annotated[Path | None, typer.Option(metavar="DIR", help="Write the recordings here, with frames.")] = None,
+    version: Annotated[
+        str | None, typer.Option("--as", metavar="current|GAME_ID", help="Play the actions on this version instead.")
+    ] = None,
     timeout: Timeout = _DEFAULT_TIMEOUT,
     format_name: options.Format = "table",
 ) -> None:
     """Prove recordings with the engine. This runs the games' Python. Exits 1 unless every one replays."""
     from arcledger.validate.replays import Replayer
 
+    if version is not None:
+        _replay_as(reading, paths, output, version, timeout, format_name)
+        return
     with reading.ledger(paths, replay_timeout=timeout) as (ledger, origin):
         results = Replayer(ledger.validated, origin, output=output).replay_all()
     if not results:
@@ -44,11 +56,83 @@ def replay(
     print_dicts(rows, _COLUMNS[:-3] if format_name == "table" else _COLUMNS, format_name)
     statuses = Counter(result.verdict.status for result in results)
     say(", ".join(f"{count} {status}" for status, count in sorted(statuses.items(), reverse=True)) + ".")
-    if any(result.verdict.message.startswith("there is no source") for result in results):
+    _finish(rows, output, good={"verified", "replayed"})
+
+
+def _replay_as(
+    reading: options.Reading,
+    paths: list[Path],
+    output: Path | None,
+    version: str,
+    timeout: int,
+    format_name: options.FormatName,
+) -> None:
+    from arcledger.analysis.derivations import replay_runs_as
+
+    with reading.ledger(paths, replay_timeout=timeout) as (ledger, origin):
+        rows = replay_runs_as(ledger, origin, output or origin.scratch / "replayed", version)
+    rows = rows if output else [row | {"output": None} for row in rows]
+    more = ("result_line", "actions_before", "actions_after", "game_id", "as_game_id", "message", "output")
+    if played := _print_runs(rows, _AS_COLUMNS, more, format_name):
+        held = sum(row["status"] == "holds" for row in played)
+        say(f"Runs that still hold: {held:,} of {len(played):,}.{_mean_scores(played, reading)}")
+    _finish(rows, output, good={"holds"})
+
+
+@options.reads(without=["humans"])
+def trim(
+    reading: options.Reading,
+    paths: options.Paths,
+    output: Annotated[Path, typer.Option(metavar="DIR", help="Write the trimmed recordings here.")],
+    steps: Annotated[
+        int, typer.Option(min=1, max=10**12, metavar="N", help="The most engine steps to search with on one level.")
+    ] = 10_000,
+    timeout: Timeout = _DEFAULT_TIMEOUT,
+    format_name: options.Format = "table",
+) -> None:
+    """Cut the wasted actions out of each completed level, and prove the rest. This runs the games' Python."""
+    from arcledger.analysis.derivations import trim_runs
+
+    with reading.ledger(paths, replay_timeout=timeout) as (ledger, origin):
+        rows = trim_runs(ledger, origin, output, steps)
+    more = ("level_actions_before", "level_actions_after", "game_id", "line", "message", "output")
+    if played := _print_runs(rows, _TRIM_COLUMNS, more, format_name):
+        before, after = ([count for row in played for count in row[name]] for name in more[:2])
+        levels = count_of(len(before), "completed level")
+        say(f"{levels} went from {sum(before):,} actions to {sum(after):,}.{_mean_scores(played, reading)}")
+    if unfinished := {row["path"] for row in rows if row["has_run_out"]}:
+        say(f"The search ran out of steps in {count_of(len(unfinished), 'recording')}. A higher --steps may cut more.")
+    _finish(rows, output, good={"trimmed", "unchanged"})
+
+
+def _print_runs(
+    rows: list[_Row], columns: tuple[str, ...], more: tuple[str, ...], format_name: options.FormatName
+) -> list[_Row]:
+    """Returns the runs that were played. A table leaves out `more`."""
+    if not rows:
+        raise UsageError("there is no recording to play.")
+    print_dicts(rows, columns if format_name == "table" else columns + more, format_name)
+    missed = {row["path"]: row for row in rows if row["actions_after"] is None}
+    for path, row in missed.items():
+        say(f"{path}{f':{row["line"]}' if row['line'] else ''} is left out: {row['message']}.")
+    return [row for row in rows if row["actions_after"] is not None]
+
+
+def _mean_scores(rows: list[_Row], reading: options.Reading) -> str:
+    scored = [row for row in rows if all(row[name] is not None for name in _SCORES)]
+    if not scored:
+        return ""
+    before, after = (fmean(row[name] for row in scored) for name in _SCORES)
+    budget = f", within {reading.budget:g} times each baseline," if reading.budget else ""
+    return f" The mean score of {count_of(len(scored), 'run')}{budget} goes from {before:.3f} to {after:.3f}."
+
+
+def _finish(rows: list[_Row], output: Path | None, good: set[str]) -> None:
+    if any((row["message"] or "").startswith("there is no source") for row in rows):
         say("Pass the folder with the games' sources as --environments.")
     if output:
-        say(f"Wrote {count_of(sum(bool(result.output) for result in results), 'recording')} to {output}.")
-    if statuses["replay-mismatch"] or statuses["not replayable"]:
+        say(f"Wrote {count_of(len({row['output'] for row in rows} - {None}), 'recording')} to {output}.")
+    if any(row["status"] not in good for row in rows):
         raise typer.Exit(1)
 
 
@@ -89,4 +173,4 @@ def render(
     say(f"Wrote {output}.")
 
 
-COMMANDS = (replay, render)
+COMMANDS = (replay, trim, render)

@@ -29,7 +29,9 @@ def play_through(play: Play, outcome: Outcome) -> None:
                 if not play.goes_on:
                     outcome.mismatch = mismatch
                     return
-                outcome.partings.setdefault(guid, Parting(move.line, mismatch))
+                parting = outcome.partings.setdefault(guid, Parting(move.line, mismatch))
+                if not parting.result_line and difference(msgspec.structs.replace(move, frame_hash=None), result):
+                    parting.result_line = move.line
             if move.animation_hash and move.animation_hash != result.frame().animation_hash:
                 outcome.animation_lines.append(move.line)
             if play.keeps_grids and (cells := result.frame().cells):

@@ -51,8 +51,11 @@ class Play(msgspec.Struct):
 
 
 class Parting(msgspec.Struct):
+    """Where a play first differs from its recording."""
+
     line: int
     difference: str
+    result_line: int | None = None  # Where more than the board first differs.
 
 
 class Outcome(msgspec.Struct):

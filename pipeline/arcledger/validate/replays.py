@@ -2,7 +2,6 @@
 
 import hashlib
 import itertools
-import re
 import threading
 import uuid
 from collections.abc import Callable, Iterable, Iterator
@@ -16,7 +15,9 @@ import msgspec
 import polars as pl
 
 from arcledger.read.inputs import Input
+from arcledger.read.writers import duck
 from arcledger.replay.messages import Move
+from arcledger.replay.outputs import OutputNames, mark_in
 from arcledger.replay.runner import Runner
 from arcledger.replay.sources import game_sources
 from arcledger.replay.verdicts import Case, Run, Verdict, judge
@@ -59,15 +60,16 @@ class Replayer:
         self._sources = game_sources(self.origin.inputs, self.validated.metadata)
         self._inputs = {(item.source, item.path): item for item in self.origin.inputs if item.kind == "recording"}
         self._runners: dict[int, Runner] = {}
-        self._taken = {Path(item.file).resolve() for item in self.origin.inputs} if self.output else set()
-        self._lock = threading.Lock()
+        scorecards = self.validated.files.select(pl.coalesce("scorecard_id", "folder_id")).to_series()
+        self._names = self.output and OutputNames(self.output, scorecards, self.origin.inputs)
 
     def replay_all(self) -> list[Result]:
         return sorted(self.results(), key=lambda result: (result.item.source, result.item.path))
 
     def results(self) -> Iterator[Result]:
-        """In no fixed order."""
-        files = (self.validated.files if self.files is None else self.files).filter(~pl.col("is_card"))
+        """In no fixed order. A play that is split over files is replayed whole, under its first part's name."""
+        files = self.validated.files if self.files is None else self.files
+        files = files.filter(~pl.col("is_card"), pl.col("part_of").is_null())
         waiting: dict[str, list[_File]] = {}
         for file in files.iter_rows(named=True):
             if verdict := self._obstacle(file) or self._cached(file):
@@ -131,14 +133,15 @@ class Replayer:
                 [Move(*row) for row in moves.select(Move.__struct_fields__).iter_rows()],
                 file["has_outcomes"],
                 self._sources[file["game_id"].partition("-")[0]],
-                "level-only" if file["writer"] == "duck" else self.origin.params.validate.resets,
+                "level-only" if file["writer"] == duck.NAME else self.origin.params.validate.resets,
                 self.origin.params.validate.replay_timeout,
                 draft.resolve() if self.output else None,
                 self.keeps_grids,
+                mark_in(item) if self.output and file["derived_from"] else None,
             )
             result = Result(item, case.recording_hash, case.game_id, self.work(case, runner.run), was_played=True)
-            if self.output and result.verdict.resets:
-                result.output = self._free_name(self.output, file["folder_id"], result.verdict)
+            if self._names and result.verdict.resets:
+                result.output = self._names.take(file["scorecard_id"] or file["folder_id"], result.verdict)
                 publish(draft, result.output)
         if self.cache and not result.verdict.is_transient:
             with replacing(self._cache_file(self.cache, file), self.origin.scratch) as draft:
@@ -160,20 +163,6 @@ class Replayer:
             with suppress(OSError, msgspec.DecodeError):
                 return msgspec.json.decode(self._cache_file(self.cache, file).read_bytes(), type=Verdict)
         return None
-
-    def _free_name(self, output: Path, folder: str, verdict: Verdict) -> Path:
-        """The toolkit's layout, unless that would overwrite an input or another result."""
-        folder, game_id, guid = map(_as_file_name, (folder, verdict.fits_game_id or "", verdict.guid or ""))
-        with self._lock:
-            copies = (f"-restored{number}" if number else "" for number in itertools.count())
-            names = (output / folder / f"{game_id}{copy}-{guid}.jsonl" for copy in copies)
-            target = next(name for name in names if name.resolve() not in self._taken)
-            self._taken.add(target.resolve())
-        return target
-
-
-def _as_file_name(text: str) -> str:
-    return re.sub(r"[^\w-]", "_", text)[:100]
 
 
 def restored_frames(validated: Validated, origin: Origin, hashes: Iterable[str]) -> Iterator[tuple[str, Verdict]]:

@@ -1,0 +1,59 @@
+"""Where a recording that the engine wrote goes, and the mark that it inherits."""
+
+import itertools
+import re
+import threading
+from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path
+
+import msgspec
+
+from arcledger.read.inputs import Input, Opener
+from arcledger.replay.verdicts import Verdict
+
+
+class OutputNames:
+    """The toolkit's layout. Each scorecard keeps a folder of its own, or passes would merge into their best of N."""
+
+    def __init__(self, output: Path, scorecard_ids: Iterable[str], inputs: Iterable[Input]) -> None:
+        self._taken = {Path(item.file).resolve() for item in inputs}
+        self._lock = threading.Lock()
+        self._folders: dict[str, Path] = {}
+        used = set()
+        for scorecard_id in sorted(set(scorecard_ids)):
+            name = "/".join(_safe(part) for part in scorecard_id.split("/") if part) or "_"
+            name = next(each for each in _numbered(name, "-") if each.casefold() not in used)
+            used.add(name.casefold())
+            self._folders[scorecard_id] = output / name
+
+    def take(self, scorecard_id: str, verdict: Verdict) -> Path:
+        """A name that overwrites neither an input nor another result."""
+        game_id, guid = _safe(verdict.fits_game_id or ""), _safe(verdict.guid or "")
+        names = (self._folders[scorecard_id] / f"{start}-{guid}.jsonl" for start in _numbered(game_id, "-restored"))
+        with self._lock:
+            target = next(name for name in names if name.resolve() not in self._taken)
+            self._taken.add(target.resolve())
+        return target
+
+
+def _safe(text: str) -> str:
+    return re.sub(r"[^\w-]", "_", text)[:100]
+
+
+def _numbered(name: str, separator: str) -> Iterable[str]:
+    return (f"{name}{separator}{number}" if number else name for number in itertools.count())
+
+
+class _Marked(msgspec.Struct):
+    derived: dict[str, object]
+
+
+def mark_in(item: Input) -> bytes | None:
+    """The JSON that marks a file as derived."""
+    with Opener() as opener:
+        for _, block in opener.jsonl(item):
+            for line in block.splitlines():
+                with suppress(msgspec.DecodeError, UnicodeError):
+                    return msgspec.json.encode(msgspec.json.decode(line, type=_Marked).derived)
+    return None
