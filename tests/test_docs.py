@@ -18,8 +18,10 @@ from support import (
     RESET,
     ROOT,
     UP,
+    column,
     fetch,
     load,
+    read_lines,
     record,
     rewrite,
     winning,
@@ -73,6 +75,23 @@ print(6 * 7)
     assert samples.refreshed(page.format("stale\n", "")) == page.format("careful\nhasty\n", "42\n")
     with pytest.raises(samples.SampleError, match="exits 2"):
         samples.refreshed("```console\n$ arcledger score nowhere\n...\n```")
+
+
+def test_the_score_worked_by_hand_is_the_products():
+    page = (DOCS / "worked-score.md").read_text()
+    (file,) = DEMO.glob("recordings/hasty/*/*-19fac67a-*.jsonl")
+    completed = [line["data"]["levels_completed"] for line in read_lines(file)]
+    assert f"has {len(completed)} lines" in page
+    assert "rises on lines {}, {} and {}".format(*(completed.index(level) + 1 for level in (1, 2, 3))) in page
+
+    tables = load(file)
+    rows = re.findall(r"^\| (\d) \| (\d+) \| (\d+) \|.*\| ([\d.]+) \|$", page, re.MULTILINE)
+    query = "SELECT level, baseline_actions, actions, round(score, 3) FROM level_scores"
+    assert [tuple(map(float, row)) for row in rows] == tables.execute(query).fetchall()
+    mean, cap = re.findall(r"^> (.+) = ([\d.]+)$", page, re.MULTILINE)
+    for working, result in (mean, cap):
+        assert eval(working.replace("×", "*")) == pytest.approx(float(result), abs=1e-3)
+    assert column(tables, "SELECT round(score, 3) FROM runs") == [min(float(mean[1]), float(cap[1]))]
 
 
 def test_links_lead_somewhere():

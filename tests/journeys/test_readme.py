@@ -1,25 +1,25 @@
-"""The README, as a new user follows it."""
+"""The README's ways to start, as a new user follows them. `test_samples.py` has its other commands."""
 
+import os
 import re
-import sys
-from pathlib import Path
+import shutil
 
-from support import (
-    ROOT,
-    Project,
-    copy_of_checkout,
-)
+import pytest
+
+from support import DEMO, GAMES, ROOT, copy_of_checkout, run
 
 
-def blocks(language):
-    return re.findall(rf"```{language}\n(.+?)```", (ROOT / "README.md").read_text(), re.DOTALL)
+@pytest.mark.skipif(not shutil.which("uv"), reason="needs uv")
+def test_the_installed_tool_builds_a_project_anywhere(tmp_path):
+    (install,) = re.findall(r"^uv tool install .*", (ROOT / "README.md").read_text(), re.MULTILINE)
+    places = {"UV_TOOL_DIR": str(tmp_path / "tools"), "UV_TOOL_BIN_DIR": str(tmp_path / "bin")}
+    clone = copy_of_checkout(tmp_path / "clone")
+    run(*install.split(), cwd=clone, env=places)
+    shutil.rmtree(clone)
 
-
-def test_the_readme_works_from_top_to_bottom(tmp_path, prefect_server):
-    clone = Project(copy_of_checkout(tmp_path / "clone"), {"PREFECT_API_URL": prefect_server[0]})
-    (clone.root / ".venv").symlink_to(Path(sys.executable).parents[1])
-    clone.repro()
-    for line in "".join(blocks("console")).splitlines():
-        done = clone.run("bash", "-c", line.removeprefix("uv run "), status=int(line.endswith("# exits 1")))
-    assert "changed 1 baseline under the same hash" in done.stderr
-    assert "hasty" in clone.run(sys.executable, "-c", *blocks("python")).stdout
+    only_the_tool = {"PATH": f"{tmp_path / 'bin'}{os.pathsep}{os.defpath}"}
+    project, careful = tmp_path / "project", DEMO / "recordings" / "careful"
+    run("arcledger", "init", project, "--recordings", careful, "--environments", GAMES, env=only_the_tool)
+    run("dvc", "repro", cwd=project, env=only_the_tool)
+    assert "99.799" in run("arcledger", "sql", "FROM agent_scores", cwd=project, env=only_the_tool).stdout
+    assert (project / "data" / "report" / "index.html").exists()
