@@ -108,7 +108,7 @@ def test_nothing_pulled_is_lost(tmp_path, new_project):
     with zipfile.ZipFile(plays / "more.zip", "w") as archive:
         archive.write(scratch, "../../../outside.jsonl")
     scratch.unlink()
-    (plays / "cut.jsonl.gz").write_bytes(gzip.compress(whole)[:-20])
+    (plays / "cut.jsonl.gz").write_bytes(gzip.compress(whole)[:20])
     project = new_project(plays)
     project.repro("tables")
     assert project.rows("SELECT levels_completed FROM runs") == [(1,), (1,)]

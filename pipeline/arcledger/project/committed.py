@@ -4,9 +4,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any
 
 from dvc.api import DVCFileSystem
+from dvc.repo import Repo
 
 from arcledger.project.folders import Project
 from arcledger.project.lockfile import Lockfile
@@ -39,19 +39,13 @@ class Commit:
 
     def fetch(self, targets: Mapping[str, Path]) -> None:
         """Copies files that DVC tracks from its cache, or from its remote if the cache lacks them."""
-        prefix = self.project.root.relative_to(self._dvc_root)
         try:
-            self._files.get([f"/{(prefix / path).as_posix()}" for path in targets], list(map(str, targets.values())))
+            # Unlike DVCFileSystem(rev=...), this finds a DVC repository in a subfolder, and uses today's remote.
+            with Repo(str(self.project.root)) as repo:
+                prefix = self.project.root.relative_to(repo.root_dir)
+                with repo.switch(self.sha):
+                    files = DVCFileSystem(repo=repo)
+                    for path, target in targets.items():
+                        files.get_file(f"/{(prefix / path).as_posix()}", str(target))
         except Exception as error:  # Each kind of remote has errors of its own.
             raise UnavailableError(f"{type(error).__name__}: {error}") from error
-        if absent := [path for path, target in targets.items() if not target.is_file()]:
-            raise UnavailableError(f"{absent[0]} is missing")
-
-    @cached_property
-    def _dvc_root(self) -> Path:
-        folders = self.project.folders_to_repository
-        return next((folder for folder in folders if (folder / ".dvc").is_dir()), self.project.root)
-
-    @cached_property
-    def _files(self) -> Any:
-        return DVCFileSystem(str(self._dvc_root), rev=self.sha, skip_instance_cache=True)
