@@ -1,9 +1,7 @@
 """Reaching a Prefect server: the user's, or one of our own on loopback."""
 
-import _thread
 import os
 import re
-import signal
 import sqlite3
 import subprocess
 import sys
@@ -117,22 +115,21 @@ class _Child:
 
     @contextmanager
     def watched(self) -> Iterator[None]:
-        """Interrupts the block if the server dies, which Prefect's client would take minutes to believe."""
+        """Ends this process if the server dies. Prefect's client would retry for minutes, and the store survives."""
         process, is_over = self._process, threading.Event()
         assert process
 
         def watch() -> None:
             process.wait()
             if not is_over.is_set():
-                _thread.interrupt_main(signal.SIGTERM)
+                say("arcledger: Prefect's server stopped unexpectedly. What was pulled is kept, so run this again.")
+                os._exit(1)
 
         threading.Thread(target=watch, daemon=True).start()
         try:
             yield
         finally:
             is_over.set()
-            if process.returncode is not None:
-                raise LedgerError("Prefect's server stopped unexpectedly. What was pulled is kept, so run this again.")
 
     def stop(self) -> None:
         if self._process:
