@@ -12,7 +12,7 @@ from arcledger.project.folders import Project
 
 _DEFAULTS = {
     # Everything is logged to the server. The terminal gets the stages' own messages, with no tracebacks.
-    "PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL": "100",
+    "PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL": "CRITICAL",
     "PREFECT_LOGGING_ROOT_LEVEL": "CRITICAL",
     "PREFECT_LOGGING_INTERNAL_LEVEL": "CRITICAL",
 }

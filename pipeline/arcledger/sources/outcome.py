@@ -4,11 +4,12 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
+from arcledger.runtime.errors import LedgerError
 from arcledger.runtime.problems import UnreadableError
 from arcledger.store.index import Entry
 
 
-class FetchError(Exception):
+class FetchError(LedgerError):
     """An item could not be fetched. The message never holds a key, a query or a reply's body."""
 
     def __init__(self, message: str, *, status: int | None = None, can_retry: bool = False) -> None:
