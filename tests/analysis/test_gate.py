@@ -160,9 +160,9 @@ def test_markdown_is_a_whole_comment(folder, tmp_path):
     (tmp_path / name).symlink_to(folder / "crashed")
     command = "compare", folder / "thrice", name, "--fail-on-regression", "--format", "markdown"
     comment = cli(*command, cwd=tmp_path, status=1).stdout
-    assert comment.startswith(r"### The gate fails: \<b\>@&zwj;team\|\*x\* against ")
+    assert comment.startswith(r"### The gate fails: &lt;b&gt;@&zwj;team\|\*x\* against ")
     assert f"**Missing from B: {IDS[0]}, {IDS[1]}." in comment
     assert "- Asked over passes" in comment
     shown, folded = comment.split("<details>")
     assert (shown.count("\n| game |"), folded.count("\n| game |")) == (5, 18)
-    cli(*command, "--allow-missing", cwd=tmp_path)
+    assert "under a budget of 5 times" in cli(*command, "--allow-missing", "--budget", 5, cwd=tmp_path).stdout

@@ -26,12 +26,9 @@ _UNRECORDED = "FROM runs WHERE list_contains(?, scorecard_id) AND list_contains(
 _EXPLAINED_SHARE = 0.8
 _MOST_LEVELS = 10
 _LEVEL_LOSSES = """
-    WITH best_runs AS (
-        SELECT recording_hash, run FROM runs WHERE list_contains($1, scorecard_id) AND list_contains($2, game_id)
-        QUALIFY row_number() OVER (PARTITION BY scorecard_id, game_id ORDER BY score DESC, recording_hash, run) = 1
-    )
     SELECT game_id, level, avg(score ORDER BY scorecard_id) AS score, avg(points_lost ORDER BY scorecard_id) AS lost
-    FROM level_scores SEMI JOIN best_runs USING (recording_hash, run)
+    FROM level_scores
+    WHERE is_best AND list_contains(?, scorecard_id) AND list_contains(?, game_id)
     GROUP BY game_id, level
     ORDER BY game_id, level
 """
@@ -99,6 +96,8 @@ def compare(
     ]
     if lone:
         notes.append(f"With one pass for {' and for '.join(lone)}, run-to-run noise is unknown.")
+    if budget := reference.scorecards[0]["budget"]:
+        notes.append(f"The scores are under a budget of {budget:g} times the baseline, so they are not official ones.")
     notes += describe_missing(missing)
     notes += [note for side in (a, b) for note in _limits(tables, side, shared)]
     if levels := _main_levels(tables, a, b, shared):

@@ -64,7 +64,7 @@ def missing_games(tables: Connection, reference: Side, candidate: Side) -> list[
             others = f" and {len(paths) - 1:,} more" * (len(paths) > 1)
             return f"B had {count_of(len(paths), 'recording')} rejected ({paths[0]}{others})"
         if not b.game_ids[game]:
-            return "B did not play it"
+            return "B has no run of it"
         if not a.scored_ids[game]:
             return None
         if not b.scored_ids[game]:

@@ -1,6 +1,5 @@
 """`compare` and `diff`."""
 
-import re
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
@@ -8,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from arcledger.cli import options
-from arcledger.cli.output import print_dicts
+from arcledger.cli.output import markdown_text, print_dicts
 from arcledger.cli.sides import open_sides
 from arcledger.runtime.errors import UsageError
 from arcledger.runtime.terminal import printable, say
@@ -83,9 +82,8 @@ def _print_comment(title: str, comparison: "Comparison", ruling: "Ruling | None"
 
 
 def _as_text(sentence: str) -> str:
-    """Names stay text. A joiner after `@` keeps an agent's name from notifying someone."""
-    escaped = re.sub(r"[\\`*_\[\]<>&|~#$]", r"\\\g<0>", printable(sentence).replace("\n", "\\n"))
-    return escaped.replace("@", "@&zwj;")
+    """A joiner after `@` keeps an agent's name from notifying someone."""
+    return markdown_text(sentence).replace("@", "@&zwj;")
 
 
 @options.reads(without=["humans", "agent", "budget"])

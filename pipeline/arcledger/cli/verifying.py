@@ -1,3 +1,79 @@
 """`bundle` and `verify`."""
 
-COMMANDS = ()
+import hashlib
+from collections import Counter
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from arcledger.cli import options
+from arcledger.cli.output import print_rows
+from arcledger.cli.sides import open_sides
+from arcledger.project.folders import Project
+from arcledger.runtime.errors import UsageError
+from arcledger.runtime.terminal import count_of, say
+from arcledger.runtime.workers import Compute
+
+
+@options.reads(without=["humans"])
+def bundle(
+    reading: options.Reading,
+    agent_name: Annotated[str, typer.Argument(metavar="AGENT", help="An agent, a scorecard id, a source or a path.")],
+    output: Annotated[Path, typer.Option(metavar="FILE.zip", help="The bundle to write.")],
+    paths: options.OptionalPaths = None,
+    sources: Annotated[bool, typer.Option("--sources", help="Include the games' Python, for a replay.")] = False,
+    thoughts: Annotated[bool, typer.Option("--thoughts", help="Include the agent's reasoning and logs.")] = False,
+) -> None:
+    """Pack one agent's result into a reproducible zip, with all that is needed to compute it again."""
+    if output.suffix.lower() != ".zip" or output.is_dir():
+        raise UsageError("--output names the file to write, and ends in .zip.")
+    from arcledger.analysis.bundles import writing
+
+    with open_sides(reading, [agent_name], paths, writing.TABLES) as (tables, origin, (side,)):
+        manifest = writing.write_bundle(tables, origin, side, output, with_sources=sources, with_thoughts=thoughts)
+    say(manifest.summary)
+    if sources and (sourceless := manifest.games_without_source):
+        say(f"No source was found for {', '.join(sourceless)}. Pass the games' folder as --environments.")
+    say(f"Wrote {output}, with {count_of(len(manifest.files), 'file')}. Its SHA-256 is {_sha256(output)}.")
+
+
+def verify(
+    file: Annotated[
+        Path | None, typer.Argument(metavar="[BUNDLE]", help="A bundle. Without one, the project.", readable=False)
+    ] = None,
+    replay: Annotated[
+        bool, typer.Option("--replay", help="Also prove each recording with the engine. This runs the games' Python.")
+    ] = False,
+    environments: Annotated[
+        list[Path] | None, typer.Option(metavar="DIR", help="Games' sources to replay on, in place of the bundle's.")
+    ] = None,
+    workers: options.Workers = None,
+    format_name: options.Format = "table",
+) -> None:
+    """Compute a bundle's claim, or the project's tables, again from the originals. Exits 1 if they differ."""
+    if environments and not (file and replay):
+        raise UsageError("--environments gives the sources for the replay of a bundle. It needs BUNDLE and --replay.")
+    from arcledger.analysis import audit
+    from arcledger.analysis.bundles.verifying import verify_bundle
+    from arcledger.analysis.checks import Check
+
+    if file:
+        checks = verify_bundle(file, Compute(workers or "auto"), replay=replay, environments=environments or ())
+    else:
+        checks = audit.verify_project(Project.find(Path()), Compute(workers) if workers else None, replay=replay)
+    print_rows(checks, Check._fields, format_name)
+    counts = Counter(check.status for check in checks)
+    if counts["error"]:
+        say(f"Not verified: {count_of(counts['error'], 'error')}.")
+        raise typer.Exit(1)
+    warnings = f", with {count_of(counts['warning'], 'warning')}" * bool(counts["warning"])
+    say(f"Verified{warnings}." + (f" The bundle's SHA-256 is {_sha256(file)}." if file else ""))
+
+
+def _sha256(file: Path) -> str:
+    with file.open("rb") as stream:
+        return hashlib.file_digest(stream, "sha256").hexdigest()
+
+
+COMMANDS = (bundle, verify)

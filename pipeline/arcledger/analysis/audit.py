@@ -1,0 +1,162 @@
+"""Whether a project's tables follow from the originals in its store."""
+
+import dataclasses
+import hashlib
+import json
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+
+import duckdb
+import msgspec
+
+from arcledger.analysis.checks import Check, replay_checks
+from arcledger.project.folders import Project
+from arcledger.project.lockfile import Lockfile, md5_of
+from arcledger.read.inputs import as_finding, decompressed
+from arcledger.runtime.errors import LedgerError
+from arcledger.runtime.problems import UnreadableError
+from arcledger.runtime.terminal import count_of, progress
+from arcledger.runtime.workers import Compute
+from arcledger.sources.stored import origin_of_project
+from arcledger.store.index import Store, object_file
+from arcledger.tables.database import Connection, literal, parquet
+from arcledger.tables.ledger import ledger_of
+from arcledger.tables.metrics import metrics_of
+from arcledger.tables.publish import write_tables
+from arcledger_schemas.tables import TABLES
+
+_LOCKED = ("data/raw", "data/tables", "data/arc.duckdb", "metrics.json")
+_REBUILD = "Run `dvc repro --force` to build it again."
+_RESTORE = "Restore it with `dvc checkout --force data/raw`, or with `dvc pull`."
+_BLOCK_BYTES = 2**20
+
+
+def verify_project(project: Project, compute: Compute | None = None, *, replay: bool = False) -> list[Check]:
+    """Reads every original again. It uses no cache, and changes nothing in the project."""
+    store = Store(project)
+    if not store.index.exists():
+        raise LedgerError(f"{store.root} is not there yet. Run `dvc repro`, or `dvc pull` to fetch a teammate's store.")
+    checks = _store_checks(store)
+    # Tables built from damaged originals would differ, and say nothing new.
+    if any(check.status == "error" for check in checks):
+        return checks
+    with tempfile.TemporaryDirectory(prefix="arcledger-") as folder:
+        origin = origin_of_project(project)
+        params = msgspec.structs.replace(origin.params, compute=compute or origin.params.compute)
+        origin = dataclasses.replace(origin, params=params, caches=Path(folder, "caches"), scratch=Path(folder))
+        with ledger_of(origin) as ledger:
+            write_tables(ledger, fresh := Path(folder, "tables"), origin.scratch)
+            checks += _table_checks(ledger.connection, fresh, project)
+            checks.append(_metrics_check(ledger.connection, project.root / "metrics.json"))
+            checks += _lock_checks(project)
+            if replay:
+                checks += replay_checks(ledger.connection, origin)
+    return checks
+
+
+def _store_checks(store: Store) -> list[Check]:
+    """All of the history, including what the parameters no longer select."""
+    entries = {entry.sha256: entry for entry in store.history if entry.sha256}
+    faults = []
+    with progress("Hashing originals", len(entries)) as advance:
+        for sha256, entry in entries.items():
+            file = Path(object_file(store.root, sha256))
+            if _content_hash(file) != sha256:
+                state = "was changed" if file.exists() else "is missing"
+                message = f"The original of {entry.path} in {entry.source} {state}. {_RESTORE}"
+                faults.append(Check("error", "store", f"data/raw/{file.relative_to(store.root)}", message))
+            advance()
+    return faults or [Check("ok", "store", "data/raw", f"The hashes match {count_of(len(entries), 'original')}.")]
+
+
+def _content_hash(file: Path) -> str | None:
+    digest = hashlib.sha256()
+    try:
+        with as_finding(), decompressed(file) as stream:
+            while block := stream.read(_BLOCK_BYTES):
+                digest.update(block)
+    except UnreadableError:
+        return None
+    return digest.hexdigest()
+
+
+def _table_checks(connection: Connection, fresh: Path, project: Project) -> Iterator[Check]:
+    folder, database = project.data("tables"), project.data("arc.duckdb")
+    expected = {table: parquet([fresh / f"{table}.parquet"]) for table in TABLES}
+    if folder.is_dir():
+        files = {file.name.removesuffix(".parquet"): parquet([file]) for file in sorted(folder.iterdir())}
+        yield from _same_rows(connection, "data/tables", expected, files)
+    else:
+        yield Check("error", "tables", "data/tables", "It is missing. Run `dvc pull` or `dvc repro`.")
+    try:
+        connection.execute(f"ATTACH {literal(database)} AS built (READ_ONLY)")
+    except duckdb.Error as error:
+        yield Check("error", "tables", "data/arc.duckdb", f"It cannot be opened: {error}")
+        return
+    names = connection.execute("SELECT table_name FROM duckdb_tables() WHERE database_name = 'built'").fetchall()
+    yield from _same_rows(connection, "data/arc.duckdb", expected, {name: f"built.{name}" for (name,) in names})
+
+
+def _same_rows(connection: Connection, place: str, expected: dict[str, str], built: dict[str, str]) -> list[Check]:
+    faults = []
+    for table in dict.fromkeys([*expected, *built]):
+        if table not in expected or table not in built:
+            fault: str | None = "is extra" if table in built else "is missing"
+        else:
+            fault = _difference(connection, expected[table], built[table])
+        if fault:
+            faults.append(Check("error", "tables", place, f"The table {table} {fault}. {_REBUILD}"))
+    return faults or [Check("ok", "tables", place, f"All {len(expected)} tables follow from the originals.")]
+
+
+def _difference(connection: Connection, expected: str, built: str) -> str | None:
+    def count(left: str, right: str) -> int:
+        return int(connection.execute(f"SELECT count(*) FROM (FROM {left} EXCEPT ALL FROM {right})").fetchall()[0][0])
+
+    try:
+        shapes = [
+            [row[:2] for row in connection.execute(f"DESCRIBE FROM {each}").fetchall()] for each in (expected, built)
+        ]
+        if shapes[0] != shapes[1]:
+            return "has other columns than this arcledger writes"
+        foreign, lacking = count(built, expected), count(expected, built)
+    except (duckdb.IOException, duckdb.InvalidInputException, duckdb.SerializationException):
+        return "is damaged"
+    if foreign or lacking:
+        return f"has {count_of(foreign, 'row')} that the originals do not give, and lacks {lacking:,} that they do"
+    return None
+
+
+def _metrics_check(connection: Connection, file: Path) -> Check:
+    try:
+        is_same = json.loads(file.read_bytes()) == json.loads(json.dumps(metrics_of(connection)))
+    except (OSError, ValueError):
+        return Check("error", "metrics", file.name, f"It is missing or damaged. {_REBUILD}")
+    if is_same:
+        return Check("ok", "metrics", file.name, "Its figures follow from the originals.")
+    return Check("error", "metrics", file.name, f"Its figures are not those that the originals give. {_REBUILD}")
+
+
+def _lock_checks(project: Project) -> list[Check]:
+    """DVC's own status trusts the files' times, so they are hashed here."""
+    stages = Lockfile.read(project.root).stages.values()
+    locked = {out["path"]: out.get("md5") for stage in stages for out in stage.get("outs", [])}
+    faults = [
+        Check("error", "lock", path, "It is not what dvc.lock records. Run `dvc checkout` or `dvc repro`.")
+        for path in _LOCKED
+        if path not in locked or locked[path] != _dvc_hash(project.root / path)
+    ]
+    return faults or [Check("ok", "lock", "dvc.lock", "It records exactly this store and these tables.")]
+
+
+def _dvc_hash(path: Path) -> str | None:
+    """DVC names a folder by the hash of a JSON list of its files."""
+    if path.is_file():
+        with path.open("rb") as file:
+            return hashlib.file_digest(file, lambda: hashlib.md5(usedforsecurity=False)).hexdigest()
+    if not path.is_dir():
+        return None
+    names = sorted(file.relative_to(path).as_posix() for file in path.rglob("*") if file.is_file())
+    listing = json.dumps([{"md5": _dvc_hash(path / name), "relpath": name} for name in names])
+    return f"{md5_of(listing.encode())}.dir"

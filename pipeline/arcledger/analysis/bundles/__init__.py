@@ -1,0 +1,1 @@
+"""One agent's result in a zip, with all that is needed to compute it again."""

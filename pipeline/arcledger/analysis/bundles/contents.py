@@ -1,0 +1,112 @@
+"""Which files go into a bundle, and under what names. No name says where a file lay on this machine."""
+
+import re
+from collections.abc import Iterator
+from pathlib import PurePosixPath
+
+import msgspec
+
+from arcledger.analysis.bundles.manifest import ENVIRONMENTS, RECORDINGS, folder_of
+from arcledger.analysis.sides import Side
+from arcledger.read.inputs import Input
+from arcledger.read.privacy import scrubbed
+from arcledger.replay.sources import game_sources
+from arcledger.runtime.errors import LedgerError, UsageError
+from arcledger.runtime.filenames import ARCHIVE, COMPRESSED
+from arcledger.sources.origin import Origin
+from arcledger.tables.database import Connection, Row, fetch
+from arcledger.validate.metadata import check_revisions
+
+# Copies are packed too, since a copy's name, folder or card line may be what places the counted file.
+_FILES = """
+    SELECT source, path, false AS is_copy FROM runs WHERE list_contains($1, scorecard_id)
+    UNION SELECT source, path, false FROM cards WHERE list_contains($1, scorecard_id)
+    UNION SELECT source, path, copy_of IS NOT NULL FROM recordings
+    WHERE list_contains($1, scorecard_id) AND status <> 'rejected'
+    ORDER BY is_copy, source, path
+"""
+_GAMES = """
+    SELECT game_id, title, tags, baseline_actions FROM games
+    WHERE game_id IN (
+        SELECT game_id FROM runs WHERE list_contains($1, scorecard_id)
+        UNION SELECT game_id FROM recordings WHERE list_contains($1, scorecard_id)
+    )
+    ORDER BY game_id
+"""
+_UNSAFE = re.compile(r"[\\\x00-\x1f]|^\.")
+
+
+class Contents:
+    def __init__(self, tables: Connection, origin: Origin, side: Side) -> None:
+        self._tables, self._origin, self._side = tables, origin, side
+        self._inputs = {(item.source, item.path): item for item in origin.inputs}
+        self._folders: dict[str, str] = {}
+
+    @property
+    def agent(self) -> str:
+        agents = sorted({card["agent"] for card in self._side.scorecards})
+        if len(agents) > 1:
+            raise UsageError(f"a bundle holds one agent, and {self._side.name} has {', '.join(agents)}. Name one.")
+        # An agent that was named after its source may have been named by a path.
+        is_path = agents[0] in self._origin.sources and ("/" in agents[0] or agents[0] in {".", ".."})
+        return self._root_name(agents[0]) if is_path else str(scrubbed(agents[0]))
+
+    def recordings_and_cards(self) -> dict[str, Input]:
+        named: dict[str, Input] = {}
+        for row in fetch(self._tables, _FILES, self._side.ids):
+            name = self.name_of(row["source"], row["path"])
+            if name in named and not row["is_copy"]:
+                raise UsageError(f"{row['path']} and {named[name].path} would have one name in the bundle. Rename one.")
+            named.setdefault(name, self._inputs[row["source"], row["path"]])
+        return named
+
+    def name_of(self, source: str, path: str) -> str:
+        """The path below the source is kept, because folders and names decide what belongs to one scorecard."""
+        if (item := self._inputs.get((source, path))) is None:
+            raise LedgerError("the tables do not match data/raw and params.yaml. Run `dvc pull` or `dvc repro` first.")
+        if source not in self._folders:
+            name = self._root_name(source, path)
+            taken = set(self._folders.values())
+            candidates = (name, *(f"{name}-{number}" for number in range(2, len(taken) + 2)))
+            self._folders[source] = next(each for each in candidates if each not in taken)
+        *folders, file = PurePosixPath(path.removeprefix(item.prefix)).parts
+        if (
+            folders
+            and folders[0] == PurePosixPath(self._origin.sources[source].path).name
+            and ARCHIVE.search(folders[0])
+        ):
+            del folders[0]
+        file = COMPRESSED.sub("", file)
+        # Only a file that was named on its own can have any ending.
+        if not file.lower().endswith((".jsonl", ".ndjson", ".json")):
+            file += ".jsonl" if item.kind == "recording" else ".json"
+        return "/".join([RECORDINGS, *(_UNSAFE.sub("_", part) for part in (self._folders[source], *folders, file))])
+
+    def _root_name(self, source: str, path: str | None = None) -> str:
+        """The name of the source's own folder, after which a scorecard at its top is called."""
+        settings = self._origin.sources[source]
+        root = PurePosixPath(settings.path)
+        name = root.parent.name if root.name == path else root.name
+        return ARCHIVE.sub("", PurePosixPath(source).name if settings.is_url or name in {"", ".."} else name) or "agent"
+
+    def games(self, *, with_sources: bool) -> Iterator[tuple[str, bytes]]:
+        """Each played game's baseline as a `metadata.json` of its own, whether it was published or pulled."""
+        inputs = self._origin.inputs if with_sources else []
+        metadata, _ = check_revisions([item for item in inputs if item.kind == "metadata"])
+        sources = [source for versions in game_sources(inputs, metadata).values() for source in versions]
+        for game in fetch(self._tables, _GAMES, self._side.ids):
+            folder = folder_of(game["game_id"])
+            own = [source for source in sources if source.game_id == game["game_id"]]
+            if not own:
+                yield f"{ENVIRONMENTS}/{folder}/metadata.json", _metadata(game)
+            # One version can have several sources, and the replay finds the one that fits.
+            for number, source in enumerate(own, 1):
+                home = f"{ENVIRONMENTS}/{folder}" if number == 1 else f"{ENVIRONMENTS}/source-{number}/{folder}"
+                stem = re.sub(r"[^\w-]", "_", (source.class_name or source.game_id.partition("-")[0]).lower())
+                yield f"{home}/metadata.json", _metadata(game | {"class_name": source.class_name})
+                yield f"{home}/{stem}.py", source.code
+
+
+def _metadata(game: Row) -> bytes:
+    known = {key: value for key, value in game.items() if value is not None}
+    return msgspec.json.format(msgspec.json.encode(known | {"title": scrubbed(game["title"])})) + b"\n"

@@ -1,0 +1,161 @@
+"""Computing a bundle's claim again, and saying what it rests on."""
+
+import dataclasses
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from arcledger.analysis.bundles.integrity import check_files
+from arcledger.analysis.bundles.manifest import Claim, GameClaim, Manifest, ScorecardClaim, claim_of, is_same
+from arcledger.analysis.bundles.scoring import scored
+from arcledger.analysis.checks import Check, replay_checks
+from arcledger.analysis.missing import game_of
+from arcledger.runtime.errors import UsageError
+from arcledger.runtime.terminal import count_of
+from arcledger.runtime.workers import Compute
+from arcledger.sources.catalogue import catalogue
+from arcledger.sources.discover import discover
+from arcledger.sources.origin import Origin
+from arcledger.sources.paths import DEFAULT_ENVIRONMENTS
+from arcledger.tables.database import Connection, fetch
+
+# These findings have a check of their own here.
+_SAID_ELSEWHERE = ["recording-missing", "baseline-stale"]
+_FINDINGS = """
+    SELECT code, count(*) AS files, min(path) AS path, arg_min(message, path) AS message FROM findings
+    WHERE NOT list_contains(?, code) GROUP BY code ORDER BY code
+"""
+_UNRECORDED = """
+    SELECT scorecard_id, count(*) AS runs, list(DISTINCT game_id ORDER BY game_id) FILTER (game_id IS NOT NULL) AS games
+    FROM runs WHERE NOT is_recorded GROUP BY scorecard_id ORDER BY scorecard_id
+"""
+
+
+def verify_bundle(
+    bundle: Path, compute: Compute, *, replay: bool = False, environments: Sequence[Path] = ()
+) -> list[Check]:
+    """`environments` gives the games' sources for the replay, and never a baseline."""
+    for path in (bundle, *environments):
+        if not path.exists():
+            raise UsageError(f"{path} does not exist.")
+    if not bundle.is_file():
+        raise UsageError(f"{bundle} is no file. Name a zip from `arcledger bundle`, or nothing to verify the project.")
+    manifest, checks = check_files(bundle)
+    if manifest is None:
+        return checks
+    with scored(bundle, manifest.scoring, compute) as (tables, origin):
+        claim = claim_of(tables)
+        checks += _claim_checks(manifest, claim)
+        checks += _baseline_checks(tables, claim)
+        checks += _unplayed_checks(claim)
+        checks += _evidence_checks(tables, manifest)
+        if replay:
+            checks += _replay_checks(tables, origin, environments)
+    return checks
+
+
+def _shown(value: object) -> str:
+    return "nothing" if value is None else f"{value:.3f}" if isinstance(value, float) else str(value)
+
+
+def _claim_checks(manifest: Manifest, computed: Claim) -> list[Check]:
+    def fault(subject: str, what: str, claimed: object, found: object) -> list[Check]:
+        if is_same(claimed, found):
+            return []
+        texts = (claimed, found) if _shown(claimed) == _shown(found) else (_shown(claimed), _shown(found))
+        return [Check("error", "score", subject, "The claim for {} is {}, and the files give {}.".format(what, *texts))]
+
+    def names(parts: Sequence[ScorecardClaim | GameClaim]) -> str | None:
+        return ", ".join(str(p.scorecard_id if isinstance(p, ScorecardClaim) else p.game_id) for p in parts) or None
+
+    claimed = manifest.claim
+    faults = fault(manifest.agent, "the mean score", claimed.score, computed.score)
+    faults += fault(manifest.agent, "the scorecards", names(claimed.scorecards), names(computed.scorecards))
+    cards = {card.scorecard_id: card for card in computed.scorecards}
+    for card in (card for card in claimed.scorecards if card.scorecard_id in cards):
+        own = cards[card.scorecard_id]
+        faults += fault(card.scorecard_id, "the score", card.score, own.score)
+        faults += fault(card.scorecard_id, "the games", names(card.games), names(own.games))
+        games = {game.game_id: game for game in own.games}
+        for game in (game for game in card.games if game.game_id in games):
+            for field in GameClaim.__struct_fields__:
+                values = getattr(game, field), getattr(games[game.game_id], field)
+                faults += fault(card.scorecard_id, f"{field} of {game.game_id}", *values)
+    if computed.score is None and not faults:
+        return [Check("error", "score", manifest.agent, "The files give no score.")]
+    return faults or [Check("ok", "score", None, manifest.summary)]
+
+
+def _baseline_checks(tables: Connection, claim: Claim) -> list[Check]:
+    releases: dict[str, dict[str, list[int]]] = {}
+    for game in catalogue().sort("release").iter_rows(named=True):
+        releases.setdefault(game["game_id"], {})[game["release"]] = game["baseline_actions"]
+    query = "FROM games WHERE list_contains(?, game_id) ORDER BY game_id"
+    checks, games = [], fetch(tables, query, claim.game_ids)
+    for game in games:
+        own, published = game["baseline_actions"], releases.get(game["game_id"], {})
+        if not published:
+            checks.append(
+                Check("warning", "baseline", game["game_id"], f"{own} is the bundle's own. None is published.")
+            )
+        elif own != (newest := published[max(published)]):
+            older = next((f" It is that of release {name}." for name in published if published[name] == own), "")
+            message = f"{own} differs from the published {newest}.{older}"
+            checks.append(Check("warning", "baseline", game["game_id"], message))
+    if same := len(games) - len(checks):
+        checks.insert(
+            0, Check("ok", "baseline", None, f"The published baseline was used for {count_of(same, 'game')}.")
+        )
+    return checks
+
+
+def _unplayed_checks(claim: Claim) -> Iterator[Check]:
+    published = catalogue()
+    public = set(map(game_of, published.filter(release=published["release"].max())["game_id"]))
+    played = {card.scorecard_id: {game_of(g.game_id) for g in card.games if g.game_id} for card in claim.scorecards}
+    anywhere = set[str]().union(*played.values())
+    if not public & anywhere:
+        yield Check("warning", "games", None, f"None of the {len(public)} public games was played.")
+    elif unplayed := sorted(public - anywhere):
+        yield Check("warning", "games", None, f"Not played, of the {len(public)} public games: {', '.join(unplayed)}.")
+    else:
+        yield Check("ok", "games", None, f"All {len(public)} public games were played.")
+    for card, games in played.items():
+        if lacking := sorted(anywhere - games):
+            yield Check("warning", "games", card, f"Not played on this scorecard: {', '.join(lacking)}.")
+
+
+def _evidence_checks(tables: Connection, manifest: Manifest) -> Iterator[Check]:
+    for card in fetch(tables, _UNRECORDED):
+        message = f"Taken from a card alone, with no recording: {count_of(card['runs'], 'run')} of "
+        yield Check(
+            "warning", "card-alone", card["scorecard_id"], f"{message}{', '.join(card['games'] or ['no game'])}."
+        )
+    for each in manifest.rejected:
+        game = each.game_id or "an unknown game"
+        yield Check(
+            "warning", "rejected", each.path, f"This recording of {game} was rejected, and is not in the bundle."
+        )
+    if derived := fetch(tables, "SELECT path FROM recordings WHERE derived_from IS NOT NULL ORDER BY path"):
+        message = (
+            f"Written by `trim` or `replay --as`, and not played by an agent: {count_of(len(derived), 'recording')}."
+        )
+        yield Check("warning", "derived", derived[0]["path"], message)
+    for row in fetch(tables, _FINDINGS, _SAID_ELSEWHERE):
+        others = f" Also in {count_of(row['files'] - 1, 'other file')}." * (row["files"] > 1)
+        yield Check("warning", "finding", row["path"], f"{row['code']}: {row['message']}.{others}")
+
+
+def _replay_checks(tables: Connection, origin: Origin, environments: Sequence[Path]) -> Iterator[Check]:
+    """The reader's own copies of the games prove more than the author's, so they take the place of those."""
+    has_sources = any(item.kind == "game-source" for item in origin.inputs)
+    if not environments and has_sources:
+        message = "The games' sources are the bundle's own. Pass --environments to replay on copies that you trust."
+        yield Check("warning", "replay", None, message)
+    elif folders := environments or [DEFAULT_ENVIRONMENTS] * DEFAULT_ENVIRONMENTS.is_dir():
+        games = [item for folder in folders for item in discover(folder, str(folder), "environments")]
+        plays = [item for item in origin.inputs if item.kind not in {"metadata", "game-source"}]
+        origin = dataclasses.replace(origin, inputs=games + plays)
+    else:
+        yield Check("error", "replay", None, "The bundle has no games' sources. Pass their folder as --environments.")
+        return
+    yield from replay_checks(tables, origin)

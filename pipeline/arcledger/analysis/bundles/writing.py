@@ -1,0 +1,92 @@
+"""Writing a bundle. The same inputs give the same bytes."""
+
+import hashlib
+import os
+import zipfile
+from collections import Counter
+from collections.abc import Iterable
+from importlib.metadata import version
+from pathlib import Path
+
+from arcledger.analysis.bundles import manifest
+from arcledger.analysis.bundles.contents import Contents
+from arcledger.analysis.bundles.manifest import Claim, File, LeftOut, Manifest, Scoring, claim_of
+from arcledger.analysis.bundles.redaction import Redactor
+from arcledger.analysis.bundles.scoring import scored
+from arcledger.analysis.missing import rejected_recordings
+from arcledger.analysis.sides import Side
+from arcledger.read.inputs import Opener
+from arcledger.runtime.atomic import replacing
+from arcledger.runtime.errors import LedgerError, UsageError
+from arcledger.runtime.problems import UnreadableError
+from arcledger.runtime.terminal import progress
+from arcledger.sources.origin import Origin
+from arcledger.tables.database import Connection
+
+TABLES = ("recordings", "cards", "runs", "games", "game_scores", "scorecard_scores")
+
+_UNIX = 3
+_READABLE_FILE = 0o100644
+
+
+def write_bundle(
+    tables: Connection, origin: Origin, side: Side, output: Path, *, with_sources: bool, with_thoughts: bool
+) -> Manifest:
+    if output.exists() and any(os.path.exists(i.file) and output.samefile(i.file) for i in origin.inputs):  # noqa: PTH110
+        raise UsageError(f"{output} is among the files that were read. Write the bundle outside their folder.")
+    contents, expected = Contents(tables, origin, side), claim_of(tables, side.ids)
+    agent = contents.agent
+    if expected.score is None:
+        raise UsageError(f"{side.name} has no score, so there is nothing to claim. `arcledger check` says why.")
+    rejected = [LeftOut(contents.name_of(r.source, r.path), r.game_id) for r in rejected_recordings(tables, side)]
+    params = origin.params
+    scoring = Scoring(params.score.rules, params.score.budget, params.validate.resets)
+    with replacing(output, output.parent) as draft:
+        with zipfile.ZipFile(draft, "w") as archive:
+            files = _add_recordings(archive, contents, with_thoughts)
+            files |= {name: _add(archive, name, [text]) for name, text in contents.games(with_sources=with_sources)}
+        # The claim is taken from the bundle itself, where a scorecard that is named after a folder has no local path.
+        with scored(draft, scoring, params.compute) as (bundled, _):
+            claim = claim_of(bundled)
+        if _results(claim) != _results(expected):
+            raise LedgerError(
+                f"the files of {side.name} do not give its scores on their own, so no bundle was written. In a "
+                "project, run `dvc repro` first. If one card covers several passes, name their agent instead of a pass."
+            )
+        written = Manifest(
+            manifest.FORMAT, version("arcledger"), agent, scoring, with_thoughts, claim, tuple(rejected), files
+        )
+        with zipfile.ZipFile(draft, "a") as archive:
+            _add(archive, manifest.MANIFEST, [written.encoded()])
+    return written
+
+
+def _results(claim: Claim) -> Counter[object]:
+    return Counter(card.games for card in claim.scorecards)
+
+
+def _add_recordings(archive: zipfile.ZipFile, contents: Contents, with_thoughts: bool) -> dict[str, File]:
+    named, files = contents.recordings_and_cards(), {}
+    try:
+        redactor = Redactor(named.values(), keeps_thoughts=with_thoughts)
+        with Opener() as opener, progress("Packing", len(named)) as advance:
+            for name, item in named.items():
+                files[name] = _add(archive, name, redactor.content(item, opener))
+                advance()
+    except UnreadableError as error:
+        raise LedgerError(
+            f"a file that was scored cannot be read now: {error.problem.message}. "
+            "`arcledger verify` names it in a project, and `arcledger check` elsewhere."
+        ) from error
+    return files
+
+
+def _add(archive: zipfile.ZipFile, name: str, content: Iterable[bytes]) -> File:
+    info = zipfile.ZipInfo(name)  # Dated 1980, whenever it is written.
+    info.compress_type, info.create_system, info.external_attr = zipfile.ZIP_DEFLATED, _UNIX, _READABLE_FILE << 16
+    digest, size = hashlib.sha256(), 0
+    with archive.open(info, "w", force_zip64=True) as member:
+        for block in content:
+            digest.update(block)
+            size += member.write(block)
+    return File(digest.hexdigest(), size)
