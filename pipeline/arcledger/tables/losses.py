@@ -1,0 +1,124 @@
+"""Where the points of some scorecards went. `explain` and the report both show this.
+
+Points are those of the total, which is the mean over the scorecards of each one's mean over its games.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from arcledger.tables.database import Connection, Row, fetch
+
+TABLES = ("scorecard_scores", "runs", "level_scores", "level_waste", "human_efficiency", "level_solvability")
+
+# Each level of each run that gives a game's score.
+_LEVELS = """
+    SELECT
+        levels.*,
+        points_lost
+            / count(DISTINCT levels.game_id) OVER (PARTITION BY levels.scorecard_id)
+            / count(DISTINCT levels.scorecard_id) OVER () AS points,
+        waste.actions AS recorded_actions,
+        no_effect_actions,
+        revisit_actions,
+        abandoned_actions,
+        first_line
+    FROM level_scores AS levels
+    LEFT JOIN level_waste AS waste USING (recording_hash, run, level)
+    WHERE is_best AND points_lost IS NOT NULL AND list_contains($1, levels.scorecard_id)
+"""
+# A share is of the actions for which that kind of waste is known.
+_PLAY_FIGURES = """
+    sum(points ORDER BY points) AS points,
+    count(*) AS plays,
+    count(*) FILTER (is_completed) AS completions,
+    count(*) FILTER (NOT is_completed AND actions < baseline_actions) AS early_stops,
+    sum(no_effect_actions) / sum(recorded_actions) FILTER (no_effect_actions IS NOT NULL) AS idle_share,
+    sum(revisit_actions) / sum(recorded_actions) FILTER (revisit_actions IS NOT NULL) AS repeated_share,
+    sum(abandoned_actions) / sum(recorded_actions) FILTER (abandoned_actions IS NOT NULL) AS abandoned_share
+"""
+_SPLIT = f"""
+    SELECT
+        (SELECT avg(score ORDER BY scorecard_id) FROM scorecard_scores WHERE list_contains($1, scorecard_id)) AS score,
+        coalesce(sum(points ORDER BY points) FILTER (loss = 'unreached'), 0) AS unreached,
+        coalesce(sum(points ORDER BY points) FILTER (loss = 'stalled'), 0) AS stalled,
+        coalesce(sum(points ORDER BY points) FILTER (loss = 'slow'), 0) AS slow,
+        count(DISTINCT scorecard_id) AS scorecards,
+        count(DISTINCT game_id) AS games
+    FROM ({_LEVELS})
+"""
+_COSTLIEST_LEVELS = f"""
+    WITH plays AS (
+        SELECT *, sum(points ORDER BY level) FILTER (loss = 'unreached') OVER (PARTITION BY recording_hash, run) AS rest
+        FROM ({_LEVELS})
+        QUALIFY loss IS DISTINCT FROM 'unreached'
+    ),
+
+    levels AS (
+        SELECT
+            game_id,
+            level,
+            {_PLAY_FIGURES},
+            coalesce(sum(rest ORDER BY rest) FILTER (loss = 'stalled'), 0) AS points_behind,
+            coalesce(sum(points ORDER BY points) FILTER (loss = 'slow'), 0) AS slow_points,
+            any_value(baseline_actions) AS baseline_actions,
+            median(actions) AS median_actions,
+            first(
+                {{recording_hash: recording_hash, run: run, line: first_line}}
+                ORDER BY no_effect_actions + revisit_actions DESC, points DESC, actions DESC, recording_hash, run
+            ) FILTER (points > 0 AND first_line IS NOT NULL) AS worst
+        FROM plays
+        GROUP BY game_id, level
+        HAVING max(plays.points) > 0
+    ),
+
+    people AS (
+        SELECT game_id, level, reached, completed, median(actions) AS median_actions
+        FROM level_solvability
+        LEFT JOIN human_efficiency USING (game_id, level)
+        WHERE reached > 0
+        GROUP BY ALL
+    )
+
+    SELECT
+        levels.* EXCLUDE (worst),
+        people.reached AS human_plays,
+        people.completed AS human_completions,
+        people.median_actions AS human_median_actions,
+        runs.recording_hash,
+        runs.run,
+        runs.path,
+        worst.line
+    FROM levels
+    LEFT JOIN people USING (game_id, level)
+    LEFT JOIN runs ON runs.recording_hash = worst.recording_hash AND runs.run = worst.run
+    ORDER BY levels.points DESC, levels.game_id, levels.level
+    LIMIT $2
+"""
+
+
+class Split(NamedTuple):
+    """The three kinds of loss add up to 100 minus the score."""
+
+    score: float
+    unreached: float
+    stalled: float
+    slow: float
+    scorecards: int
+    games: int
+
+
+def split_of(tables: Connection, scorecard_ids: Sequence[str]) -> Split | None:
+    """None if none of the scorecards has a score."""
+    (row,) = fetch(tables, _SPLIT, list(scorecard_ids))
+    return Split(**row) if row["scorecards"] else None
+
+
+def plays_by_loss(tables: Connection, scorecard_ids: Sequence[str]) -> dict[str, Row]:
+    """How the `stalled` levels were played, and how the `slow` ones were. A kind that does not occur is absent."""
+    query = f"SELECT loss, {_PLAY_FIGURES} FROM ({_LEVELS}) WHERE loss IN ('stalled', 'slow') GROUP BY loss"
+    return {row.pop("loss"): row for row in fetch(tables, query, list(scorecard_ids))}
+
+
+def costliest_levels(tables: Connection, scorecard_ids: Sequence[str], limit: int = 10) -> list[Row]:
+    """The levels that were reached and lost the most points, each with the play of it that wasted the most."""
+    return fetch(tables, _COSTLIEST_LEVELS, list(scorecard_ids), limit)
