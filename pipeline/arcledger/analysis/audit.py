@@ -51,7 +51,7 @@ def verify_project(project: Project, compute: Compute | None = None, *, replay: 
             checks.append(_metrics_check(ledger.connection, project.root / "metrics.json"))
             checks += _lock_checks(project)
             if replay:
-                checks += replay_checks(ledger.connection, origin)
+                checks += replay_checks(origin)
     return checks
 
 

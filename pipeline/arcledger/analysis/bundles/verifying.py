@@ -49,7 +49,7 @@ def verify_bundle(
         checks += _unplayed_checks(claim)
         checks += _evidence_checks(tables, manifest)
         if replay:
-            checks += _replay_checks(tables, origin, environments)
+            checks += _replay_checks(origin, environments)
     return checks
 
 
@@ -145,7 +145,7 @@ def _evidence_checks(tables: Connection, manifest: Manifest) -> Iterator[Check]:
         yield Check("warning", "finding", row["path"], f"{row['code']}: {row['message']}.{others}")
 
 
-def _replay_checks(tables: Connection, origin: Origin, environments: Sequence[Path]) -> Iterator[Check]:
+def _replay_checks(origin: Origin, environments: Sequence[Path]) -> Iterator[Check]:
     """The reader's own copies of the games prove more than the author's, so they take the place of those."""
     has_sources = any(item.kind == "game-source" for item in origin.inputs)
     if not environments and has_sources:
@@ -158,4 +158,4 @@ def _replay_checks(tables: Connection, origin: Origin, environments: Sequence[Pa
     else:
         yield Check("error", "replay", None, "The bundle has no games' sources. Pass their folder as --environments.")
         return
-    yield from replay_checks(tables, origin)
+    yield from replay_checks(origin)
