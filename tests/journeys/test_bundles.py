@@ -9,7 +9,7 @@ import zipfile
 
 import pytest
 
-from support import GAMES, NEW, UP, cli, cli_rows, edited_json, record, rewrite, winning
+from support import GAMES, NEW, UP, cli, cli_rows, edited_json, read_lines, record, rewrite, winning, write_lines
 
 KEY, USER, THOUGHT = "k3y-0f-the-team", "ada.lovelace", "the lava is on the left"
 
@@ -159,6 +159,16 @@ def test_wrong_arguments_are_explained(bundle, tmp_path):
     assert "does not exist" in cli("verify", tmp_path / "none.zip", status=2).stderr
     assert "in no arcledger project" in cli("verify", cwd=tmp_path, status=2).stderr
     assert "ends in .zip" in cli("bundle", "v7", "--output", "v7.tar", status=2).stderr
+
+
+def test_two_agents_in_one_folder_are_not_bundled_as_their_best(tmp_path):
+    for name, levels in (("one", 1), ("two", 2)):
+        (file,), card = record(tmp_path / "raw", winning(levels), frames=False)
+        write_lines(tmp_path / f"both/{NEW}.{name}.{card.card_id}.recording.jsonl", read_lines(file))
+    options = "--environments", GAMES, "--output", "out.zip"
+    assert "both has one, two" in cli("bundle", "both", *options, cwd=tmp_path, status=2).stderr
+    assert "one scores 10.000" in cli("bundle", "one", "both", *options, cwd=tmp_path).stderr
+    assert "mine scores 20.000" in cli("bundle", "raw", "--agent", "mine", *options, cwd=tmp_path).stderr
 
 
 def test_a_baseline_that_is_not_the_published_one_is_reported(tmp_path):

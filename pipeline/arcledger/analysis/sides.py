@@ -35,6 +35,12 @@ def find_side(tables: Connection, name: str) -> Side:
     raise UsageError(f"{name} names no agent, no source and no single scorecard. {known}")
 
 
+def all_as_side(tables: Connection, name: str) -> Side:
+    if not (cards := fetch(tables, "FROM scorecard_scores ORDER BY scorecard_id")):
+        raise UsageError(f"{name} holds no agent's recordings.")
+    return Side(name, cards)
+
+
 def scorecards_named(tables: Connection, name: str) -> list[Row]:
     """The scorecards of the agent, scorecard or source that has exactly this name."""
     return next((cards for condition in _WHOLE_NAMES if (cards := _scorecards(tables, condition, name))), [])

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from arcledger.cli.options import Reading
+from arcledger.runtime.errors import LedgerError, UsageError
 
 if TYPE_CHECKING:
     from arcledger.analysis.sides import Side
@@ -16,25 +17,35 @@ if TYPE_CHECKING:
 
 @contextmanager
 def open_sides(
-    reading: Reading, names: Sequence[str], paths: Sequence[Path] | None, table_names: Sequence[str]
+    reading: Reading,
+    names: Sequence[str],
+    paths: Sequence[Path] | None,
+    table_names: Sequence[str],
+    *,
+    keeps_agents: bool = False,
 ) -> Iterator[tuple["Connection", "Origin", list["Side"]]]:
-    """The tables and each name's side. Without `paths`, names that are all paths are read as one agent each."""
+    """The tables and each name's side. Without `paths`, names that are all paths are read as one agent each.
+
+    With `keeps_agents` or `--agent`, a single path's files get their agents as they do in any other command.
+    """
     from arcledger.analysis import sides
 
     are_paths = not paths and names_are_paths(names)
     if are_paths:
         paths = [Path(name) for name in names]
         names = [str(path) for path in paths]
+        if reading.agent and len(names) > 1:
+            raise UsageError("--agent has no use here, as each path is one side. To compare labels, add a PATH.")
+    is_all = are_paths and len(names) == 1 and (keeps_agents or bool(reading.agent))
     needed = list(dict.fromkeys([*sides.TABLES, *table_names]))
-    with reading.tables(paths, needed, label_by_path=are_paths) as (tables, origin):
-        yield tables, origin, [sides.find_side(tables, name) for name in names]
+    with reading.tables(paths, needed, label_by_path=are_paths and not is_all) as (tables, origin):
+        yield tables, origin, [(sides.all_as_side if is_all else sides.find_side)(tables, name) for name in names]
 
 
 def names_are_paths(names: Sequence[str]) -> bool:
     """An agent is often named after its folder, and then the project's agent is meant."""
     from arcledger.analysis.sides import scorecards_named
     from arcledger.project.folders import Project
-    from arcledger.runtime.errors import LedgerError
     from arcledger.tables.built import open_built
 
     if not all(map(os.path.exists, names)):

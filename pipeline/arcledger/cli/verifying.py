@@ -30,7 +30,7 @@ def bundle(
         raise UsageError("--output names the file to write, and ends in .zip.")
     from arcledger.analysis.bundles import writing
 
-    with open_sides(reading, [agent_name], paths, writing.TABLES) as (tables, origin, (side,)):
+    with open_sides(reading, [agent_name], paths, writing.TABLES, keeps_agents=True) as (tables, origin, (side,)):
         manifest = writing.write_bundle(tables, origin, side, output, with_sources=sources, with_thoughts=thoughts)
     say(manifest.summary)
     if sources and (sourceless := manifest.games_without_source):

@@ -46,7 +46,10 @@ class Contents:
     def agent(self) -> str:
         agents = sorted({card["agent"] for card in self._side.scorecards})
         if len(agents) > 1:
-            raise UsageError(f"a bundle holds one agent, and {self._side.name} has {', '.join(agents)}. Name one.")
+            raise UsageError(
+                f"a bundle holds one agent, and {self._side.name} has {', '.join(agents)}. "
+                "Name one of them, followed by the path if there is one."
+            )
         # An agent that was named after its source may have been named by a path.
         is_path = agents[0] in self._origin.sources and ("/" in agents[0] or agents[0] in {".", ".."})
         return self._root_name(agents[0]) if is_path else str(scrubbed(agents[0]))
