@@ -141,7 +141,7 @@ def test_a_refused_key_fails_the_flows_and_the_stage(tmp_path, new_project, pref
     assert "HTTP 401" in runs["games"]["state"]["message"]
     of_recordings = {"flow_run_id": {"any_": [runs["recordings"]["id"]]}}
     assert "Pulled 1 file from plays." in [log["message"] for log in ask("logs", logs=of_recordings)]
-    (summary,) = ask("artifacts", artifacts=of_recordings)
+    (summary,) = ask("artifacts", artifacts=of_recordings | {"type": {"any_": ["markdown"]}})
     assert "HTTP 401" in summary["data"]
     assert "Files pulled: 1" in summary["data"]
 

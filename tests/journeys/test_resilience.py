@@ -125,7 +125,8 @@ def test_a_damaged_original_is_found_by_its_hash(tmp_path, new_project):
 
     file.unlink()
     original.write_bytes(forged)
-    shutil.rmtree(project.root / ".arcledger/cache")
+    for cache in (".arcledger/cache", "data/validated"):
+        shutil.rmtree(project.root / cache, ignore_errors=True)
     for stage in ("pull", "validate"):
         assert "does not match its hash" in project.run("arcledger", "stage", stage, status=1).stderr
     project.run("dvc", "checkout", "--force", "data/raw")
@@ -152,7 +153,7 @@ def test_no_prefect_server_is_left_behind(new_project, number, target):
             }[target]()
             wait_for(lambda: is_gone(server), 60)
     if target == "group":
-        assert "Pulled" in project.repro("pull", status=1)  # The URL is gone by now.
+        assert "Pulled" in project.repro("pull", status=255)  # The URL is gone by now, which fails the stage.
 
 
 def test_prefects_own_server_copes_with_a_proxy_damage_and_its_death(new_project, free_port):

@@ -18,7 +18,7 @@ from arcledger.sources.api_client import ApiClient
 from arcledger.sources.api_pull import ApiPull
 from arcledger.sources.discover import Wanted
 from arcledger.sources.http import Retrying
-from arcledger.sources.outcome import FetchError, Outcome
+from arcledger.sources.outcome import FetchError, Outcome, describe_failed_sources
 from arcledger.sources.pulling import Pulling, pulling
 from arcledger.sources.urls import pull_url
 
@@ -61,7 +61,7 @@ def pull_source(name: str, work: Callable[[], Outcome], report: Callable[[Outcom
     for failure in outcome.failures:
         log.error("Not pulled: %s", printable(failure))
     if outcome.is_failed:
-        raise SourceError(f"{name} could not be pulled at all")
+        raise SourceError(describe_failed_sources([outcome]))
 
 
 @task(
@@ -73,7 +73,7 @@ def pull_source(name: str, work: Callable[[], Outcome], report: Callable[[Outcom
 def download(name: str, attempt: Callable[[], bool]) -> bool:
     """It is given a function and not a URL, which may hold a secret."""
     if not (is_found := attempt()):
-        get_run_logger().info("The server has no %s, which is ordinary.", printable(name))
+        get_run_logger().info("The server does not have %s.", printable(name))
     return is_found
 
 
@@ -89,10 +89,8 @@ def _pull_each(pull: Pulling, work: _Work, sources: list[str] | None) -> int:
                 pull_source(name, work[name], outcomes.append)
     pull.outcomes += outcomes
     create_markdown_artifact(_summary(outcomes), description="What this flow pulled, and what it could not.")
-    if failed := [outcome for outcome in outcomes if outcome.is_failed]:
-        raise SourceError(
-            " ".join(f"{each.source} could not be pulled at all ({each.failures[-1]})." for each in failed)
-        )
+    if failure := describe_failed_sources(outcomes):
+        raise SourceError(failure)
     return sum(len(outcome.pulled) for outcome in outcomes)
 
 

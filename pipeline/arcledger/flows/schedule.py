@@ -26,7 +26,7 @@ _NOT_PULLED = "Not pulled: "
 _ERRORS = ("arcledger: ", "ERROR: ")
 
 
-@flow(name="arcledger")
+@flow(name="arcledger", persist_result=False)
 def repro(root: str) -> None:
     """Runs `dvc repro`, and leaves its output as logs and a summary as an artifact."""
     project = Project.find(Path(root))
@@ -39,9 +39,9 @@ def repro(root: str) -> None:
         section("Not pulled", ("Why",), missed),
         pulled_section(_history(project)[known:]),
     )
-    create_markdown_artifact("".join(summary), "arcledger-summary", f"The run in {project.root.name}.")
+    create_markdown_artifact("".join(summary), "arcledger-summary", "What this run pulled and rejected.")
     if status:
-        raise LedgerError(reason)
+        raise LedgerError(reason.removeprefix("arcledger: "))
 
 
 def serve(project: Project, cron: str, port: int) -> None:

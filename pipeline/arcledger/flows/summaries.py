@@ -21,8 +21,8 @@ def section(title: str, columns: Sequence[str], rows: Sequence[Sequence[object]]
 
 
 def pulled_section(entries: Iterable[Entry]) -> str:
-    rows = [(entry.source, entry.path, entry.kind, f"{entry.bytes:,}") for entry in entries if entry.sha256]
-    return section("Files pulled", ("Source", "Path", "Kind", "Bytes"), rows)
+    rows = [(entry.source, entry.path) for entry in entries if entry.sha256]
+    return section("Files pulled", ("Source", "Path"), rows)
 
 
 def _row(cells: Iterable[object]) -> str:

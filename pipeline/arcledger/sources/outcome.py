@@ -38,3 +38,9 @@ class Outcome:
             self.failures.append(f"{what}: {error}")
         except UnreadableError as error:
             self.failures.append(f"{what}: the reply is not the JSON expected ({error.problem.code})")
+
+
+def describe_failed_sources(outcomes: list[Outcome]) -> str:
+    """Empty if every source gave something."""
+    causes = {outcome.source: outcome.failures[-1] for outcome in reversed(outcomes) if outcome.is_failed}
+    return " ".join(f"{source} could not be pulled at all ({cause})." for source, cause in causes.items())

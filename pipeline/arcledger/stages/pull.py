@@ -9,7 +9,7 @@ from arcledger.runtime.atomic import replacing
 from arcledger.runtime.caches import PIPELINE
 from arcledger.runtime.errors import LedgerError
 from arcledger.runtime.terminal import count_of, say
-from arcledger.sources.outcome import Outcome
+from arcledger.sources.outcome import Outcome, describe_failed_sources
 from arcledger.sources.pulling import Pulling, pulling
 
 # Below these, starting Prefect would take many times as long as the work.
@@ -58,10 +58,10 @@ def _conclude(outcomes: list[Outcome], is_strict: bool) -> None:
     failures = [failure for outcome in outcomes for failure in outcome.failures]
     for failure in failures:
         say(f"Not pulled: {failure}")
-    if failed := dict.fromkeys(outcome.source for outcome in outcomes if outcome.is_failed):
+    if failed := describe_failed_sources(outcomes):
         raise LedgerError(
-            f"{' and '.join(failed)} could not be pulled at all. What the other sources gave is kept. "
-            "Mend the cause above, or take the source out of params.yaml. For the API, set `api.enabled` to false."
+            f"{failed} What the other sources gave is kept. To build without a source, "
+            "take it out of params.yaml, or for the API set `api.enabled` to false."
         )
     if failures and is_strict:
         raise LedgerError(f"{count_of(len(failures), 'item')} could not be pulled, and `validate.strict` is on.")
