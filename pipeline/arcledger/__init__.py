@@ -5,14 +5,14 @@ from typing import TYPE_CHECKING
 from arcledger.runtime.errors import LedgerError, UsageError
 
 if TYPE_CHECKING:
-    from arcledger.api import connect, load
+    from arcledger.api import check_line, check_metadata, connect, frames, load
 
-__all__ = ["LedgerError", "UsageError", "connect", "load"]
+__all__ = ["LedgerError", "UsageError", "check_line", "check_metadata", "connect", "frames", "load"]
 
 
 def __getattr__(name: str) -> object:
     # Loaded on first use, so that a worker or an idle `pull` does not pay for DuckDB.
-    if name in {"connect", "load"}:
+    if name in __all__:
         from arcledger import api
 
         return getattr(api, name)

@@ -1,19 +1,27 @@
 """The Python interface."""
 
+import re
 from collections.abc import Iterable
 from os import PathLike
 from pathlib import Path
 
 import msgspec
+import numpy as np
+from numpy.typing import NDArray
 
+from arcledger.analysis import boards
 from arcledger.project.folders import Project
 from arcledger.project.params import Baselines, Params, Resets, Rules
 from arcledger.runtime.errors import UsageError
 from arcledger.sources.paths import Request, origin_of_paths
+from arcledger.sources.stored import origin_of_project
 from arcledger.tables.built import open_built
 from arcledger.tables.database import Connection
 from arcledger.tables.ledger import ledger_of
 from arcledger.tables.publish import in_memory
+from arcledger.validate.single import check_line, check_metadata
+
+__all__ = ["check_line", "check_metadata", "connect", "frames", "load"]
 
 type Paths = str | PathLike[str] | Iterable[str | PathLike[str]]
 
@@ -52,6 +60,25 @@ def load(
 def connect(project: str | PathLike[str] = ".") -> Connection:
     """Returns a read-only DuckDB connection to the tables that `dvc repro` last built in the project."""
     return open_built(Project.find(Path(project)))
+
+
+def frames(recording: str | PathLike[str], project: str | PathLike[str] = ".") -> NDArray[np.uint8]:
+    """Returns an array of shape (steps, 64, 64), with the last grid of each of the recording's rows in `steps`.
+
+    `recording` is a path, or a `recording_hash` of the project, or the start of one. A step that has no grid
+    repeats the one before it.
+    """
+    if isinstance(recording, str) and re.fullmatch("[0-9a-f]{4,64}", recording) and not Path(recording).exists():
+        found = Project.find(Path(project))
+        with open_built(found) as tables:
+            return boards.boards_of(tables, origin_of_project(found), boards.recording_by_hash(tables, recording))
+    path = Path(recording)
+    with (
+        origin_of_paths(Request([path])) as origin,
+        ledger_of(origin) as ledger,
+        in_memory(ledger, origin.scratch, boards.TABLES) as tables,
+    ):
+        return boards.boards_of(tables, origin, boards.only_recording(tables, path))
 
 
 def _as_paths(paths: Paths) -> list[Path]:

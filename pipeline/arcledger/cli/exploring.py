@@ -1,3 +1,117 @@
 """`explain` and `export`."""
 
-COMMANDS = ()
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
+
+import typer
+
+from arcledger.cli import options
+from arcledger.cli.output import markdown_text, print_dicts
+from arcledger.cli.sides import open_sides
+from arcledger.runtime.errors import UsageError
+from arcledger.runtime.terminal import count_of, printable, say
+
+if TYPE_CHECKING:
+    from arcledger.analysis.explain import Explanation
+    from arcledger.tables.database import Row
+
+_LOSSES = {
+    "unreached": "on levels that were never reached",
+    "stalled": "on the level where each run stalled",
+    "slow": "to slowness on completed levels",
+}
+
+
+@options.reads()
+def explain(
+    reading: options.Reading,
+    name: Annotated[str, typer.Argument(metavar="AGENT", help="An agent, a scorecard id, a source or a path.")],
+    paths: options.OptionalPaths = None,
+    top: Annotated[int, typer.Option(min=1, max=100_000, help="How many levels to list.")] = 5,
+    format_name: options.Format = "table",
+) -> None:
+    """Say where an agent's points went, and on which levels the most can be won."""
+    from arcledger.analysis import explain as points
+
+    with open_sides(reading, [name], paths, points.TABLES) as (tables, _, (side,)):
+        explanation = points.explain(tables, side, top)
+    if format_name == "table" or format_name == "markdown":
+        _print_screen(explanation, format_name)
+    else:
+        print_dicts(explanation.rows(), points.COLUMNS, format_name)
+        say("\n".join([explanation.headline, *explanation.limits]))
+
+
+def _print_screen(explanation: "Explanation", format_name: Literal["table", "markdown"]) -> None:
+    def paragraph(lines: list[str], end: str = "\n\n") -> None:
+        if format_name == "markdown":
+            lines = [f"{'  ' * line.startswith(' ')}- {markdown_text(line.strip())}" for line in lines]
+        if lines:
+            print(*map(printable, lines), sep="\n", end=end, flush=True)
+
+    split, levels = explanation.split, explanation.levels
+    if not levels:
+        paragraph([explanation.headline, "It lost no points.", *explanation.limits], end="\n")
+        return
+    parts = [f" {getattr(split, kind):6.2f} were lost {where}." for kind, where in _LOSSES.items()]
+    paragraph([f"{explanation.headline} Of the other {100 - split.score:.2f} points:", *parts])
+    paragraph([*explanation.summary, *explanation.limits])
+    has_people = any(level["human_plays"] for level in levels)
+    rows = [_brief(level, has_people) for level in levels]
+    print_dicts(rows, list(rows[0]), format_name)
+    print()
+    paragraph([line for level in levels for line in _pointer(level)], end="\n")
+
+
+def _brief(level: "Row", has_people: bool) -> "Row":
+    shares = {kind: level[f"{kind}_share"] for kind in ("idle", "repeated", "abandoned")}
+    brief = {
+        "game_id": level["game_id"],
+        "level": level["level"],
+        "points": level["points"],
+        "behind": level["points_behind"],
+        "completed": f"{level['completions']}/{level['plays']}",
+        "actions": round(level["median_actions"]),
+        "baseline": level["baseline_actions"],
+        **{kind: None if share is None else f"{share:4.0%}" for kind, share in shares.items()},
+    }
+    if has_people:
+        speed = f" in {level['human_median_actions']:.0f}" if level["human_completions"] else ""
+        brief["people"] = (
+            f"{level['human_completions']}/{level['human_plays']}{speed}" if level["human_plays"] else None
+        )
+    return brief
+
+
+def _pointer(level: "Row") -> list[str]:
+    advice = f"{level['game_id']} level {level['level']}: {level['advice']}"
+    if level["path"] is None:
+        return [advice]
+    evidence = f" ({level['evidence']})" if level["evidence"] else ""
+    return [advice, f"    {level['path']}:{level['line']}{evidence}"]
+
+
+@options.reads()
+def export(
+    reading: options.Reading,
+    output: Annotated[Path, typer.Option(metavar="FILE", help="The .parquet file to write.")],
+    paths: options.OptionalPaths = None,
+    where: Annotated[
+        str | None, typer.Option(metavar="SQL", help="A condition on the columns of steps and runs.")
+    ] = None,
+) -> None:
+    """Write each counted action, with the boards before and after it, as Parquet."""
+    if output.suffix != ".parquet" or output.is_dir():
+        raise UsageError(f"--output is a file whose name ends in .parquet, and {output} is not.")
+    from arcledger.analysis import transitions
+
+    with reading.tables(paths, transitions.tables_for(where)) as (tables, origin):
+        done = transitions.export_transitions(tables, origin, output, where)
+    for note in done.notes:
+        say(note)
+    if not done.transitions:
+        raise UsageError(f"there is no transition to export, so {output} was not written.")
+    say(f"Wrote {count_of(done.transitions, 'transition')} of {count_of(done.recordings, 'recording')} to {output}.")
+
+
+COMMANDS = (explain, export)

@@ -1,0 +1,90 @@
+"""Saying where a side's points went, and what to try."""
+
+from dataclasses import dataclass
+
+from arcledger.analysis.advice import advise
+from arcledger.analysis.sides import Side
+from arcledger.runtime.errors import UsageError
+from arcledger.runtime.terminal import count_of
+from arcledger.tables import losses
+from arcledger.tables.database import Connection, Row
+
+TABLES = (*losses.TABLES, "steps")
+COLUMNS = (
+    *("scope", "game_id", "level", "points", "points_behind", "plays", "completions", "early_stops"),
+    *("median_actions", "baseline_actions", "idle_share", "repeated_share", "abandoned_share"),
+    *("human_plays", "human_completions", "human_median_actions"),
+    *("recording_hash", "run", "path", "line", "evidence", "advice", "budget"),
+)
+
+
+@dataclass(frozen=True)
+class Explanation:
+    headline: str
+    split: losses.Split
+    plays: dict[str, Row]  # By the kind of loss.
+    summary: list[str]
+    levels: list[Row]
+    limits: list[str]  # What the figures leave out, or take on trust.
+    budget: float | None
+
+    def rows(self) -> list[Row]:
+        """The score and the three kinds of loss, whose points add up to 100, and then the levels."""
+        kinds = ("score", "unreached", "stalled", "slow")
+        parts = [{"scope": kind, **self.plays.get(kind, {}), "points": getattr(self.split, kind)} for kind in kinds]
+        rows = [*parts, *({"scope": "level", **level} for level in self.levels)]
+        return [{column: row.get(column) for column in COLUMNS} | {"budget": self.budget} for row in rows]
+
+
+def explain(tables: Connection, side: Side, most_levels: int) -> Explanation:
+    split = losses.split_of(tables, side.ids)
+    if split is None:
+        raise UsageError(f"{side.name} has no score to explain. `arcledger check` says why, or the table `findings`.")
+    plays = losses.plays_by_loss(tables, side.ids)
+    levels = [
+        level | advise(tables, side.ids, level) for level in losses.costliest_levels(tables, side.ids, most_levels)
+    ]
+    budget = side.scorecards[0]["budget"]
+    summary, limits = _summary(split, plays), _limits(side, levels)
+    return Explanation(_headline(side, split, budget), split, plays, summary, levels, limits, budget)
+
+
+def _headline(side: Side, split: losses.Split, budget: float | None) -> str:
+    mean = f", as the mean of {split.scorecards:,} scorecards" * (split.scorecards > 1)
+    stopped = f" Each level was stopped at {budget:g} times its baseline." if budget else ""
+    return f"{side.name} scores {split.score:.2f} on {count_of(split.games, 'game')}{mean}.{stopped}"
+
+
+def _summary(split: losses.Split, plays: dict[str, Row]) -> list[str]:
+    if not plays:
+        return []
+    if split.slow > split.stalled + split.unreached:
+        first = "Slowness costs the most. The trim command proves which actions were not needed."
+        return [first, *_waste("On the slow levels", plays["slow"])]
+    stalls = plays["stalled"]
+    early = f" Of those, {stalls['early_stops']:,} ended short of that level's baseline."
+    first = f"Getting further matters most: {count_of(stalls['plays'], 'run')} stalled."
+    return [first + early * bool(stalls["early_stops"]), *_waste("On the stalled levels", stalls)]
+
+
+def _waste(where: str, plays: Row) -> list[str]:
+    if plays["idle_share"] is None:
+        return []
+    idle, repeated = plays["idle_share"], plays["repeated_share"]
+    return [f"{where}, {idle:.0%} of actions changed nothing and {repeated:.0%} led back to an earlier board."]
+
+
+def _limits(side: Side, levels: list[Row]) -> list[str]:
+    def total(column: str) -> int:
+        return sum(card[column] for card in side.scorecards)
+
+    limits = []
+    if unscored := total("unscored_recordings"):
+        limits.append(f"The score leaves out {count_of(unscored, 'recording')} that could not be scored.")
+    if unscored := total("unscored_games"):
+        limits.append(f"The score leaves out {count_of(unscored, 'game')} with runs but no score.")
+    if unrecorded := total("unrecorded_runs"):
+        limits.append(f"The score takes {count_of(unrecorded, 'run')} from cards alone. Their waste is unknown.")
+    if any(level["path"] and level["idle_share"] is None for level in levels):
+        limits.append("Idle and repeated actions need frames. The replay command can restore those.")
+    return limits

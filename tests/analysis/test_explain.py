@@ -1,0 +1,113 @@
+"""`arcledger explain`, and the split of the points behind it."""
+
+import json
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from arcledger.analysis.explain import explain
+from arcledger.analysis.sides import Side
+from arcledger.tables.losses import costliest_levels, split_of
+from support import DEMO, GAMES, INTO_LAVA, RESET, UP, cli, cli_rows, fetch, load, record, winning
+
+RIGHT, LEFT, DOWN = (4, {}), (3, {}), (2, {})
+BASELINES = {"aa01-v1": [9, 15, 24, 18], "bb01-v1": [40], "cc01-v1": [5, 5, 300, 7, 61, 20, 11]}
+
+
+@st.composite
+def official_runs(draw):
+    game_id = draw(st.sampled_from(list(BASELINES)))
+    levels = len(BASELINES[game_id])
+    completed = draw(st.integers(0, levels))
+    played = min(levels, completed + draw(st.booleans()))
+    actions = [draw(st.integers(1, 3 * baseline)) for baseline in BASELINES[game_id][:played]]
+    return game_id, completed, actions + [0] * (levels - played)
+
+
+def write_card(folder, card_id, runs):
+    games = {}
+    for number, (game_id, completed, actions) in enumerate(runs):
+        run = {"guid": f"{card_id}-{number}", "levels_completed": completed, "level_actions": actions}
+        games.setdefault(game_id, []).append(run | {"actions": sum(actions), "state": "NOT_FINISHED"})
+    card = {"card_id": card_id, "environments": [{"id": game_id, "runs": runs} for game_id, runs in games.items()]}
+    (folder / card_id).mkdir(parents=True)
+    (folder / card_id / "scorecard.json").write_text(json.dumps(card))
+
+
+@settings(max_examples=6)
+@given(
+    cards=st.lists(st.lists(official_runs(), min_size=1, max_size=5), min_size=12, max_size=12),
+    rules=st.sampled_from(["2026-04", "2026-04", "2026-03", "2026-01"]),
+    budget=st.sampled_from([None, 1.5, 0.9]),
+)
+def test_the_parts_add_up_to_what_the_score_lacks(tmp_path_factory, cards, rules, budget):
+    folder = tmp_path_factory.mktemp("cards")
+    for game_id, baseline in BASELINES.items():
+        (folder / "games" / game_id).mkdir(parents=True)
+        metadata = {"game_id": game_id, "baseline_actions": baseline}
+        (folder / "games" / game_id / "metadata.json").write_text(json.dumps(metadata))
+    for number, runs in enumerate(cards):
+        write_card(folder / "agent", f"card{number:02}", runs)
+    tables = load(folder / "agent", environments=folder / "games", rules=rules, budget=budget)
+    scores = dict(tables.execute("SELECT scorecard_id, score FROM scorecard_scores").fetchall())
+    assert len(scores) == len(cards)
+    for ids in (list(scores), *(list(scores)[start : start + 1 + start % 3] for start in range(0, 12, 2))):
+        split, levels = split_of(tables, ids), costliest_levels(tables, ids, 99)
+        assert split.score == pytest.approx(sum(scores[each] for each in ids) / len(ids), abs=1e-9)
+        assert split.unreached + split.stalled + split.slow == pytest.approx(100 - split.score, abs=1e-9)
+        assert sum(level["points"] for level in levels) == pytest.approx(split.stalled + split.slow, abs=1e-9)
+        assert sum(level["points_behind"] for level in levels) == pytest.approx(split.unreached, abs=1e-9)
+
+
+def test_the_split_of_one_run_by_hand(tmp_path):
+    """Level 1 takes twice its baseline of 9, and level 2 is given up. The worse run does not count."""
+    (file, _), _ = record(tmp_path / "mine", [UP] * 11 + winning(1) + [UP] * 20, [UP])
+    record(tmp_path / "people", winning(1), winning(2), frames=False)
+    arguments = "explain", "mine", tmp_path / "mine", "--environments", GAMES, "--humans", tmp_path / "people"
+    *parts, second, first = cli_rows(*arguments)
+    assert {row["scope"]: row["points"] for row in parts} == {"score": 2.5, "unreached": 70, "stalled": 20, "slow": 7.5}
+    assert (second["level"], second["points"], second["points_behind"], second["idle_share"]) == (2, 20, 70, 1)
+    assert (second["human_plays"], second["human_completions"], second["human_median_actions"]) == (2, 1, 12)
+    assert (second["path"], second["line"], second["evidence"]) == (str(file), 20, "20 in a row with no new board")
+    assert (first["level"], first["points"], first["idle_share"]) == (1, 7.5, pytest.approx(11 / 18))
+
+    score, unreached, stalled, *_ = cli_rows(*arguments, "--budget", 1.5)
+    assert (score["points"], unreached["points"], stalled["points"], score["budget"]) == (0, 90, 10, 1.5)
+
+
+ADVICE = {
+    "Allow more time": ([RIGHT, RIGHT], 3),
+    "change nothing": ([RIGHT, *[UP] * 9], 3),
+    "in circles": ([RIGHT, *[LEFT, RIGHT] * 5], 3),
+    "Game overs": ([*INTO_LAVA, RESET] * 2, 8),
+    "by choice": ([RIGHT, RIGHT, RIGHT, RESET] * 3, 5),
+    "not the goal": ([RIGHT, RIGHT, RIGHT, DOWN, DOWN, LEFT, UP, UP, RIGHT, RIGHT], 2),
+}
+
+
+def test_the_advice_fits_the_play_and_points_at_its_line(tmp_path):
+    plays = {words: play for words, (play, _) in ADVICE.items()} | {"no frames": [UP] * 10}
+    for words, play in plays.items():
+        record(tmp_path / words, play, frames=words != "no frames")
+    tables = load(*tmp_path.iterdir())
+    for words, (_, line) in (ADVICE | {"no frames": (None, 2)}).items():
+        side = Side(words, fetch(tables, "FROM scorecard_scores WHERE agent = ?", words))
+        (level,) = explain(tables, side, 5).levels
+        assert words in level["advice"]
+        assert level["line"] == line
+
+
+@pytest.mark.parametrize("format_name", ["table", "markdown", "csv"])
+def test_a_budget_and_what_is_left_out_are_stated(format_name):
+    hasty = DEMO / "recordings" / "hasty"
+    said = cli("explain", hasty, "--environments", GAMES, "--budget", 5, "--format", format_name).output
+    assert "stopped at 5 times its baseline" in said
+    assert "leaves out 2 recordings" in said
+    assert len(said.splitlines()) <= 30
+
+
+def test_a_perfect_score_and_no_score(tmp_path):
+    record(tmp_path / "perfect", winning(), frames=False)
+    assert "lost no points" in cli("explain", tmp_path / "perfect", "--environments", GAMES).stdout
+    assert "no score to explain" in cli("explain", tmp_path / "perfect", status=2).stderr
