@@ -31,7 +31,7 @@ class File(Rows):
     has_lost_actions: bool = column("Whether its writer lost the actions.")
     has_reset_flags: bool = column("Whether it flags any full reset.")
     shows_full_resets: bool = column("Whether its writer is known to make no full reset that the file does not show.")
-    is_counted: bool = column("False if it is rejected, a copy, or a later part of another file.")
+    is_used: bool = column("False if it is rejected, a copy, or a later part of another file.")
     copy_of: str = optional("The path of the file that is counted in its place.")
     part_of: str = optional("The path of the file that it continues.")
     continued_in: pl.List = texts("The hashes of the files that continue it.")

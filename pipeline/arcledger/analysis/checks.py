@@ -21,7 +21,7 @@ class Check(NamedTuple):
 def replay_checks(origin: Origin) -> Iterator[Check]:
     """Proves each recording that is counted."""
     validated = validate(origin)
-    results = Replayer(validated, origin, files=validated.files.filter("is_counted")).replay_all()
+    results = Replayer(validated, origin, files=validated.files.filter("is_used")).replay_all()
     failed = [result for result in results if result.verdict.status != "verified"]
     for result in failed:
         path, verdict = result.item.path, result.verdict

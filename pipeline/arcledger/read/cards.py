@@ -15,6 +15,7 @@ from arcledger.read.about import About, read_about
 from arcledger.read.documents import Int, convert, parse_fields
 from arcledger.read.privacy import secrets_in
 from arcledger.runtime.problems import UnreadableError
+from arcledger_schemas.codes import FindingCode
 
 _MOST_DEPTH = 6
 _MOST_ACTIONS = 2**31 - 1
@@ -108,7 +109,9 @@ def read_card(document: Any) -> list[CardRun] | None:
 def read_scorecard(text: bytes) -> list[CardRun]:
     runs = read_card(_without_histories(text) or parse_fields(text))
     if runs is None:
-        raise UnreadableError("not-a-recording", "the JSON holds neither steps nor a card, expected one or the other")
+        raise UnreadableError(
+            FindingCode.NOT_A_RECORDING, "the JSON holds neither steps nor a card, expected one or the other"
+        )
     return runs
 
 

@@ -9,6 +9,7 @@ import msgspec
 
 from arcledger.read import limits
 from arcledger.runtime.problems import CutOffError, FieldError, UnreadableError
+from arcledger_schemas.codes import FindingCode
 
 # Bounded so that any value fits a table's column. The schemas hold the real ranges.
 Int = Annotated[int, msgspec.Meta(ge=-(10**9), le=10**9)]
@@ -22,15 +23,19 @@ _TOO_DEEP = f"the JSON nests deeper than {limits.NESTING} levels, the limit"
 def refuse_other_formats(head: bytes) -> None:
     """Names the usual things that stand where a JSON file should."""
     if head.startswith(b"version https://git-lfs"):
-        raise UnreadableError("not-a-recording", "the file is a Git LFS pointer; run `git lfs pull` for its content", 1)
+        raise UnreadableError(
+            FindingCode.NOT_A_RECORDING, "the file is a Git LFS pointer; run `git lfs pull` for its content", 1
+        )
     if head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, b"{\0", b"\0{")):
-        raise UnreadableError("invalid-json", "the file is UTF-16, expected UTF-8; save it again as UTF-8", 1)
+        raise UnreadableError(FindingCode.INVALID_JSON, "the file is UTF-16, expected UTF-8; save it again as UTF-8", 1)
 
 
 def refuse_oversized(text: bytes) -> None:
     """A flood of small arrays would take thirty times its size in memory."""
     if len(text) > 2 * limits.CONTAINERS and text.count(b"[") + text.count(b"{") > limits.CONTAINERS:
-        raise UnreadableError("too-large", f"the JSON has over {limits.CONTAINERS:,} arrays and objects, the limit")
+        raise UnreadableError(
+            FindingCode.TOO_LARGE, f"the JSON has over {limits.CONTAINERS:,} arrays and objects, the limit"
+        )
 
 
 def parse_json(text: bytes) -> Any:
@@ -39,17 +44,21 @@ def parse_json(text: bytes) -> Any:
     try:
         return json.loads(text.decode("utf-8-sig"))
     except RecursionError:
-        raise UnreadableError("too-large", _TOO_DEEP) from None
+        raise UnreadableError(FindingCode.TOO_LARGE, _TOO_DEEP) from None
     except (UnicodeDecodeError, json.JSONDecodeError) as error:
         raise _explain(text, error) from None
     except ValueError:
-        raise UnreadableError("invalid-field", "a number has thousands of digits, expected a small one") from None
+        raise UnreadableError(
+            FindingCode.INVALID_FIELD, "a number has thousands of digits, expected a small one"
+        ) from None
 
 
 def _explain(text: bytes, error: UnicodeDecodeError | json.JSONDecodeError) -> UnreadableError:
     if marker := _MERGE_MARKER.search(text):
         line = text.count(b"\n", 0, marker.start()) + 1
-        return UnreadableError("invalid-json", "the file holds a git merge conflict; keep one side of it", line)
+        return UnreadableError(
+            FindingCode.INVALID_JSON, "the file holds a git merge conflict; keep one side of it", line
+        )
     if isinstance(error, UnicodeDecodeError):
         line = text.count(b"\n", 0, error.start) + 1
         message = f"byte 0x{error.object[error.start]:02x} is not UTF-8; save the file again as UTF-8"
@@ -59,7 +68,7 @@ def _explain(text: bytes, error: UnicodeDecodeError | json.JSONDecodeError) -> U
         line, message = 1, "the line is only `{`, expected a whole step as on the lines before it"
     else:
         line, message = error.lineno, f"{error.msg.removesuffix(' at')} at column {error.colno}, expected valid JSON"
-    return (CutOffError if _is_cut_off(text) else UnreadableError)("invalid-json", message, line)
+    return (CutOffError if _is_cut_off(text) else UnreadableError)(FindingCode.INVALID_JSON, message, line)
 
 
 def _is_cut_off(text: bytes) -> bool:
@@ -113,7 +122,7 @@ def canonical_json(value: Any) -> str:
     try:
         text = msgspec.json.encode(value, order="sorted")
     except RecursionError:
-        raise UnreadableError("too-large", _TOO_DEEP) from None
+        raise UnreadableError(FindingCode.TOO_LARGE, _TOO_DEEP) from None
     if len(text) > 2 * limits.NESTING and text.count(b"[") + text.count(b"{") > limits.NESTING:
         _refuse_deep(value)
     return text.decode()
@@ -126,7 +135,7 @@ def _refuse_deep(value: Any) -> None:
         if not containers:
             return
         layer = [child for item in containers for child in (item.values() if isinstance(item, dict) else item)]
-    raise UnreadableError("too-large", _TOO_DEEP)
+    raise UnreadableError(FindingCode.TOO_LARGE, _TOO_DEEP)
 
 
 def line_of_key(text: bytes, key: str | None) -> int:

@@ -19,6 +19,7 @@ from arcledger.read import limits
 from arcledger.read.layouts import Block, blocks
 from arcledger.runtime.problems import CutOffError, Problem, UnreadableError
 from arcledger.store.index import Kind
+from arcledger_schemas.codes import FindingCode
 
 if sys.version_info >= (3, 14):
     from compression import zstd
@@ -27,7 +28,7 @@ else:
 
 __all__ = ["CUT_OFF", "Input", "Opener", "as_finding", "decompressed", "whole_document", "zstd"]
 
-CUT_OFF = Problem("truncated-tail", "the compressed file is cut off, expected the rest of it")
+CUT_OFF = Problem(FindingCode.TRUNCATED_TAIL, "the compressed file is cut off, expected the rest of it")
 _BUFFER_BYTES = 2**16
 _DAMAGE = (OSError, EOFError, zlib.error, lzma.LZMAError, zstd.ZstdError, zipfile.BadZipFile, tarfile.TarError)
 
@@ -59,7 +60,7 @@ def as_finding(what: str = "file") -> Iterator[None]:
         if not (is_codec_error or isinstance(error, (*_DAMAGE, RuntimeError, UnicodeError))):
             raise
         reason = getattr(error, "strerror", None) or str(error)
-        raise UnreadableError("invalid-json", f"the {what} is unreadable or damaged: {reason}") from error
+        raise UnreadableError(FindingCode.INVALID_JSON, f"the {what} is unreadable or damaged: {reason}") from error
 
 
 def decompressed(file: Path | IO[bytes]) -> IO[bytes]:
@@ -170,5 +171,7 @@ def whole_document(parts: Iterable[tuple[int, bytes]]) -> bytes:
     content = io.BytesIO()
     for _, block in parts:
         if content.write(block) and content.tell() > limits.DOCUMENT_BYTES:
-            raise UnreadableError("too-large", f"the file is over {limits.DOCUMENT_BYTES >> 20} MB, the limit")
+            raise UnreadableError(
+                FindingCode.TOO_LARGE, f"the file is over {limits.DOCUMENT_BYTES >> 20} MB, the limit"
+            )
     return content.getvalue()

@@ -21,6 +21,7 @@ from arcledger.read.metadata import is_another_programs
 from arcledger.runtime.filenames import ARCHIVE, COMPRESSED
 from arcledger.runtime.problems import Problem, UnreadableError
 from arcledger.store.index import Kind
+from arcledger_schemas.codes import FindingCode
 
 Wanted = Literal["recordings", "environments"]
 
@@ -50,7 +51,7 @@ def walk(root: Path, wanted: Wanted, is_excluded: Callable[[str], bool] = lambda
         shown, is_root = storable(path or root.name), not path
         is_candidate = is_root or _kind_by_name(path, wanted) is not None or bool(ARCHIVE.search(path))
 
-        def refuse(code: str, message: str) -> None:
+        def refuse(code: FindingCode, message: str) -> None:
             found.append(DiskFile(file, shown, (0, 0, 0), is_root, Problem(code, message)))
 
         try:
@@ -58,7 +59,7 @@ def walk(root: Path, wanted: Wanted, is_excluded: Callable[[str], bool] = lambda
             if stat.S_ISDIR(status.st_mode):
                 is_candidate = True
                 if (identity := (status.st_dev, status.st_ino)) in ancestors:
-                    return refuse("not-a-recording", "the link leads back to a folder that holds it, a loop")
+                    return refuse(FindingCode.NOT_A_RECORDING, "the link leads back to a folder that holds it, a loop")
                 names = sorted(os.listdir(file))  # noqa: PTH208
                 ancestors.add(identity)
                 for name in names:
@@ -69,10 +70,10 @@ def walk(root: Path, wanted: Wanted, is_excluded: Callable[[str], bool] = lambda
             elif is_candidate and stat.S_ISREG(status.st_mode):
                 found.append(DiskFile(file, shown, (status.st_size, status.st_mtime_ns, status.st_ctime_ns), is_root))
             elif is_candidate:
-                refuse("not-a-recording", "this is a pipe or a device, expected a regular file")
+                refuse(FindingCode.NOT_A_RECORDING, "this is a pipe or a device, expected a regular file")
         except OSError as error:
             if is_candidate or "." not in path.rpartition("/")[2]:
-                refuse("invalid-json", f"the file is unreadable: {error.strerror}")
+                refuse(FindingCode.INVALID_JSON, f"the file is unreadable: {error.strerror}")
         return None
 
     visit(str(root), "")
@@ -100,7 +101,9 @@ def inputs_in(found: DiskFile, source: str, wanted: Wanted) -> list[Input]:
             is_named = found.is_root and item.member is None
             kind = _kind_by_name(item.path, wanted) or (is_named and "json")
             if item.member and ARCHIVE.search(item.member):
-                nested = Problem("not-a-recording", "an archive inside an archive is not opened; unpack the outer one")
+                nested = Problem(
+                    FindingCode.NOT_A_RECORDING, "an archive inside an archive is not opened; unpack the outer one"
+                )
                 items.append(msgspec.structs.replace(item, problem=nested))
             elif kind == "json":
                 sniffed = _kind_by_content(item, opener) if wanted == "recordings" else None
@@ -147,7 +150,7 @@ def _kind_by_content(item: Input, opener: Opener) -> Kind | None:
         if has_card and any(run.game_id for run in read_scorecard(text.getvalue())):
             return "scorecard"
     except UnreadableError as error:
-        if error.problem.code != "not-a-recording" and (has_card or not text.tell()):
+        if error.problem.code != FindingCode.NOT_A_RECORDING and (has_card or not text.tell()):
             return "scorecard"
     return "recording" if has_steps else None
 
@@ -178,10 +181,13 @@ def _members(archive: Input, packed_size: int) -> Iterator[Input]:
         for count, (name, size, span) in enumerate(_listing(Path(archive.file), archive.path), 1):
             total += size
             if count > limits.ARCHIVE_MEMBERS:
-                raise UnreadableError("too-large", f"the archive has over {limits.ARCHIVE_MEMBERS:,} files, the limit")
+                raise UnreadableError(
+                    FindingCode.TOO_LARGE, f"the archive has over {limits.ARCHIVE_MEMBERS:,} files, the limit"
+                )
             if total > allowance:
                 raise UnreadableError(
-                    "too-large", f"the archive unpacks to over {limits.ARCHIVE_EXPANSION:,} times its size, the limit"
+                    FindingCode.TOO_LARGE,
+                    f"the archive unpacks to over {limits.ARCHIVE_EXPANSION:,} times its size, the limit",
                 )
             parts = [part for part in re.split(r"[/\\]", name) if part not in {"", ".", ".."}]
             if not any(map(_is_clutter, parts)):

@@ -7,9 +7,12 @@ from arcledger.read.cards import CardRun
 from arcledger.read.steps import Derived
 from arcledger.read.writers.base import Traits
 from arcledger.runtime.problems import Problem
+from arcledger_schemas.codes import FindingCode
 
 # With one of these, some line was not understood, so the order of the others proves nothing.
-UNREADABLE_CODES = frozenset({"invalid-json", "invalid-field", "too-large", "not-a-recording"})
+UNREADABLE_CODES = frozenset(
+    {FindingCode.INVALID_JSON, FindingCode.INVALID_FIELD, FindingCode.TOO_LARGE, FindingCode.NOT_A_RECORDING}
+)
 
 
 class Play(msgspec.Struct):

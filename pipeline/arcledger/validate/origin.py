@@ -22,6 +22,7 @@ from arcledger.validate.schemas import conforming
 from arcledger.validate.scorecards import check_scorecards
 from arcledger.validate.shards import Shards
 from arcledger.validate.validated import MODELS, Validated, problem_rows, rows_of
+from arcledger_schemas.codes import FindingCode
 
 
 def validate(origin: Origin, summaries: Path | None = None) -> Validated:
@@ -71,7 +72,9 @@ def _join_parts(files: list[File], shards: Shards, origin: Origin) -> int:
         files[files.index(first)], whole.later_parts = whole, rest
         for part in rest:
             part.part_of, part.problems = whole, []
-            part.warn("session-split", f"the file continues {whole.item.path}, expected a session in one file")
+            part.warn(
+                FindingCode.SESSION_SPLIT, f"the file continues {whole.item.path}, expected a session in one file"
+            )
             whole.label = max(whole.label, part.label, key=lambda label: label.evidence)
     return recordings_read
 

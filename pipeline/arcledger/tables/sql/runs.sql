@@ -39,7 +39,7 @@ WITH counted AS (
         card.position AS card_position,
         card.line AS card_line
     FROM ref('paired_runs') AS p
-    JOIN ref('in_files') AS f ON f.recording_hash = p.recording_hash AND f.is_counted
+    JOIN ref('in_files') AS f ON f.recording_hash = p.recording_hash AND f.is_used
     WHERE NOT (f.is_human AND has_card AND card IS NULL)
 ),
 

@@ -45,7 +45,7 @@ unplayed AS (
 recorded AS (
     SELECT
         scorecard_id,
-        count_if(NOT is_counted OR NOT has_outcomes OR coalesce(most_levels > len(baseline_actions), true))
+        count_if(NOT is_used OR NOT has_outcomes OR coalesce(most_levels > len(baseline_actions), true))
             AS unscored_recordings
     FROM ref('in_files')
     LEFT JOIN ref('games') USING (game_id)

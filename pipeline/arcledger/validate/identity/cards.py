@@ -28,7 +28,7 @@ def choose_claims(files: list[File]) -> dict[str, list[Claim]]:
     moved = {
         repr(slot_of_log(f)): repr(slot_of_log(f.copy_of)) for f in files if f.copy_of and is_log(f) and f.has_duck_card
     }
-    for file in (file for file in files if is_log(file) and file.is_counted):
+    for file in (file for file in files if is_log(file) and file.is_used):
         moved.pop(repr(slot_of_log(file)), None)
     cards: dict[str, dict[object, list[Claim]]] = defaultdict(lambda: defaultdict(list))
     for file in filter(_may_hold_a_card, files):

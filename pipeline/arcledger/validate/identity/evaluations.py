@@ -9,6 +9,7 @@ from arcledger.read.names import stem_of
 from arcledger.read.writers import toolkit
 from arcledger.validate.identity.cards import Claim, play_key_of
 from arcledger.validate.identity.files import Evidence, File, Folder, Label
+from arcledger_schemas.codes import FindingCode
 
 
 @dataclass
@@ -133,7 +134,7 @@ def _adopt_agents(files: list[File]) -> None:
             if len(beside) == 1 and file.writer and file.writer.names_its_agent:
                 (file.label,) = beside
             message = f"its name gives no agent, expected one as the files beside it have; taken as {file.label.agent}"
-            file.warn("grouping-guessed", message)
+            file.warn(FindingCode.GROUPING_GUESSED, message)
 
 
 def _warn_of_namesakes(files: list[File], folder_ids: dict[Folder, str]) -> None:
@@ -144,7 +145,7 @@ def _warn_of_namesakes(files: list[File], folder_ids: dict[Folder, str]) -> None
     for firsts in (firsts for firsts in split.values() if len(firsts) > 1):
         for file in firsts.values():
             message = f"{len(firsts)} folders are called {file.folder.name}, expected one; each is taken as a scorecard"
-            file.warn("grouping-guessed", message)
+            file.warn(FindingCode.GROUPING_GUESSED, message)
 
 
 def _name_agent(evaluation: Evaluation) -> None:

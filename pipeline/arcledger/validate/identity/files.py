@@ -20,6 +20,7 @@ from arcledger.runtime.filenames import ARCHIVE
 from arcledger.runtime.problems import Problem
 from arcledger.validate.contents import Contents
 from arcledger.validate.schemas import failures
+from arcledger_schemas.codes import FindingCode
 from arcledger_schemas.recordings import RecordingFile
 
 _IS_UUID = re.compile(UUID).fullmatch
@@ -80,7 +81,7 @@ class File:
         return not any(problem.is_error for problem in self.problems)
 
     @property
-    def is_counted(self) -> bool:
+    def is_used(self) -> bool:
         return self.copy_of is None and self.part_of is None and self.is_sound
 
     @property
@@ -88,7 +89,7 @@ class File:
         settings = [self.contents.settings] if self.contents.settings else []
         return settings + list(dict.fromkeys(run.about for run in self.contents.cards))
 
-    def warn(self, code: str, message: str, line: int | None = None) -> None:
+    def warn(self, code: FindingCode, message: str, line: int | None = None) -> None:
         self.problems.append(Problem(code, message, line or self.contents.first_line))
 
 

@@ -6,6 +6,7 @@ from itertools import chain, count
 from arcledger.read.cards import CardRun
 from arcledger.read.writers import duck
 from arcledger.validate.identity.files import File, Folder
+from arcledger_schemas.codes import FindingCode
 
 type _Slot = tuple[str, str | None, int | None]  # An evaluation, a game id and a pass.
 
@@ -54,7 +55,7 @@ def match_logs_to_cards(files: list[File]) -> None:
 
 def fill_passes(files: list[File]) -> None:
     """A counted log with no pass of its own takes the first one that lacks its game."""
-    logs = [file for file in files if is_log(file) and file.is_counted]
+    logs = [file for file in files if is_log(file) and file.is_used]
     passes: dict[str, set[int]] = defaultdict(set)
     for file in files:
         stated = (file.duck_pass, *(run.duck_pass for run in file.contents.cards))
@@ -72,7 +73,7 @@ def fill_passes(files: list[File]) -> None:
             known.add(log.duck_pass)
             if len(known) > 1 or evaluation in crowded:
                 message = f"the log has no pass of its own, expected `_p<n>` in its name; taken as pass {log.duck_pass}"
-                log.warn("grouping-guessed", message)
+                log.warn(FindingCode.GROUPING_GUESSED, message)
 
 
 def gather_evaluations(files: list[File]) -> None:

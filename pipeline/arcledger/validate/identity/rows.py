@@ -40,7 +40,7 @@ def _file_row(file: File, folder_id: str) -> dict[str, object]:
         "has_lost_actions": found.traits.has_lost_actions,
         "has_reset_flags": found.has_reset_flags,
         "shows_full_resets": is_local or bool(writer and writer.resets_only_levels),
-        "is_counted": file.is_counted,
+        "is_used": file.is_used,
         "copy_of": file.copy_of and file.copy_of.item.path,
         "part_of": file.part_of and file.part_of.item.path,
         "continued_in": [part.contents.sha256 for part in file.later_parts],
@@ -58,7 +58,7 @@ def play_rows(files: list[File], claims: dict[str, list[Claim]]) -> pl.DataFrame
         (
             (file.contents.sha256, play.guid, play_key_of(file, play, claims))
             for file in files
-            if file.is_counted
+            if file.is_used
             for play in file.contents.plays
             if play.guid not in file.repeated_guids
         ),

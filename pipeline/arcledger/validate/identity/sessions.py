@@ -10,6 +10,7 @@ from arcledger.validate.contents import Play
 from arcledger.validate.identity.files import File
 from arcledger.validate.identity.relations import STEP_COLUMNS, Relation, Steps, relate, start_alike
 from arcledger.validate.shards import Shards
+from arcledger_schemas.codes import FindingCode
 
 _STEPS_AT_ONCE = 500_000
 
@@ -44,18 +45,18 @@ def mark_copies(files: list[File], shards: Shards) -> None:
             covers[piece.file].append(_Piece(fuller.file, piece.play))
         elif relation is not Relation.SEPARATE:
             message = f"session {piece.play.guid} goes another way in {fuller.file.item.path}, expected the same steps"
-            piece.file.warn("session-conflict", message, piece.play.first_line)
+            piece.file.warn(FindingCode.SESSION_CONFLICT, message, piece.play.first_line)
     for file, ((holder, play), *_) in covers.items():
         if len(file.repeated_guids) == len(file.contents.plays):
             file.copy_of = holder
         else:
             message = f"session {play.guid} is also in {holder.item.path}, expected it once; it is counted there"
-            file.warn("duplicate", message, play.first_line)
+            file.warn(FindingCode.DUPLICATE, message, play.first_line)
     for file in ranked:
         if (original := originals[file.contents.sha256]) is not file:
             file.copy_of = original.copy_of or original
         if file.copy_of:
-            file.warn("duplicate", f"the file repeats {file.copy_of.item.path}, expected it once")
+            file.warn(FindingCode.DUPLICATE, f"the file repeats {file.copy_of.item.path}, expected it once")
             _bequeath(file, file.copy_of)
 
 

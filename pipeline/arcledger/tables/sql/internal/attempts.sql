@@ -22,7 +22,7 @@ heads AS (
         END AS kind
     FROM ref('in_stretches') AS s
     JOIN ref('in_plays') AS p ON p.recording_hash = s.recording_hash AND p.guid IS NOT DISTINCT FROM s.guid
-    JOIN ref('in_files') AS f ON f.recording_hash = s.recording_hash AND is_counted AND has_outcomes
+    JOIN ref('in_files') AS f ON f.recording_hash = s.recording_hash AND is_used AND has_outcomes
     WHERE first_line = attempt
 ),
 

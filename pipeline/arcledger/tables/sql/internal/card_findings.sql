@@ -46,7 +46,7 @@ SELECT
     END,
     CASE WHEN code = 'level-count-mismatch' THEN 'warning' END
 FROM ref('paired_runs')
-JOIN ref('in_files') AS files ON files.recording_hash = card.card_hash AND is_counted
+JOIN ref('in_files') AS files ON files.recording_hash = card.card_hash AND is_used
 LEFT JOIN ref('games') ON games.game_id = card.game_id
 WHERE recount IS NULL AND code IS NOT NULL
 

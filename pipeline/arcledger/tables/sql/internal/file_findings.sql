@@ -6,7 +6,7 @@ SELECT
     CASE
         WHEN games.game_id IS NULL THEN 'version-unknown'
         WHEN baseline_hash IS NULL THEN 'baseline-missing'
-        WHEN coalesce(level_count <> levels, most_levels > levels) AND is_counted THEN 'level-count-mismatch'
+        WHEN coalesce(level_count <> levels, most_levels > levels) AND is_used THEN 'level-count-mismatch'
     END AS code,
     CASE
         WHEN f.game_id IS NULL THEN 'neither the content nor the name gives a game id, expected one in either'
@@ -33,7 +33,7 @@ SELECT source, path, line, 'version-superseded' AS code,
 FROM ref('in_files')
 JOIN ref('games') AS played USING (game_id)
 JOIN ref('games') AS newest ON newest.game = played.game AND newest.is_current
-WHERE is_counted AND NOT played.is_current
+WHERE is_used AND NOT played.is_current
 
 UNION ALL BY NAME
 
@@ -43,4 +43,4 @@ SELECT source, path, attempt AS line, 'reset-ambiguous' AS code, concat(
 ) AS message
 FROM ref('attempts')
 JOIN ref('in_files') USING (recording_hash)
-WHERE is_guess AND is_counted
+WHERE is_guess AND is_used
