@@ -1,22 +1,61 @@
-"""The report, in a real browser and from disk."""
+"""The report, in a real browser: from disk, and from a server under a sub-path."""
 
-import json
+import shlex
 import shutil
+import threading
+import zipfile
 from contextlib import contextmanager
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from itertools import combinations
+from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from arc_agi.rendering import COLOR_MAP
 from playwright.sync_api import expect, sync_playwright
 
-from support import DEMO, GAMES, INTO_LAVA, NEW, RESET, UP, cli, column, edited_json, load, read_lines, record, winning
+from arcledger.report.addresses import page_of_agent
+from support import (
+    DEMO,
+    GAMES,
+    INTO_LAVA,
+    NEW,
+    OLD,
+    RESET,
+    UP,
+    cli,
+    column,
+    edited_json,
+    load,
+    read_lines,
+    record,
+    rewrite,
+    winning,
+    write_lines,
+)
+from writers import as_writer
 
 MARKUP = "<img src=x onerror=alert(1)>"
 SCRIPT = f"</script><b id=injected>{MARKUP}"
-PLAY = [*INTO_LAVA, UP, RESET, *winning(2)]
+LEFT, RIGHT = (3, {}), (4, {})
+# One action after the game is over, two levels, and then idle and repeated actions on the third.
+PLAY = [*INTO_LAVA, UP, RESET, *winning(2), UP, UP, RIGHT, LEFT]
+THIRD_LEVEL = len(PLAY) - 2  # Its first step.
 BOARD = """() => {
     const { data } = document.getElementById("board").getContext("2d").getImageData(0, 0, 64, 64);
     return [...data].map((byte) => byte.toString(16).padStart(2, "0")).join("").toUpperCase();
 }"""
+PHONE = {"viewport": {"width": 320, "height": 640}, "color_scheme": "dark"}
+LAPTOP = {"viewport": {"width": 1366, "height": 650}}
+
+
+def thought_at(step):
+    return f'Step {step} says "hello" {SCRIPT}' + "\nand goes on" * 80
+
+
+def pixels(grid):
+    return "".join(COLOR_MAP[cell][1:] for row in grid for cell in row)
 
 
 @pytest.fixture(scope="module")
@@ -34,25 +73,42 @@ def site(tmp_path_factory):
     games = shutil.copytree(GAMES, folder / "games")
     with edited_json(games.joinpath(*NEW.split("-"), "metadata.json")) as metadata:
         metadata |= {"tags": [MARKUP], "title": MARKUP}
-    (file,), _ = record(folder / MARKUP, PLAY, reasoning={"why": SCRIPT})
+
+    def add_thoughts(lines):
+        for step, line in enumerate(lines[1:], 2):
+            line["data"]["action_input"]["reasoning"] = {"why": thought_at(step), "confidence": 0.5}
+
+    (file,), _ = record(folder / MARKUP, PLAY)
+    rewrite(file, add_thoughts)
     (folder / MARKUP / f"{MARKUP}.jsonl").touch()
     record(folder / "people", winning(), [UP, *winning(2)], frames=False)
     paths = DEMO / "recordings/careful", DEMO / "recordings/hasty", folder / MARKUP
-    cli("report", *paths, "--humans", folder / "people", "--environments", games, "--output", folder / "site")
+    root = folder / "under/a path"
+    cli("report", *paths, "--humans", folder / "people", "--environments", games, "--output", root)
     tables = load(*paths, humans=folder / "people", environments=games)
     (sha256,) = column(tables, "SELECT recording_hash FROM runs WHERE path = ?", str(file))
-    return folder / "site", tables, read_lines(file), f"runs/{sha256[:16]}-1.html"
+    return SimpleNamespace(root=root, tables=tables, lines=read_lines(file), run=f"runs/{sha256[:16]}-1.html")
+
+
+@pytest.fixture(scope="module")
+def served(site):
+    handler = partial(SimpleHTTPRequestHandler, directory=site.root.parents[1])
+    with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
+        threading.Thread(target=server.serve_forever).start()
+        yield f"http://127.0.0.1:{server.server_port}/under/a%20path"
+        server.shutdown()
 
 
 @contextmanager
 def opened(browser, root, name, **device):
+    base = root.as_uri() if isinstance(root, Path) else root
     page, troubles = browser.new_page(**device), []
     page.on("console", lambda message: message.type == "error" and troubles.append(message.text))
-    page.on("pageerror", troubles.append)
-    page.on("dialog", troubles.append)
-    page.on("requestfailed", troubles.append)
-    page.on("request", lambda request: request.url.startswith(root.as_uri()) or troubles.append(request.url))
-    page.goto(f"{root.as_uri()}/{name}")
+    page.on("pageerror", lambda error: troubles.append(error))
+    page.on("dialog", lambda dialog: troubles.append(dialog))
+    page.on("requestfailed", lambda request: "ABORTED" in request.failure or troubles.append(request))
+    page.on("request", lambda request: request.url.startswith(base) or troubles.append(request.url))
+    page.goto(f"{base}/{name}")
     if name.startswith("runs/"):
         page.wait_for_selector("body[data-ready]")
     yield page
@@ -60,98 +116,260 @@ def opened(browser, root, name, **device):
     assert troubles == []
 
 
-@pytest.mark.parametrize("device", [{}, {"viewport": {"width": 375, "height": 700}, "color_scheme": "dark"}])
+def only_viewer(root):
+    (file,) = root.glob("runs/*")
+    return f"runs/{file.name}"
+
+
+def figures_in(page, table):
+    rows = page.locator(f"#{table} tbody tr").all()
+    return [(row.locator("th").inner_text(), row.locator(".main").inner_text()) for row in rows]
+
+
+@pytest.mark.parametrize("device", [LAPTOP, PHONE])
 def test_every_kind_of_page_opens_cleanly(browser, site, device):
-    root = site[0]
-    names = [
-        str(file.relative_to(root))
-        for pattern in ("*.html", "runs/*", "games/[gl][ts]*")
-        for file in root.glob(pattern)
-    ]
-    assert len(names) == 3 + 9 + 3
+    patterns = "*.html", "agents/*", "runs/*", "games/[gl][ts]*.html"
+    names = [str(file.relative_to(site.root)) for pattern in patterns for file in site.root.glob(pattern)]
+    assert len(names) == 4 + 3 + 9 + 3
     for name in names:
-        with opened(browser, root, name, **device) as page:
+        with opened(browser, site.root, name, **device) as page:
             expect(page.locator(".chart .plot-container")).to_have_count(page.locator(".chart").count())
             assert page.evaluate("document.documentElement.scrollWidth <= innerWidth"), name
             assert page.locator("img, #injected").count() == 0
-            for link in set(page.eval_on_selector_all("a[href]", "links => links.map((link) => link.pathname)")):
-                assert root.joinpath(link).exists()
+            for link in page.eval_on_selector_all("a[href]", "all => all.map((a) => decodeURI(a.pathname))"):
+                assert Path(link).is_file()
+            wide = "all => all.filter((box) => box.scrollWidth > box.clientWidth + 1).length"
+            expect(page.locator(".sideways:visible")).to_have_count(page.eval_on_selector_all(".scroll:visible", wide))
+            if name.startswith("runs/"):
+                expect(page.locator("#play")).to_be_in_viewport(ratio=1)
+
+
+@pytest.mark.parametrize("place", ["disk", "server"])
+def test_clicks_lead_from_the_overview_to_a_thought_and_back(browser, site, served, place):
+    with opened(browser, site.root if place == "disk" else served, "index.html") as page:
+        page.locator("#agents").get_by_role("link", name=MARKUP).click()
+        expect(page.locator("h1")).to_have_text(MARKUP)
+        page.locator("#games").get_by_role("link", name=NEW).click()
+        expect(page.locator("#runs tbody th")).to_have_text([MARKUP])
+        page.locator("#agents tr", has_text=MARKUP).locator(".cell a").nth(2).click()
+        expect(page.locator("#runs tbody tr")).to_contain_text(["Stalled here"])
+        page.get_by_role("link", name="Watch").click()
+        expect(page.locator("#thought")).to_have_text(thought_at(THIRD_LEVEL))
+        page.locator("#actions a", has_text="Repeated").click()
+        page.keyboard.press("ArrowLeft")
+        page.wait_for_url(f"**#step={len(PLAY)}")
+        page.go_back()
+        expect(page.locator("#filter-level")).to_have_value("3")
+        page.go_forward()
+        expect(page.locator("#thought")).to_have_text(thought_at(len(PLAY)))
+
+        page.locator("#scorecard a").click()
+        expect(page.locator("details[open]")).to_contain_text(NEW)
+        page.locator("#costliest tr", has_text="level 3").get_by_role("link", name="Watch").click()
+        expect(page.locator("#link")).to_contain_text(f"{THIRD_LEVEL} of")
 
 
 def test_the_shown_scores_equal_the_tables(browser, site):
-    root, tables, *_ = site
-
-    def shown(table):
-        rows = page.locator(f"#{table} tbody tr").all()
-        return sorted((row.locator("th").inner_text(), row.locator(".main").inner_text()) for row in rows)
-
     def stored(query):
-        return sorted(
-            (name, "–" if score is None else f"{score:.2f}") for name, score in tables.execute(query).fetchall()
-        )
+        rows = site.tables.execute(query).fetchall()
+        return sorted((name, "–" if score is None else f"{score:.2f}") for name, score in rows)
 
-    with opened(browser, root, "index.html") as page:
-        assert shown("agents") == stored("SELECT agent, mean_score FROM agent_scores")
-        assert shown("scorecards") == stored("SELECT scorecard_id, score FROM scorecard_scores")
-        drawn = page.locator("figure", has=page.get_by_role("heading", name=MARKUP)).locator(".heatmap-label")
-        levels = column(tables, "SELECT score FROM level_scores WHERE agent = ? ORDER BY level", MARKUP)
+    with opened(browser, site.root, "index.html") as page:
+        assert sorted(figures_in(page, "agents")) == stored("SELECT agent, mean_score FROM agent_scores")
+        assert sorted(figures_in(page, "scorecards")) == stored("SELECT scorecard_id, score FROM scorecard_scores")
+        drawn = page.locator("figure", has=page.get_by_role("heading", name=MARKUP)).locator(".cell a")
+        levels = column(site.tables, "SELECT score FROM level_scores WHERE agent = ? ORDER BY level", MARKUP)
         expect(drawn).to_have_text([f"{score:.0f}" for score in levels])
-    with opened(browser, root, f"games/{NEW}.html") as page:
-        assert shown("runs") == stored(
-            f"SELECT if(is_human, 'A person', agent), score FROM runs WHERE game_id = '{NEW}'"
+        groups = [group.locator("th").all_inner_texts() for group in page.locator("#agents tbody").all()]
+        assert groups == [["hasty"], ["careful", MARKUP]]
+        expect(page.locator("#agents tr", has_text="hasty")).to_contain_text("2 unscored")
+    with opened(browser, site.root, f"games/{NEW}.html") as page:
+        own = f"WHERE game_id = '{NEW}'"
+        assert sorted(figures_in(page, "runs")) == stored(
+            f"SELECT if(is_human, 'A person', agent), score FROM runs {own}"
         )
+        assert sorted(figures_in(page, "agents")) == stored(
+            f"SELECT agent, avg(score) FROM game_scores {own} GROUP BY 1"
+        )
+    with opened(browser, site.root, page_of_agent(MARKUP)) as page:
+        # Level 1 took 15 actions against 9 and scores 36, level 2 scores 115, and the weights add up to 10.
+        expect(page.locator("#split dd:not(.note)")).to_have_text(["26.60", "3.40", "30.00", "40.00"])
+        shares = [f"{count / (len(PLAY) - 1):.0%}" for count in (2, 1)]
+        expect(page.locator("#waste dd:not(.note)")).to_contain_text([str(len(PLAY) - 1), *shares])
+
+
+def test_a_games_runs_can_be_sorted_and_filtered(browser, site):
+    with opened(browser, site.root, f"games/{NEW}.html") as page:
+        page.select_option("#filter-agent", "careful")
+        for order in ("DESC", "ASC"):
+            page.locator("#runs").get_by_role("button", name="Actions").click()
+            query = f"SELECT actions::TEXT FROM runs WHERE agent = 'careful' ORDER BY runs.actions {order}"
+            expect(page.locator("#runs tbody td:nth-child(5)")).to_have_text(column(site.tables, query))
+        page.reload()
+        expect(page.locator("#runs tbody td:nth-child(5)")).to_have_text(column(site.tables, query))
+        page.click("#clear")
+        page.select_option("#filter-level", "3")
+        page.select_option("#filter-result", "stalled")
+        expect(page.locator("#runs tbody th")).to_have_text([MARKUP, "A person"])
+
+
+def test_an_agent_has_one_colour_everywhere(browser, site):
+    read = "all => all.map((name) => [name.textContent, name.style.getPropertyValue('--agent')])"
+    seen = set()
+    for name in ("index.html", f"games/{NEW}.html", f"games/{OLD}.html", page_of_agent("hasty"), site.run):
+        with opened(browser, site.root, name) as page:
+            seen |= {tuple(pair) for pair in page.eval_on_selector_all(".agent", read)}
+    seen = {(name, colour) for name, colour in seen if name in {"careful", "hasty", MARKUP}}
+    assert len(seen) == len({colour for _, colour in seen}) == 3
+
+
+def test_the_reference_pages(browser, site):
+    with opened(browser, site.root, "baselines.html") as page:
+        expect(page.locator("#release, #median")).to_have_text(["2026-04", "60"])
+    with opened(browser, site.root, "people.html") as page:
+        expect(page.locator(".chart .point")).to_have_count(4 + 2)
+    with opened(browser, site.root, f"games/{OLD}.html") as page:
+        page.locator("#successor a").click()
+        expect(page.locator("h1")).to_have_text(NEW)
+    with opened(browser, site.root, "findings.html") as page:
+        expect(page.locator("#frame-shape")).to_contain_text("exclude")
 
 
 def test_stepping_the_viewer_draws_the_recorded_grids(browser, site):
-    root, _, lines, name = site
-
-    def pixels(step):
-        frame = next(line["data"]["frame"] for line in reversed(lines[:step]) if line["data"]["frame"])
-        return "".join(COLOR_MAP[cell][1:] for row in frame[-1] for cell in row)
-
-    with opened(browser, root, name) as page:
-        for step in range(1, len(lines) + 1):
-            assert page.evaluate(BOARD) == pixels(step)
+    frames = [line["data"]["frame"] for line in site.lines]
+    assert [] in frames
+    with opened(browser, site.root, site.run) as page:
+        for step, frame in enumerate(frames, 1):
+            assert page.is_visible("#no-frame") == (not frame)
+            assert frame or set(page.evaluate(BOARD)) == {"0"}
+            for grid in reversed(frame):
+                assert page.evaluate(BOARD) == pixels(grid)
+                page.keyboard.press(",")
             page.keyboard.press("ArrowRight") if step % 2 else page.click("#next")
-        expect(page.locator("#marks button")).to_have_text(["✕", "●", "▲", "▲"])
-        page.locator("#marks .over").click()
+        page.locator("#marks .over button").click()
         expect(page.locator("#state")).to_have_text("Game over")
         page.locator("#scrub").fill("2")
-        assert page.evaluate(BOARD) == pixels(2)
+        assert page.evaluate(BOARD) == pixels(frames[1][-1])
         expect(page.locator("#changed")).to_have_text("128")
         page.wait_for_url("**#step=2")
-        page.select_option("#speed", "30")
-        page.locator("h1").click(position={"x": 1, "y": 1})
-        page.keyboard.press("Space")
-        expect(page.locator("#link")).to_have_text(f"{len(lines)} of {len(lines)}")
-        expect(page.locator("#play")).to_have_text("Play")
 
     step, click = next((number, data) for number, (action, data) in enumerate(PLAY, 2) if action == 6)
-    with opened(browser, root, f"{name}#step={step}") as page:
-        assert page.evaluate(BOARD) == pixels(step)
+    with opened(browser, site.root, f"{site.run}#step={step}") as page:
+        assert page.evaluate(BOARD) == pixels(frames[step - 1][-1])
         expect(page.locator("#action")).to_have_text(f"ACTION6 ({click['x']}, {click['y']})")
         ink = "([x, y]) => document.getElementById('overlay').getContext('2d').getImageData(x, y, 1, 1).data[3]"
         assert page.evaluate(ink, [click["x"] * 12 + 8, click["y"] * 12 + 6]) > 0
 
 
+def test_playing_shows_every_grid_and_stops_at_the_end(browser, site):
+    watch = f"""() => {{
+        window.seen = new Set();
+        new MutationObserver(() => seen.add(({BOARD})())).observe(byId("grid-number"), {{ childList: true }});
+    }}"""
+    with opened(browser, site.root, site.run) as page:
+        page.evaluate(watch)
+        page.select_option("#speed", "30")
+        page.click("#next")
+        page.keyboard.press("Space")
+        expect(page.locator("#link")).to_have_text(f"{len(site.lines)} of {len(site.lines)}", timeout=60_000)
+        expect(page.locator("#play")).to_have_text("Play")
+        assert set(page.evaluate("[...seen]")) >= {
+            pixels(grid) for line in site.lines for grid in line["data"]["frame"]
+        }
+
+
+def test_a_slow_click_on_an_action_arrives_during_playback(browser, site):
+    with opened(browser, site.root, site.run) as page:
+        page.clock.install()
+        page.select_option("#speed", "2")
+        page.click("#play")
+        page.locator("#actions a[href='#step=3']").hover()
+        page.mouse.down()
+        page.clock.run_for(6_000)
+        page.mouse.up()
+        expect(page.locator("#link")).to_have_text(f"3 of {len(site.lines)}")
+        expect(page.locator("#play")).to_have_text("Play")
+
+
+def test_the_keyboard_reaches_the_marks_and_each_thought_starts_at_its_top(browser, site):
+    with opened(browser, site.root, f"{site.run}#step=2") as page:
+        assert page.inner_text("#thought") == thought_at(2)
+        assert page.eval_on_selector("#reading", "box => { box.scrollTop = 300; return box.scrollTop }") == 300
+        page.keyboard.press("n")
+        assert page.eval_on_selector("#reading", "box => box.scrollTop") == 0
+        expect(page.locator("#thought")).to_have_text(thought_at(3))
+        expect(page.locator("#marks button.label")).to_have_text(["Idle2", "Repeated1", "Game over1", "Reset1"])
+        page.locator("#marks button.label", has_text="Repeated").press("Space")
+        expect(page.locator("#effect")).to_have_text("Repeated")
+        expect(page.locator("#play")).to_have_text("Play")
+        page.keyboard.press("s")
+        expect(page.locator("#link")).to_contain_text(f"{THIRD_LEVEL} of")
+
+
+def test_no_mark_covers_another_and_an_unknown_change_is_not_zero(browser, tmp_path):
+    (file,), _ = record(tmp_path / "toolkit", [RIGHT, UP, LEFT, UP] * 40 + [*INTO_LAVA, RESET] * 5)
+    write_lines(tmp_path / "plays" / f"{NEW}.agent.recording.jsonl", as_writer("agents-2026", read_lines(file)))
+    cli("report", tmp_path / "plays", "--environments", GAMES, "--output", tmp_path / "site")
+    with opened(browser, tmp_path / "site", only_viewer(tmp_path / "site"), **PHONE) as page:
+        expect(page.locator("#action, #changed")).to_have_text(["ACTION4", "–"])
+        expect(page.locator(".lane:has(button)")).to_have_count(4)
+        boxes = page.eval_on_selector_all(
+            ".lane button", "all => all.map((mark) => mark.getBoundingClientRect().toJSON())"
+        )
+        for one, other in combinations(boxes, 2):
+            width = min(one["right"], other["right"]) - max(one["left"], other["left"])
+            assert one["top"] != other["top"] or width < 0.1
+
+
 def test_markup_shows_as_text(browser, site):
-    root, _, _, name = site
-    with opened(browser, root, f"{name}#step=2") as page:
-        assert json.loads(page.inner_text("#reasoning")) == {"why": SCRIPT}
+    with opened(browser, site.root, f"{site.run}#step=2") as page:
+        page.get_by_text("The reasoning field").click()
+        expect(page.locator("#reasoning dd")).to_have_text(["0.5", thought_at(2)])
         expect(page.locator("h1")).to_contain_text(MARKUP)
-    with opened(browser, root, "findings.html") as page:
+    with opened(browser, site.root, "findings.html") as page:
         expect(page.locator("#not-a-recording li")).to_contain_text(f"{MARKUP}.jsonl")
-    with opened(browser, root, f"games/{NEW}.html") as page:
-        expect(page.locator("p .badge")).to_have_text(MARKUP)
-        assert MARKUP in page.locator(".legendtext").all_text_contents()
+    with opened(browser, site.root, f"games/{NEW}.html") as page:
+        expect(page.locator("#about .badge")).to_have_text(MARKUP)
+        assert MARKUP in page.locator(".legend button").all_text_contents()
+        page.locator(".barlayer .trace").nth(0).scroll_into_view_if_needed()
+        trace = page.evaluate(
+            "name => charts[0].figure.data.findIndex((bars) => bars.legendgroup.endsWith(name))", MARKUP
+        )
+        page.locator(".barlayer .trace").nth(trace).locator(".point").first.hover(force=True)
+        expect(page.locator(".hovertext")).to_contain_text(MARKUP)
 
 
-def test_the_page_says_what_was_left_out_and_other_folders_are_safe(tmp_path):
-    record(tmp_path / "plays", winning(1), winning(2), frames=False)
-    options = tmp_path / "plays", "--environments", GAMES, "--output"
-    assert "not empty" in cli("report", *options, tmp_path, status=2).stderr
-    for viewers in (2, 1):
-        cli("report", *options, tmp_path / "site", "--viewers", viewers)
-    (viewer,) = (tmp_path / "site/runs").iterdir()
-    assert "arcledger replay" in viewer.read_text()
-    assert "1 of 2 recorded runs have a viewer" in (tmp_path / "site/index.html").read_text()
+def command_on(page):
+    words = shlex.split(page.inner_text(".command"))
+    assert words[0] == "arcledger"
+    return words[1:]
+
+
+def test_the_command_on_the_page_opens_a_run_that_was_left_out(browser, tmp_path):
+    record(tmp_path / "it's mine", winning(1), winning(2), frames=False)
+    cli("report", "it's mine", "--environments", GAMES, "--budget", 5, "--viewers", 1, "--output", "site", cwd=tmp_path)
+    with opened(browser, tmp_path / "site", "index.html") as page:
+        expect(page.locator("#viewers")).to_contain_text("1 of 2 recorded runs have a viewer")
+        expect(page.locator("#agents")).to_contain_text("budget 5×")
+    with opened(browser, tmp_path / "site", f"games/{NEW}.html") as page:
+        page.get_by_role("button", name="Get the command").click()
+        cli(*command_on(page), cwd=tmp_path)
+    with opened(browser, tmp_path / "one-run", only_viewer(tmp_path / "one-run")) as page:
+        expect(page.locator(".heading")).to_contain_text("Score 30.00 · budget 5×")
+
+
+@pytest.mark.parametrize(("option", "player"), [(["--agent", "v12"], "v12"), (["--humans"], "A person")])
+def test_the_command_on_the_page_restores_frames_inside_an_archive(browser, tmp_path, option, player):
+    (framed,), _ = record(tmp_path / "framed", winning(1))
+    (bare,), _ = record(tmp_path / "bare", winning(1), frames=False)
+    with zipfile.ZipFile(tmp_path / "plays.zip", "w") as archive:
+        archive.write(bare, f"card/{bare.name}")
+    cli("report", *option, "plays.zip", "--restore", "--output", "site", cwd=tmp_path)
+    with opened(browser, tmp_path / "site", only_viewer(tmp_path / "site")) as page:
+        expect(page.locator("#failure")).to_contain_text("no source")
+        cli(*(GAMES if word == "DIR" else word for word in command_on(page)), cwd=tmp_path)
+    with opened(browser, tmp_path / "one-run", f"{only_viewer(tmp_path / 'one-run')}#step=99") as page:
+        expect(page.locator("h1")).to_have_text(f"{player} on {NEW}")
+        for grid in reversed(read_lines(framed)[-1]["data"]["frame"]):
+            assert page.evaluate(BOARD) == pixels(grid)
+            page.keyboard.press(",")

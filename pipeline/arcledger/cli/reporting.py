@@ -1,12 +1,23 @@
 """`report`."""
 
+import shlex
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from arcledger.cli import options
-from arcledger.runtime.terminal import say
+from arcledger.project.params import Report
+from arcledger.runtime.errors import UsageError
+from arcledger.runtime.terminal import printable, say
+
+Viewers = Annotated[int | None, typer.Option(min=0, help="The most runs that get a viewer. Default: all that fit.")]
+Megabytes = Annotated[
+    float | None,
+    typer.Option(metavar="N", help=f"The size that the report stays within. Default: {Report().megabytes}."),
+]
+Runs = Annotated[list[str] | None, typer.Option("--run", metavar="ID", help="A run that gets a viewer in any case.")]
+Restore = Annotated[bool, typer.Option("--restore", help="Get missing frames by replay, which runs the games' Python.")]
 
 
 @options.reads()
@@ -14,16 +25,41 @@ def report(
     reading: options.Reading,
     output: Annotated[Path, typer.Option(metavar="DIR", help="A new folder, or an earlier report.")],
     paths: options.OptionalPaths = None,
-    viewers: Annotated[int | None, typer.Option(min=0, help="How many runs get a viewer. Default: 50.")] = None,
+    viewers: Viewers = None,
+    megabytes: Megabytes = None,
+    runs: Runs = None,
+    restore: Restore = False,
 ) -> None:
     """Write the HTML report of some paths, or of the project."""
+    from arcledger.report.addresses import page_of_run
     from arcledger.report.folder import refuse_foreign_folder
-    from arcledger.report.site import write_site
+    from arcledger.report.site import Request, write_site
 
+    if megabytes is not None and not megabytes > 0:
+        raise UsageError("--megabytes is a size above 0, such as 200.")
     refuse_foreign_folder(output)
     with reading.tables(paths) as (tables, origin):
-        write_site(tables, origin, output, origin.params.report.viewers if viewers is None else viewers)
-    say(f"Open {output / 'index.html'} in a browser.")
+        preset = origin.params.report
+        limits = Report(preset.viewers if viewers is None else viewers, megabytes or preset.megabytes)
+        has_paths, has_sources = paths or reading.humans, any(item.kind == "game-source" for item in origin.inputs)
+        request = Request(
+            limits, runs or (), restore, _command(reading, paths or []), bool(has_paths) and not has_sources
+        )
+        written = write_site(tables, lambda: origin, output, request)
+    say(f"Wrote {written.size / 1e6:,.1f} MB, where {written.describe()}.")
+    for page in map(page_of_run, runs) if runs else ["index.html"]:
+        say(f"Open {output / page} in a browser.")
+
+
+def _command(reading: options.Reading, paths: list[Path]) -> str:
+    """The command that reads the same input in the same way."""
+    words = [f"./{path}" if str(path).startswith("-") else str(path) for path in paths]
+    for name, given in vars(reading).items():
+        if given and name != "workers":
+            words += [
+                word for value in (given if isinstance(given, list) else [given]) for word in (f"--{name}", str(value))
+            ]
+    return printable(shlex.join(["arcledger", "report", *words]))
 
 
 COMMANDS = (report,)

@@ -1,26 +1,55 @@
-"""Plotly figures, as plain data. `assets/charts.js` gives them the page's theme."""
+"""Plotly figures, as plain data. `assets/charts.js` gives them the page's theme, and the page shows their legends."""
 
 import html
-from collections.abc import Iterable
-from itertools import accumulate, groupby
-from typing import Any
+import textwrap
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import accumulate
+from typing import Any, NamedTuple
 
+from arcledger.report.addresses import page_of_game, page_of_scorecard
+from arcledger.report.palette import AGENT_COLOURS
+from arcledger.runtime.terminal import count_of
 from arcledger.tables.database import Row
 
 type Figure = dict[str, Any]
 
-# Okabe and Ito's colours, which stay apart under each kind of colour blindness.
-COLOURS = ("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00")
-_SCORE_SCALE = [[0, "#E9EEF3"], [0.5, "#8CC1E3"], [0.87, "#0B6FB0"], [1, "#08467A"]]
+_BLUE, _ORANGE = AGENT_COLOURS[:2]
 _NEUTRAL = "#8A8F98"
-_FAINT = "rgba(138, 143, 152, 0.7)"
+_FAINT = "rgba(138, 143, 152, 0.45)"
 _LEVEL_AXIS = {"title": {"text": "Level"}, "dtick": 1, "showgrid": False}
-_LONGEST_LABEL = 32
+_EFFICIENCY_AXIS = {
+    "type": "log",
+    "tickvals": [0.01, 0.03, 0.1, 0.25, 0.5, 1, 2, 4, 10, 30],
+    "title": {"text": "Baseline ÷ actions"},
+}
+_HOVER_WIDTH = 30  # In characters, which a phone has room for.
+_GOLDEN_RATIO = 0.618034  # Its multiples spread points evenly, and the same way each time.
 
 
-def _label(text: str) -> str:
-    """Plotly reads tags in labels, so users' text is escaped."""
-    return html.escape(text if len(text) <= _LONGEST_LABEL else f"{text[: _LONGEST_LABEL - 11]}…{text[-10:]}", False)
+class Key(NamedTuple):
+    """An entry of a legend. It stands for the traces whose `legendgroup` is `group`."""
+
+    group: str
+    name: str
+    colour: str
+
+
+BASELINE_KEY = Key("baseline", "Baseline", _NEUTRAL)
+PEOPLE_KEY = Key("people", "People", _FAINT)
+SOLVABILITY_KEYS = (Key("completed", "Completed it", _BLUE), Key("stopped", "Stopped here", _ORANGE))
+
+
+def agent_key(agent: str, colours: Mapping[str, str]) -> Key:
+    return Key(f"agent {agent}", agent, colours.get(agent, _NEUTRAL))
+
+
+def _text(text: str) -> str:
+    """Plotly reads tags in its texts, so users' text is escaped. It is wrapped, never cut."""
+    return "<br>".join(html.escape(line, quote=False) for line in textwrap.wrap(text, _HOVER_WIDTH))
+
+
+def _hover(texts: Iterable[str]) -> dict[str, Any]:
+    return {"hovertext": list(texts), "hoverinfo": "text"}
 
 
 def _axis(title: str, **settings: Any) -> dict[str, Any]:
@@ -29,7 +58,7 @@ def _axis(title: str, **settings: Any) -> dict[str, Any]:
 
 def _rows_axis(names: Iterable[str]) -> dict[str, Any]:
     """Rows by number, so that names which look alike or look like dates stay apart and in order."""
-    labels = [_label(name) for name in names]
+    labels = [_text(name) for name in names]
     ticks = {"tickvals": list(range(len(labels))), "ticktext": labels, "ticklabelstandoff": 6}
     return {**ticks, "range": [len(labels) - 0.5, -0.5], "showgrid": False}
 
@@ -42,62 +71,26 @@ def _figure(data: list[dict[str, Any]], height: int = 320, **layout: Any) -> Fig
     return {"data": data, "layout": {"height": height, **layout}}
 
 
-def scorecard_spread(agents: list[Row], scorecards: list[Row]) -> Figure:
-    place = {agent["agent"]: index for index, agent in enumerate(agents)}
-    shown = [card for card in scorecards if card["agent"] in place]
-    ticks = {"mode": "markers", "y": list(place.values()), "hovertemplate": "%{x:.2f}"}
-    return _figure(
-        [
-            {
-                "name": "A scorecard",
-                "mode": "markers",
-                "x": _column(shown, "score"),
-                "y": [place[card["agent"]] for card in shown],
-                "marker": {"color": COLOURS[4], "size": 11, "opacity": 0.75},
-                "hovertemplate": "%{x:.2f}",
-            },
-            {
-                **ticks,
-                "name": "Mean",
-                "x": _column(agents, "mean_score"),
-                "marker": {"color": COLOURS[0], "symbol": "line-ns-open", "size": 22, "line": {"width": 3}},
-            },
-            {
-                **ticks,
-                "name": "Best of N",
-                "x": _column(agents, "best_of_n_score"),
-                "marker": {"color": COLOURS[1], "symbol": "diamond-open", "size": 13, "line": {"width": 2}},
-            },
-        ],
-        110 + 42 * len(agents),
-        xaxis=_axis("Score"),
-        yaxis=_rows_axis(place),
-    )
-
-
-def score_map(cells: list[Row]) -> Figure:
-    """`cells` come ordered by game id and level."""
-    games = {game_id: _column(rows, "score") for game_id, rows in groupby(cells, lambda cell: cell["game_id"])}
-    levels = max(map(len, games.values()))
-    heatmap = {
-        "type": "heatmap",
-        "x": list(range(1, levels + 1)),
-        "y": list(range(len(games))),
-        "z": [scores + [None] * (levels - len(scores)) for scores in games.values()],
-        "text": [[f"{score:.0f}" for score in scores] + [""] * (levels - len(scores)) for scores in games.values()],
-        "zmin": 0,
-        "zmax": 115,
-        "colorscale": _SCORE_SCALE,
-        "showscale": False,
-        "xgap": 2,
-        "ygap": 2,
-        "texttemplate": "%{text}",
-        "textfont": {"size": 11},
-        "hoverongaps": False,
-        "hovertemplate": "Level %{x}: %{z:.1f}<extra></extra>",
+def trend(scorecards: Sequence[Row], colour: str) -> Figure:
+    """`scorecards` have a date and a score. One that is incomplete, or lacks some of the agent's games, is hollow."""
+    points = {
+        "mode": "markers",
+        "x": [card["started_at"].isoformat() for card in scorecards],
+        "y": _column(scorecards, "score"),
+        "customdata": [page_of_scorecard(card) for card in scorecards],
+        "marker": {
+            "color": colour,
+            "size": 10,
+            "symbol": ["circle" if card["is_whole"] else "circle-open" for card in scorecards],
+            "line": {"width": 1.5, "color": colour},
+        },
+        **_hover(
+            f"<b>{card['score']:.2f}</b> over {count_of(card['games'], 'game')}<br>"
+            f"{card['started_at']:%Y-%m-%d %H:%M} UTC<br>{_text(card['scorecard_id'])}"
+            for card in scorecards
+        ),
     }
-    columns = {"title": {}, "tickprefix": "L", "dtick": 1, "side": "top", "showgrid": False}
-    return _figure([heatmap], 44 + 26 * len(games), xaxis=columns, yaxis=_rows_axis(games))
+    return _figure([points], 260, xaxis={"type": "date", "showgrid": False}, yaxis=_axis("Score"))
 
 
 def median_by_level(levels: list[Row]) -> Figure:
@@ -108,7 +101,7 @@ def median_by_level(levels: list[Row]) -> Figure:
         "texttemplate": "%{y}",
         "textposition": "outside",
         "cliponaxis": False,
-        "marker": {"color": COLOURS[0]},
+        "marker": {"color": _BLUE},
         "hoverinfo": "skip",
     }
     ticks = {
@@ -128,58 +121,60 @@ def games_by_length(games: list[Row]) -> Figure:
         "y": list(range(len(games))),
         "texttemplate": "%{x:,}",
         "textposition": "auto",
-        "marker": {"color": COLOURS[0]},
+        "marker": {"color": _BLUE},
         "hoverinfo": "skip",
     }
     rows = _rows_axis(_column(games, "game_id"))
     return _figure([bars], 70 + 22 * len(games), xaxis=_axis("Total baseline, in actions"), yaxis=rows)
 
 
-def actions_by_level(baseline: list[int], runs: list[Row], colours: dict[str, str]) -> Figure:
-    def bars(name: str, counts: list[int], marker: dict[str, Any]) -> dict[str, Any]:
-        return {"type": "bar", "name": name, "x": list(range(1, len(counts) + 1)), "y": counts, "marker": marker}
+def actions_by_level(baseline: list[int], runs: Sequence[Row], colours: Mapping[str, str]) -> Figure:
+    def bars(key: Key, counts: list[int], completed: int) -> dict[str, Any]:
+        levels = range(1, len(counts) + 1)
+        pattern = {"shape": ["" if level <= completed else "/" for level in levels], "fillmode": "overlay"}
+        texts = (
+            f"<b>{_text(key.name)}</b><br>Level {level}: {count_of(count, 'action')}"
+            + "<br>Not completed" * (level > completed)
+            for level, count in zip(levels, counts, strict=True)
+        )
+        marker = {"color": key.colour, "pattern": pattern}
+        return {"type": "bar", "legendgroup": key.group, "x": [*levels], "y": counts, "marker": marker, **_hover(texts)}
 
-    data = [bars("Baseline", baseline, {"color": _NEUTRAL})] if baseline else []
-    for run in runs:
-        shapes = ["" if level < run["levels_completed"] else "/" for level in range(len(run["level_actions"]))]
-        marker = {"color": colours[run["agent"]], "pattern": {"shape": shapes, "fillmode": "overlay"}}
-        data.append(bars(_label(run["agent"]), run["level_actions"], marker))
-    return _figure(data, xaxis=_LEVEL_AXIS, yaxis=_axis("Actions"), showlegend=True)
+    data = [bars(BASELINE_KEY, baseline, len(baseline))] if baseline else []
+    data += [bars(agent_key(run["agent"], colours), run["level_actions"], run["levels_completed"]) for run in runs]
+    return _figure(data, xaxis=_LEVEL_AXIS, yaxis=_axis("Actions"))
 
 
-def progression(baseline: list[int], runs: list[Row], people: list[Row], colours: dict[str, str]) -> Figure:
-    def trace(counts: list[int], completed: int, name: str, line: dict[str, Any], **more: Any) -> dict[str, Any]:
+def progression(baseline: list[int], runs: Sequence[Row], people: Sequence[Row], colours: Mapping[str, str]) -> Figure:
+    def trace(key: Key, counts: list[int], completed: int, **line: Any) -> dict[str, Any]:
         actions, levels = list(accumulate(counts[:completed], initial=0)), list(range(completed + 1))
         if sum(counts) > actions[-1]:
             actions, levels = [*actions, sum(counts)], [*levels, completed]
-        return {"name": name, "mode": "lines", "x": actions, "y": levels, "line": {"shape": "hv", **line}, **more}
+        texts = (
+            f"<b>{_text(key.name)}</b><br>{count_of(level, 'level')} after {count_of(spent, 'action')}"
+            for spent, level in zip(actions, levels, strict=True)
+        )
+        hover = {"hoverinfo": "skip"} if key is PEOPLE_KEY else _hover(texts)
+        line |= {"shape": "hv", "color": key.colour}
+        return {"mode": "lines", "legendgroup": key.group, "x": actions, "y": levels, "line": line, **hover}
 
-    grouped = {"legendgroup": "people", "hoverinfo": "skip"}
-    data = [
-        trace(play["level_actions"], play["levels_completed"], "People", {"color": _FAINT, "width": 1}, **grouped)
-        | {"showlegend": index == 0}
-        for index, play in enumerate(people)
-    ]
+    data = [trace(PEOPLE_KEY, play["level_actions"], play["levels_completed"], width=1) for play in people]
     if baseline:
-        data.append(trace(baseline, len(baseline), "Baseline", {"color": _NEUTRAL, "dash": "dot", "width": 3.5}))
+        data.append(trace(BASELINE_KEY, baseline, len(baseline), dash="dot", width=3))
     for run in runs:
-        line = {"color": colours[run["agent"]], "width": 2.5}
-        data.append(trace(run["level_actions"], run["levels_completed"], _label(run["agent"]), line))
-    return _figure(
-        data,
-        xaxis=_axis("Actions so far", showgrid=False),
-        yaxis=_axis("Levels completed", dtick=1, showgrid=False),
-        showlegend=True,
-    )
+        data.append(trace(agent_key(run["agent"], colours), run["level_actions"], run["levels_completed"], width=2.5))
+    x_axis, y_axis = _axis("Actions so far", showgrid=False), _axis("Levels completed", dtick=1, showgrid=False)
+    return _figure(data, xaxis=x_axis, yaxis=y_axis)
 
 
-def solvability(levels: list[Row]) -> Figure:
-    common = {"type": "bar", "x": _column(levels, "level")}
-    stuck = [level["reached"] - level["completed"] for level in levels]
+def solvability(levels: Sequence[Row]) -> Figure:
+    counts = _column(levels, "completed"), [level["reached"] - level["completed"] for level in levels]
+    texts = [f"Level {level['level']}: {level['completed']} of {level['reached']} completed it" for level in levels]
+    common = {"type": "bar", "x": _column(levels, "level"), **_hover(texts)}
     return _figure(
         [
-            {**common, "name": "Completed it", "y": _column(levels, "completed"), "marker": {"color": COLOURS[0]}},
-            {**common, "name": "Stopped here", "y": stuck, "marker": {"color": COLOURS[1]}},
+            {**common, "legendgroup": key.group, "y": people, "marker": {"color": key.colour}}
+            for key, people in zip(SOLVABILITY_KEYS, counts, strict=True)
         ],
         barmode="stack",
         xaxis=_LEVEL_AXIS,
@@ -187,7 +182,14 @@ def solvability(levels: list[Row]) -> Figure:
     )
 
 
-def efficiency(completions: list[Row]) -> Figure:
+def _completion_text(completion: Row) -> str:
+    return (
+        f"<b>{_text(completion['game_id'])}, level {completion['level']}</b><br>"
+        f"{count_of(completion['actions'], 'action')}, efficiency {completion['efficiency']:.2f}"
+    )
+
+
+def efficiency(completions: Sequence[Row]) -> Figure:
     boxes = {
         "type": "box",
         "x": _column(completions, "level"),
@@ -195,14 +197,31 @@ def efficiency(completions: list[Row]) -> Figure:
         "boxpoints": "all",
         "pointpos": 0,
         "jitter": 0.4,
-        "marker": {"color": COLOURS[0], "size": 5},
+        "marker": {"color": _BLUE, "size": 5},
         "line": {"width": 1.5},
         "hoveron": "points",
-        "hovertemplate": "%{y:.2f}<extra></extra>",
+        **_hover(map(_completion_text, completions)),
     }
-    ticks = {
-        "type": "log",
-        "tickvals": [0.01, 0.03, 0.1, 0.25, 0.5, 1, 2, 4, 10, 30],
-        "title": {"text": "Baseline ÷ actions"},
+    return _figure([boxes], xaxis=_LEVEL_AXIS, yaxis=_EFFICIENCY_AXIS)
+
+
+def study(completions: Sequence[Row]) -> Figure:
+    """Every level that a person completed, with a row for each game."""
+    rows = {game_id: row for row, game_id in enumerate(dict.fromkeys(_column(completions, "game_id")))}
+    points = {
+        "mode": "markers",
+        "x": _column(completions, "efficiency"),
+        "y": [
+            round(rows[each["game_id"]] + 0.6 * (number * _GOLDEN_RATIO % 1 - 0.5), 2)
+            for number, each in enumerate(completions)
+        ],
+        "customdata": [page_of_game(each["game_id"]) for each in completions],
+        "marker": {
+            "color": [_BLUE if each["efficiency"] >= 1 else _ORANGE for each in completions],
+            "size": 6,
+            "opacity": 0.65,
+        },
+        **_hover(map(_completion_text, completions)),
     }
-    return _figure([boxes], xaxis=_LEVEL_AXIS, yaxis=ticks)
+    baseline = {"type": "line", "x0": 1, "x1": 1, "yref": "paper", "y0": 0, "y1": 1, "line": {"color": _NEUTRAL}}
+    return _figure([points], 110 + 26 * len(rows), xaxis=_EFFICIENCY_AXIS, yaxis=_rows_axis(rows), shapes=[baseline])

@@ -1,10 +1,13 @@
 """The report's folder, which is rewritten without harming anything else in it."""
 
+import os
+from contextlib import suppress
 from pathlib import Path
 
+from arcledger.runtime.atomic import replacing
 from arcledger.runtime.errors import UsageError
 
-_OWN_FOLDERS = ("assets", "games", "runs", "frames")
+_OWN_FOLDERS = ("agents", "assets", "games", "runs", "frames")  # Only the first release wrote frames.
 _SIGNATURE = "assets/viewer.js"
 
 
@@ -15,18 +18,46 @@ def refuse_foreign_folder(output: Path) -> None:
 
 class ReportFolder:
     def __init__(self, root: Path) -> None:
-        self._root = root
-        self._written: set[Path] = set()
+        self.root = root
+        self._sizes: dict[str, int] = {}
+        # An interrupted report must still be known as one.
+        if not (signature := root / _SIGNATURE).exists():
+            signature.parent.mkdir(parents=True, exist_ok=True)
+            signature.touch()
+
+    @property
+    def size(self) -> int:
+        """The bytes of all that is kept so far."""
+        return sum(self._sizes.values())
+
+    def read(self, name: str) -> bytes | None:
+        with suppress(FileNotFoundError):
+            return (self.root / name).read_bytes()
+        return None
+
+    def size_if_starts_with(self, name: str, start: bytes) -> int | None:
+        # Plain `open`, because this runs for every viewer and pathlib would double its time.
+        with suppress(FileNotFoundError), open(f"{self.root}/{name}", "rb", buffering=0) as file:  # noqa: PTH123
+            if file.read(len(start)) == start:
+                return file.seek(0, os.SEEK_END)
+        return None
+
+    def draft(self, name: str, content: bytes) -> None:
+        """Writes a file that stays only if it is then kept. An unchanged file is left alone, which spares DVC."""
+        if self.read(name) != content:
+            with replacing(self.root / name, self.root / "assets") as draft:
+                draft.write_bytes(content)
+
+    def keep(self, name: str, size: int) -> None:
+        self._sizes[name] = size
 
     def write(self, name: str, content: bytes) -> None:
-        """A file that has not changed is left alone, which spares DVC and a static host their work."""
-        file = self._root / name
-        self._written.add(file)
-        if not file.exists() or file.read_bytes() != content:
-            file.parent.mkdir(parents=True, exist_ok=True)
-            file.write_bytes(content)
+        self.draft(name, content)
+        self.keep(name, len(content))
 
     def remove_stale(self) -> None:
         for folder in _OWN_FOLDERS:
-            for file in set((self._root / folder).glob("*.*")) - self._written:
-                file.unlink()
+            with suppress(FileNotFoundError), os.scandir(self.root / folder) as entries:
+                for entry in list(entries):
+                    if f"{folder}/{entry.name}" not in self._sizes and not entry.is_dir():
+                        Path(entry).unlink()

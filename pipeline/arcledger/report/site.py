@@ -1,77 +1,143 @@
 """Writing the static site."""
 
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Any
+from typing import NamedTuple
 
-from jinja2 import Environment, FileSystemLoader, StrictUndefined
+import msgspec
+from jinja2 import BytecodeCache, Environment, FileSystemLoader, StrictUndefined
 
-from arcledger.read.inputs import Input
-from arcledger.report import pages, viewers
+from arcledger.project.params import Report
+from arcledger.report import addresses, figures
 from arcledger.report.folder import ReportFolder
-from arcledger.report.frames import PACKING_FRAMES, Clip, encode_missing
+from arcledger.report.pages.agents import agent_pages
+from arcledger.report.pages.baselines import baselines
+from arcledger.report.pages.findings import findings
+from arcledger.report.pages.games import game_pages, game_scripts, list_games
+from arcledger.report.pages.overview import overview
+from arcledger.report.pages.people import people
+from arcledger.report.pages.standings import Standings, Values
 from arcledger.report.palette import PALETTE
-from arcledger.runtime.terminal import count_of, progress
+from arcledger.report.selection import MOST_LINES, candidates
+from arcledger.report.trend import trend_csv
+from arcledger.report.viewers import Viewers
+from arcledger.runtime.terminal import count_of
 from arcledger.sources.origin import Origin
-from arcledger.tables.built import originals_of
 from arcledger.tables.database import Connection
 
 _HERE = Path(__file__).parent
+_MOST_ROWS = 200
+_SPARE_BYTES = 2_000  # For what is written once the viewers are known.
 
 
-def write_site(tables: Connection, origin: Origin, output: Path, most_viewers: int) -> int:
-    """Returns the number of runs whose frames had to be packed, because the cache did not have them."""
-    frame_cache, compute = PACKING_FRAMES.cache_in(origin.caches), origin.params.compute
-    folder = ReportFolder(output)
-    for asset in (*sorted((_HERE / "assets").iterdir(), reverse=True), _plotly_script()):
+@dataclass(frozen=True)
+class Request:
+    limits: Report
+    runs: Sequence[str] = ()  # Ids that get a viewer whatever the limits.
+    restore: bool = False
+    command: str = "arcledger report"  # What reads the same input again, for the pages' advice.
+    lacks_environments: bool = False
+
+
+class Written(NamedTuple):
+    viewers: int
+    recorded_runs: int
+    packed: int  # The runs whose viewer the folder did not have yet.
+    size: int
+
+    def describe(self) -> str:
+        runs = count_of(self.recorded_runs, "recorded run")
+        return f"{self.viewers:,} of {runs} {'has' if self.viewers == 1 else 'have'} a viewer"
+
+
+def write_site(
+    tables: Connection, origin: Callable[[], Origin], output: Path, request: Request, cache: BytecodeCache | None = None
+) -> Written:
+    """`origin` is called only if frames must be packed."""
+    named, others = candidates(tables, request.limits.viewers, request.runs)
+    standings, games = Standings(tables), list_games(tables)
+    folder, templates = ReportFolder(output), _templates(standings, cache)
+
+    def render(name: str, template: str, values: Values) -> bytes:
+        return templates.get_template(template).render(values, root="../" * name.count("/")).encode()
+
+    def write_page(name: str, template: str, values: Values) -> None:
+        folder.write(name, render(name, template, values))
+
+    for asset in (*sorted((_HERE / "assets").iterdir()), _plotly_script()):
         folder.write(f"assets/{asset.name}", asset.read_bytes())
+    folder.write("trend.csv", trend_csv(tables))
+    write_page("findings.html", "findings.html", findings(tables))
+    write_page("baselines.html", "baselines.html", baselines(tables, games))
+    write_page("people.html", "people.html", people(tables, games))
+    for values in game_pages(tables, standings, games):
+        write_page(addresses.page_of_game(values["game"]["game_id"]), "game.html", values)
+    for game_id, script in game_scripts(tables, standings, games):
+        folder.write(addresses.script_of_game(game_id), script.encode())
+    splits = {}
+    for values in agent_pages(tables, standings):
+        splits[values["agent"]["agent"]] = values["split"]
+        write_page(addresses.page_of_agent(values["agent"]["agent"]), "agent.html", values)
 
-    games, runs = pages.list_games(tables), viewers.choose_runs(tables, most_viewers)
-    templates = _templates(viewed={viewers.page_of_run(run) for run in runs})
-
-    def write_page(name: str, template: str, values: dict[str, Any]) -> None:
-        page = templates.get_template(template).render(values, root="../" * name.count("/"))
-        folder.write(name, page.encode())
-
-    best_viewed = {run["game_id"]: viewers.page_of_run(run) for run in reversed(runs)}
-    write_page("index.html", "overview.html", pages.overview(tables, games) | {"best_viewed": best_viewed})
-    write_page("findings.html", "findings.html", pages.findings(tables))
-    write_page("baselines.html", "baselines.html", pages.baselines(tables, games))
-    recordings = originals_of(tables, origin)
-    clips: dict[Clip, Input] = {}
-    with progress("Writing pages", len(games) + len(runs)) as advance:
-        for game in games:
-            write_page(pages.page_of_game(game["game_id"]), "game.html", pages.game(tables, game))
-            advance()
-        for run in runs:
-            viewer = viewers.viewer_of(tables, run)
-            write_page(viewers.page_of_run(run), "run.html", {"viewer": viewer, "palette": PALETTE})
-            if clip := viewer.clip:
-                clips[clip] = recordings[run["recording_hash"]]
-            advance()
-
-    packed = encode_missing(clips, frame_cache, compute)
-    for clip in clips:
-        folder.write(f"frames/{clip.name}", (frame_cache / clip.name).read_bytes())
+    front = overview(tables, standings, games, splits)
+    taken = len(render("index.html", "overview.html", front | {"viewers": 0})) + len(_script(standings, request, []))
+    viewers = Viewers(tables, origin, folder, templates, request.restore)
+    viewed = viewers.write(named, others, request.limits.megabytes * 1e6 - folder.size - taken - _SPARE_BYTES)
+    folder.write("assets/site.js", _script(standings, request, viewed))
+    write_page("index.html", "overview.html", front | {"viewers": len(viewed)})
     folder.remove_stale()
-    return packed
+    return Written(len(viewed), front["totals"]["recorded_runs"], viewers.packed, folder.size)
 
 
-def _templates(viewed: set[str]) -> Environment:
+def _script(standings: Standings, request: Request, viewed: list[str]) -> bytes:
+    """What may change without a page having to."""
+    agents = [
+        {"name": name, "page": addresses.page_of_agent(name), "colour": colour}
+        for name, colour in standings.colours.items()
+    ]
+    site = {
+        "agents": agents,
+        "command": request.command,
+        "sources": "--environments DIR" * request.lacks_environments,
+        "palette": PALETTE,
+        "viewers": viewed,
+    }
+    return b"const site = %b;\n" % msgspec.json.encode(site)
+
+
+def _templates(standings: Standings, cache: BytecodeCache | None) -> Environment:
     templates = Environment(
         loader=FileSystemLoader(_HERE / "templates"),
         autoescape=True,
         undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
+        auto_reload=False,
+        bytecode_cache=cache,
     )
     templates.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
+    templates.filters.update(
+        score=figures.score,
+        number=figures.number,
+        share=figures.share,
+        dollars=figures.dollars,
+        duration=figures.duration,
+        shade=figures.shade,
+        axis_end=figures.axis_end,
+        dots=figures.dots,
+    )
     templates.globals.update(
-        viewed=viewed,
-        most_rows=pages.MOST_ROWS,
+        standings=standings,
+        most_rows=_MOST_ROWS,
+        most_lines=MOST_LINES,
         count_of=count_of,
-        page_of_game=pages.page_of_game,
-        page_of_run=viewers.page_of_run,
+        id_of_run=addresses.id_of_run,
+        page_of_agent=addresses.page_of_agent,
+        page_of_game=addresses.page_of_game,
+        page_of_scorecard=addresses.page_of_scorecard,
+        script_of_game=addresses.script_of_game,
     )
     return templates
 

@@ -1,11 +1,19 @@
 """Totals in words."""
 
+from itertools import groupby
+
 from arcledger.project.params import Params
 from arcledger.runtime.terminal import count_of
 from arcledger.tables.database import Connection, Row, fetch
 from arcledger.tables.findings import describe_finding
 
 _MOST_LISTED = 8
+
+
+def agents_by_game_set(tables: Connection) -> list[list[Row]]:
+    """Agents in groups that were scored on the same games, the widest first. Only a group's own order is a ranking."""
+    agents = fetch(tables, "FROM agent_scores ORDER BY games DESC, game_set, mean_score DESC NULLS LAST, agent")
+    return [list(group) for _, group in groupby(agents, lambda agent: agent["game_set"])]
 
 
 def summarise_project(tables: Connection, params: Params) -> str:
@@ -19,16 +27,7 @@ def summarise_project(tables: Connection, params: Params) -> str:
         f"Scored {count_of(counts['runs'], 'run')} of {count_of(counts['games'], 'game version')} "
         f"from {count_of(counts['recordings'], 'recording')}, under the {params.score.rules} rules."
     ]
-    agents = fetch(tables, "FROM agent_scores ORDER BY mean_score DESC NULLS LAST, agent")
-    width = max((len(agent["agent"]) for agent in agents[:_MOST_LISTED]), default=0)
-    for agent in agents[:_MOST_LISTED]:
-        score = "  none" if agent["mean_score"] is None else f"{agent['mean_score']:6.2f}"
-        unscored = agent["unscored_recordings"]
-        lines.append(
-            f"  {agent['agent']:{width}}  {score}  mean of {count_of(agent['scorecards'], 'scorecard')}"
-            + f", without {count_of(unscored, 'unscored recording')}" * bool(unscored)
-        )
-    lines += _rest(len(agents))
+    lines += _standings(agents_by_game_set(tables))
 
     errors = fetch(tables, "FROM findings WHERE severity = 'error'")
     if errors:
@@ -55,8 +54,31 @@ def _rest(total: int) -> list[str]:
     return [f"  and {total - _MOST_LISTED} more"] if total > _MOST_LISTED else []
 
 
+def _standings(groups: list[list[Row]]) -> list[str]:
+    listed = [(agent, group) for group in groups for agent in group][:_MOST_LISTED]
+    width = max((len(agent["agent"]) for agent, _ in listed), default=0)
+    lines = ["Agents are ranked only among those that played the same games."] * (len(groups) > 1)
+    for agent, group in listed:
+        if agent is group[0] and len(groups) > 1:
+            lines.append(f"On {count_of(agent['games'], 'game')}:" if agent["games"] else "With no scored game:")
+        score = "  none" if agent["mean_score"] is None else f"{agent['mean_score']:6.2f}"
+        unlike = " that differ in their games" * (agent["has_same_games"] is False)
+        mean = f"mean of {count_of(agent['scorecards'], 'scorecard')}{unlike}"
+        lines.append(f"  {agent['agent']:{width}}  {score}  {mean}{_caveats(agent)}")
+    return lines + _rest(sum(map(len, groups)))
+
+
 def describe_total(total: Row) -> str:
     score = "no score" if total["score"] is None else f"{total['score']:.3f} over {count_of(total['games'], 'game')}"
-    unscored = total["unscored_recordings"]
-    gap = f", without {count_of(unscored, 'unscored recording')}" * bool(unscored)
-    return f"Scorecard {total['scorecard_id']}: {score} under the {total['rules']} rules{gap}."
+    return f"Scorecard {total['scorecard_id']}: {score} under the {total['rules']} rules{_caveats(total)}."
+
+
+def _caveats(total: Row) -> str:
+    """What keeps a total from being the plain, whole score."""
+    budget, unscored, unrecorded = total["budget"], total["unscored_recordings"], total["unrecorded_runs"]
+    caveats = (
+        budget and f"with a budget of {budget:g} times the baseline",
+        unscored and f"without {count_of(unscored, 'unscored recording')}",
+        unrecorded and f"with {count_of(unrecorded, 'run')} known only from a card",
+    )
+    return "".join(f", {caveat}" for caveat in caveats if caveat)

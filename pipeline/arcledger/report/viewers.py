@@ -1,53 +1,118 @@
-"""Choosing the runs that get a viewer, and gathering what each shows."""
+"""Writing the viewers that fit, and packing only those that the folder lacks.
 
+A viewer is one page with its run's steps and grids inside. It holds no score, so a revised baseline leaves it alone.
+Its first line names all that it was made from. The folder is thus its own cache, also for someone who only pulled it.
+"""
+
+from base64 import b64encode
+from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
+from statistics import fmean
 
-from arcledger.report.frames import Clip
-from arcledger.tables.database import Connection, Row, fetch
+import msgspec
+from jinja2 import Environment
+from xxhash import xxh3_64_hexdigest
 
-MOST_STEPS = 20_000  # A browser holds 4 KB a step.
+from arcledger.report.addresses import page_of_run
+from arcledger.report.folder import ReportFolder
+from arcledger.report.selection import fit
+from arcledger.report.steps import pack_steps
+from arcledger.runtime.caches import Job
+from arcledger.runtime.terminal import progress
+from arcledger.sources.origin import Origin
+from arcledger.tables.database import Connection, Row
 
-# Each agent's best run of each game comes before any second best, and agents before people.
-_CHOSEN_RUNS = """
-    SELECT runs.*, has_frames
-    FROM runs
-    JOIN recordings USING (source, path)
-    WHERE is_recorded
-    ORDER BY
-        runs.is_human,
-        row_number() OVER (
-            PARTITION BY runs.agent, runs.game_id
-            ORDER BY score DESC NULLS LAST, has_frames DESC, actions DESC, path, run
-        ),
-        score DESC NULLS LAST, source, path, run
-    LIMIT ?
-"""
-_STEPS = """
-    SELECT line, action, x, y, state, level, levels_completed, is_counted, reasoning
-    FROM steps WHERE recording_hash = ? AND run = ? ORDER BY line LIMIT ?
-"""
+# Which steps a run has, and what each did, is decided all through the code.
+_PACKING = Job("viewers", ("arcledger", "schemas"), ())
+_MISFITS = "assets/misfits.json"  # The sizes of the runs that did not fit, so that they are not packed each time.
+_FIRST_GUESS_BYTES = 100_000
+_LISTING_BYTES = 24  # What a viewer adds to the list of viewers.
 
 
 @dataclass
-class Viewer:
-    run: Row
-    steps: list[Row]
-    is_cut: bool
+class Viewers:
+    tables: Connection
+    origin: Callable[[], Origin]
+    folder: ReportFolder
+    templates: Environment
+    restore: bool
 
-    @property
-    def clip(self) -> Clip | None:
-        lines = tuple(step["line"] for step in self.steps)
-        return Clip(self.run["recording_hash"], lines) if self.run["has_frames"] else None
+    def __post_init__(self) -> None:
+        self.packed = 0
+        self._sizes: dict[str, int] = {}
+        self._written: set[str] = set()
+
+    def write(self, named: list[Row], others: list[Row], room: float) -> list[str]:
+        """Returns the ids of the runs that have a viewer. The result does not depend on what the folder held."""
+        self._take_stock([*named, *others])
+        self._pack([run for run in named if run["key"] not in self._written])
+        room -= sum(self._sizes[run["key"]] for run in named)
+        while True:
+            # A size is known only after packing, so each round packs what would fit at the mean size so far.
+            guess = fmean(self._sizes.values() or [_FIRST_GUESS_BYTES])
+            chosen, misfits = fit(others, lambda run: self._sizes.get(run["key"], guess) + _LISTING_BYTES, room)  # noqa: B023
+            due = [run for run in chosen if run["key"] not in self._written]
+            due += [run for run in misfits if run["key"] not in self._sizes]
+            if not due:
+                break
+            self._pack(due)
+        for run in (*named, *chosen):
+            self.folder.keep(page_of_run(run["id"]), self._sizes[run["key"]])
+        self.folder.write(_MISFITS, msgspec.json.encode({run["key"]: self._sizes[run["key"]] for run in misfits}))
+        return sorted(run["id"] for run in (*named, *chosen))
+
+    def _take_stock(self, runs: list[Row]) -> None:
+        misfits = {}
+        with suppress(msgspec.DecodeError):
+            misfits = msgspec.json.decode(self.folder.read(_MISFITS) or b"", type=dict[str, int])
+        for run in runs:
+            run["restore"] = self.restore and run["lacks_grids"]
+            key = run["key"] = xxh3_64_hexdigest(msgspec.json.encode([_PACKING.key, run]))
+            # What a replay gives also depends on the games' sources, so it is never reused.
+            if run["restore"]:
+                continue
+            if size := self.folder.size_if_starts_with(page_of_run(run["id"]), _start_of_page(key)):
+                self._sizes[key] = size
+                self._written.add(key)
+            elif key in misfits:
+                self._sizes[key] = misfits[key]
+
+    def _pack(self, runs: list[Row]) -> None:
+        if not runs:
+            return
+        boards, failures = self._boards(runs)
+        template = self.templates.get_template("run.html")
+        with progress("Writing viewers", len(runs)) as advance:
+            for run, steps in pack_steps(self.tables, runs):
+                page = template.render(
+                    root="../",
+                    run=run,
+                    steps=b64encode(steps).decode(),
+                    boards=b64encode(boards.pop(run["id"], b"")).decode(),
+                    failure=failures.get(run["recording_hash"]),
+                )
+                content = page.encode()
+                self.folder.draft(page_of_run(run["id"]), content)
+                self._sizes[run["key"]] = len(content)
+                self._written.add(run["key"])
+                advance()
+        self.packed += len(runs)
+
+    def _boards(self, runs: list[Row]) -> tuple[dict[str, bytes], dict[str, str]]:
+        # The readers take longer to import than a rebuild takes, and most rebuilds read no recording.
+        boards: dict[str, bytes] = {}
+        failures: dict[str, str] = {}
+        if lacking := [run for run in runs if run["restore"]]:
+            from arcledger.report.restoring import restore_boards
+
+            boards, failures = restore_boards(self.origin(), lacking)
+        if framed := [run for run in runs if run["has_frames"] and run["id"] not in boards]:
+            from arcledger.report.boards import pack_boards
+
+            boards |= pack_boards(self.tables, self.origin(), framed)
+        return boards, failures
 
 
-def page_of_run(run: Row) -> str:
-    return f"runs/{run['recording_hash'][:16]}-{run['run']}.html"
-
-
-def choose_runs(tables: Connection, most: int) -> list[Row]:
-    return fetch(tables, _CHOSEN_RUNS, most)
-
-
-def viewer_of(tables: Connection, run: Row) -> Viewer:
-    steps = fetch(tables, _STEPS, run["recording_hash"], run["run"], MOST_STEPS + 1)
-    return Viewer(run, steps[:MOST_STEPS], len(steps) > MOST_STEPS)
+def _start_of_page(key: str) -> bytes:
+    return f"<!doctype html><!-- {key} -->".encode()

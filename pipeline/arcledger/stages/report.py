@@ -1,7 +1,11 @@
 """The `report` stage."""
 
+from functools import cache
+
+from jinja2 import FileSystemBytecodeCache
+
 from arcledger.project.folders import Project
-from arcledger.report.site import write_site
+from arcledger.report.site import Request, write_site
 from arcledger.report.summary import summarise_project
 from arcledger.runtime.terminal import count_of, printable, say
 from arcledger.sources.stored import origin_of_project
@@ -9,8 +13,10 @@ from arcledger.tables.built import open_built
 
 
 def run(project: Project) -> None:
+    (compiled := project.state("templates")).mkdir(parents=True, exist_ok=True)
+    origin, request = cache(lambda: origin_of_project(project)), Request(project.params.report)
     with open_built(project) as tables:
-        packed = write_site(tables, origin_of_project(project), project.data("report"), project.params.report.viewers)
-        frames = f"Packed the frames of {count_of(packed, 'run')}" if packed else "No frames had to be packed"
-        say(f"Wrote data/report. {frames}.\n")
+        written = write_site(tables, origin, project.data("report"), request, FileSystemBytecodeCache(str(compiled)))
+        packed = f"Packed {count_of(written.packed, 'run')}" if written.packed else "No run had to be packed"
+        say(f"Wrote data/report, where {written.describe()}. {packed}.\n")
         print(printable(summarise_project(tables, project.params)), end="\n\n")

@@ -1,185 +1,255 @@
-// The run viewer. The page embeds the steps, and a script of their own sets `window.packedFrames`.
+// The run viewer. The page holds the steps and grids, and the game's script, which sets `game`, holds the scores.
 "use strict";
 
-const SIDE = 64;
-const CELLS = SIDE * SIDE;
-const LISTED_ACTIONS = 7;
+const GRID_MS = 40;
+const LONGEST_ANIMATION_MS = 1500;
+const SOLVED_BOARD_MS = 700;
+const ADDRESS_MS = 250; // Browsers limit how often the address may change.
 
-const byId = (id) => document.getElementById(id);
-const { steps, palette } = JSON.parse(byId("run").textContent);
-const colours = palette.map((hex) => [1, 3, 5].map((at) => parseInt(hex.slice(at, at + 2), 16)));
+class Viewer {
+  constructor(steps, boards, run) {
+    Object.assign(this, { steps, boards, run, current: 0, grid: 0, isPlaying: false, timer: null, addressTimer: null });
+    this.timeline = new Timeline(steps, run.stalled, this);
+    this.actions = new ActionList(steps, this);
+  }
 
-let grids = null;
-let current = 0;
-let timer = null;
+  frameAt(index) {
+    return this.boards?.frames.get(this.steps[index].line);
+  }
 
-async function unpack(packed) {
-  const bytes = Uint8Array.from(atob(packed), (character) => character.charCodeAt(0));
-  const stream = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate"));
-  const cells = new Uint8Array(await new Response(stream).arrayBuffer());
-  for (let at = CELLS; at < cells.length; at++) cells[at] ^= cells[at - CELLS];
-  return cells;
-}
-
-const gridAt = (index) => grids.subarray(index * CELLS, (index + 1) * CELLS);
-
-function drawBoard(grid) {
-  const image = new ImageData(SIDE, SIDE);
-  grid.forEach((cell, at) => image.data.set([...colours[cell], 255], at * 4));
-  byId("board").getContext("2d").putImageData(image, 0, 0);
-}
-
-// The border around the changed cells, not each cell's, so that the board stays visible.
-function outline(changed, size) {
-  const path = new Path2D();
-  const edge = (x, y, width, height) => {
-    path.moveTo(x * size, y * size);
-    path.lineTo((x + width) * size, (y + height) * size);
-  };
-  changed.forEach((isChanged, at) => {
-    if (!isChanged) return;
-    const [x, y] = [at % SIDE, Math.floor(at / SIDE)];
-    if (!changed[at - SIDE]) edge(x, y, 1, 0);
-    if (!changed[at + SIDE]) edge(x, y + 1, 1, 0);
-    if (x === 0 || !changed[at - 1]) edge(x, y, 0, 1);
-    if (x === SIDE - 1 || !changed[at + 1]) edge(x + 1, y, 0, 1);
-  });
-  return path;
-}
-
-function drawOverlay(step, changed) {
-  const canvas = byId("overlay");
-  const context = canvas.getContext("2d");
-  const size = canvas.width / SIDE;
-  const path = byId("show-changes").checked ? outline(changed, size) : new Path2D();
-  if (step.x !== null) {
-    const [x, y] = [(step.x + 0.5) * size, (step.y + 0.5) * size];
-    for (const radius of [2 * size, size / 6]) {
-      path.moveTo(x + radius, y);
-      path.arc(x, y, radius, 0, 2 * Math.PI);
+  // The board that the step's action was taken on, if the recording has it. An uncounted step changes nothing.
+  boardBefore(index) {
+    for (let at = index - 1; at >= 0 && !this.steps[at + 1].follows_gap; at--) {
+      if (this.frameAt(at)) return this.boards.grid(this.frameAt(at).last);
+      if (this.steps[at].is_counted) break;
     }
+    return null;
   }
-  context.clearRect(0, 0, canvas.width, canvas.height);
-  context.lineCap = "square";
-  // White on black shows over every colour of the palette.
-  for (const [colour, width] of [["#000", 5], ["#fff", 2]]) {
-    Object.assign(context, { strokeStyle: colour, lineWidth: width });
-    context.stroke(path);
+
+  show(index, grid = Infinity) {
+    this.current = Math.max(0, Math.min(this.steps.length - 1, index));
+    const step = this.steps[this.current];
+    Object.assign(byId("link"), { href: `#step=${this.current + 1}`, textContent: `${this.current + 1} of ${this.steps.length}` });
+    byId("action").textContent = actionText(step);
+    Object.assign(byId("effect"), { textContent: KIND_TEXTS[step.kind], className: step.kind });
+    byId("level").textContent = step.level ?? "–";
+    byId("state").textContent = stateText(step.state);
+    byId("line").textContent = step.line;
+    this.showThought(step);
+    this.timeline.show(this.current);
+    this.actions.show(this.current);
+    if (this.boards) this.showGrid(grid);
+  }
+
+  showThought({ thought, reasoning, total_tokens: tokens, cost_usd: cost, follows_gap: followsGap }) {
+    const recorded = JSON.parse(reasoning);
+    const parts = thought ? thoughtParts(thought.text) : recorded === null ? [] : [readable(recorded)];
+    byId("thought").replaceChildren(...parts);
+    byId("reasoning").parentElement.hidden = !thought || recorded === null || recorded === thought.text;
+    byId("reasoning").replaceChildren(readable(recorded));
+    byId("reading").scrollTop = 0;
+    byId("about-thought").textContent = [
+      thought && thought.last > thought.first && `led to steps ${thought.first + 1} to ${thought.last + 1}`,
+      tokens !== null && counted(tokens, "token"),
+      cost !== null && `$${cost.toFixed(4)}`,
+      followsGap && "a line is missing before this step",
+    ].filter(Boolean).join(" · ");
+  }
+
+  showGrid(wanted) {
+    const [step, frame] = [this.steps[this.current], this.frameAt(this.current)];
+    const length = frame?.length ?? 0;
+    this.grid = Math.max(0, Math.min(length - 1, wanted));
+    const cells = frame && this.boards.grid(frame.first + this.grid);
+    const before = frame && this.boardBefore(this.current);
+    const changed = before && cells.map((cell, at) => cell !== before[at]);
+    byId("changed").textContent = changed ? changed.reduce((count, isChanged) => count + isChanged, 0) : "–";
+    byId("no-frame").hidden = Boolean(frame);
+    byId("no-frame").textContent = `This step has no frame.${step.is_counted ? "" : " It was not counted."}`;
+    drawBoard(byId("board"), cells);
+    // On a new level everything has changed, and outlines would only hide it.
+    const isOutlined = byId("show-changes").checked && !(step.kind === "level" && step.state !== "WIN" && this.grid === length - 1);
+    drawOverlay(byId("overlay"), isOutlined ? changed : null, frame && step.x !== null ? step : null);
+    Object.assign(byId("grid"), { max: Math.max(1, length), value: this.grid + 1, disabled: length < 2 });
+    byId("animate").disabled = length < 2;
+    byId("grid-number").textContent = length ? `Grid ${this.grid + 1} of ${length}` : "No grid";
+  }
+
+  // Shows the rest of the step's grids. A long animation skips some, but never the board on which a level was solved.
+  animate(then) {
+    const length = this.frameAt(this.current)?.length ?? 1;
+    if (this.grid >= length - 1) return then();
+    const isSolved = this.steps[this.current].kind === "level" && this.grid === length - 2;
+    const stride = this.isPlaying ? Math.ceil((length * GRID_MS) / LONGEST_ANIMATION_MS) : 1;
+    this.timer = setTimeout(() => {
+      this.showGrid(Math.max(this.grid + 1, Math.min(this.grid + stride, length - 2)));
+      this.animate(then);
+    }, isSolved ? SOLVED_BOARD_MS : GRID_MS);
+  }
+
+  play() {
+    const next = () => {
+      if (this.current === this.steps.length - 1) return this.pause();
+      this.timer = setTimeout(() => {
+        this.show(this.current + 1, byId("show-grids")?.checked ? 0 : Infinity);
+        this.remember();
+        this.animate(next);
+      }, 1000 / byId("speed").value);
+    };
+    if (this.current === this.steps.length - 1) this.show(0);
+    this.setPlaying(true);
+    this.animate(next);
+  }
+
+  setPlaying(isPlaying) {
+    clearTimeout(this.timer);
+    this.isPlaying = isPlaying;
+    byId("play").textContent = isPlaying ? "Pause" : "Play";
+  }
+
+  pause() {
+    this.setPlaying(false);
+    this.remember();
+  }
+
+  pauseAt(index) {
+    this.pause();
+    this.show(index);
+  }
+
+  pauseAtGrid(grid) {
+    this.pause();
+    if (this.boards) this.showGrid(grid);
+  }
+
+  toThought(direction) {
+    const starts = [...this.steps.keys()].filter((at) => this.steps[at].thought?.first === at);
+    const target = direction > 0 ? starts.find((at) => at > this.current) : starts.findLast((at) => at < this.current);
+    this.pauseAt(target ?? this.current);
+  }
+
+  // The address follows the step without adding to the history, so Back leaves the viewer at once.
+  remember() {
+    this.addressTimer ??= setTimeout(() => this.writeAddress(), ADDRESS_MS);
+  }
+
+  writeAddress() {
+    clearTimeout(this.addressTimer);
+    this.addressTimer = null;
+    history.replaceState(null, "", `#step=${this.current + 1}`);
+  }
+
+  // The step that an address names by `step`, `line` or `level`. A level never played gives the last step.
+  indexOf(hash) {
+    const wanted = new URLSearchParams(hash.slice(1));
+    const name = ["line", "level"].find((each) => wanted.has(each));
+    if (!name) return (parseInt(wanted.get("step")) || 1) - 1;
+    const index = this.steps.findIndex((step) => step[name] >= Number(wanted.get(name)));
+    return index < 0 ? this.steps.length - 1 : index;
+  }
+
+  onKey(event) {
+    const { key, target } = event;
+    const isTaken = target.matches("select")
+      || (key === " " && target.matches("button, summary, [type=checkbox], #reading"))
+      || (["Home", "End"].includes(key) && target.matches("#reading"))
+      || (key !== " " && target.matches("#grid, .scroll"));
+    if (isTaken || event.altKey || event.ctrlKey || event.metaKey) return;
+    const stride = event.shiftKey ? 10 : 1;
+    const act = {
+      " ": () => (this.isPlaying ? this.pause() : this.play()),
+      ArrowLeft: () => this.pauseAt(this.current - stride),
+      ArrowRight: () => this.pauseAt(this.current + stride),
+      Home: () => this.pauseAt(0),
+      End: () => this.pauseAt(Infinity),
+      ",": () => this.pauseAtGrid(this.grid - 1),
+      ".": () => this.pauseAtGrid(this.grid + 1),
+      p: () => this.toThought(-1),
+      n: () => this.toThought(1),
+      s: () => this.run.stalled && byId("stalled").click(),
+    }[key];
+    if (!act) return;
+    act();
+    event.preventDefault();
+  }
+
+  onClick(event) {
+    const link = event.target.closest("a[href]");
+    if (!link || event.ctrlKey || event.metaKey || event.shiftKey) return;
+    if (link.getAttribute("href").startsWith("#")) {
+      event.preventDefault();
+      this.pauseAt(this.indexOf(link.hash));
+      if (link.closest("#by-level")) scrollTo({ top: 0 });
+    }
+    this.writeAddress();
+  }
+
+  listen() {
+    byId("scrub").max = this.steps.length;
+    byId("scrub").oninput = (event) => this.pauseAt(event.target.value - 1);
+    byId("previous").onclick = () => this.pauseAt(this.current - 1);
+    byId("next").onclick = () => this.pauseAt(this.current + 1);
+    byId("play").onclick = () => (this.isPlaying ? this.pause() : this.play());
+    byId("previous-thought").onclick = () => this.toThought(-1);
+    byId("next-thought").onclick = () => this.toThought(1);
+    byId("thought-buttons").hidden = !this.steps.some((step) => step.thought);
+    if (this.boards) {
+      const isAnimated = this.boards.counts.length > this.boards.frames.size;
+      byId("grid").parentElement.hidden = byId("show-grids").parentElement.hidden = !isAnimated;
+      byId("show-changes").onchange = () => this.showGrid(this.grid);
+      byId("grid").oninput = (event) => this.pauseAtGrid(event.target.value - 1);
+      byId("animate").onclick = () => {
+        this.pauseAtGrid(0);
+        this.animate(() => {});
+      };
+    }
+    // A clicked button takes no focus, so that Space goes on meaning play.
+    addEventListener("mousedown", (event) => {
+      if (!event.target.closest("button")) return;
+      event.preventDefault();
+      document.activeElement.blur();
+    });
+    addEventListener("keydown", (event) => this.onKey(event));
+    addEventListener("click", (event) => this.onClick(event));
+    addEventListener("hashchange", () => this.pauseAt(this.indexOf(location.hash)));
+    addEventListener("pagehide", () => this.setPlaying(false));
   }
 }
 
-function actionText(step) {
-  return (step.action ?? "Not recorded") + (step.x === null ? "" : ` (${step.x}, ${step.y})`);
-}
-
-function reasoningText(step) {
-  const reasoning = JSON.parse(step.reasoning);
-  if (reasoning === null) return "";
-  return typeof reasoning === "string" ? reasoning : JSON.stringify(reasoning, null, 2);
-}
-
-function eventAt(index) {
-  const step = steps[index];
-  if (step.levels_completed > (steps[index - 1]?.levels_completed ?? 0)) {
-    return { kind: "level", sign: "▲", text: `Level ${step.levels_completed} completed` };
+function describeRun(run) {
+  if (!run.is_human) {
+    byId("agent").replaceChildren(agentLink(run.agent));
+    byId("game").hash = `agent=${encodeURIComponent(run.agent)}`;
+    byId("scorecard").replaceChildren(scorecardLink(run));
   }
-  if (step.is_counted && step.state === "GAME_OVER") return { kind: "over", sign: "✕", text: "Game over" };
-  if (step.is_counted && step.action === "RESET") return { kind: "reset", sign: "●", text: "Reset" };
-  return null;
-}
+  byId("score").textContent = run.score ?? "unknown";
+  byId("outcome").textContent = [
+    game.budget && `budget ${game.budget}×`,
+    stateText(run.state),
+    run.completed !== null && `${run.completed}${game.baseline ? ` of ${game.baseline.length}` : ""} levels completed`,
+    run.actions !== null && counted(run.actions, "action"),
+  ].filter(Boolean).join(" · ");
+  if (run.stalled) {
+    Object.assign(byId("stalled"), { hidden: false, href: `#level=${run.stalled}`, textContent: `Stalled on level ${run.stalled}` });
+  }
+  byId("restoring")?.append(commandFor(run.id, "--restore", site.sources));
 
-function element(tag, properties, ...children) {
-  const made = Object.assign(document.createElement(tag), properties);
-  made.append(...children);
-  return made;
-}
-
-function listActions() {
-  const first = Math.max(0, Math.min(current - (LISTED_ACTIONS >> 1), steps.length - LISTED_ACTIONS));
-  const items = steps.slice(first, first + LISTED_ACTIONS).map((step, offset) => {
-    const index = first + offset;
-    const note = eventAt(index)?.text ?? (step.is_counted ? "" : "Not counted");
-    const cells = [index + 1, actionText(step), note].map((text) => element("span", {}, text));
-    return element("li", {}, element("a", { href: `#step=${index + 1}`, ariaCurrent: index === current ? "step" : null }, ...cells));
+  const rows = levelsOf(run).map(({ level, actions, score, lost, idle, repeated, abandoned }) => {
+    const name = actions ? element("a", { href: `#level=${level}` }, `Level ${level}`) : `Level ${level}`;
+    const outcome = level === run.stalled ? "Stalled" : level <= run.completed ? "Completed" : actions ? "Not completed" : "Not reached";
+    const figures = [shown(actions), shown(game.baseline?.[level - 1]), score ?? "–", lost ?? "–", ...[idle, repeated, abandoned].map(shown)];
+    return element("tr", {}, element("th", { className: "whole" }, name), element("td", { className: "whole" }, outcome), ...figures.map((text) => element("td", { className: "n" }, text)));
   });
-  byId("actions").replaceChildren(...items);
-}
-
-function show(index) {
-  current = Math.max(0, Math.min(steps.length - 1, index));
-  const step = steps[current];
-  byId("scrub").value = current + 1;
-  Object.assign(byId("link"), { href: `#step=${current + 1}`, textContent: `${current + 1} of ${steps.length}` });
-  byId("action").textContent = actionText(step);
-  byId("level").textContent = step.level;
-  byId("state").textContent = step.state[0] + step.state.slice(1).toLowerCase().replace("_", " ");
-  byId("line").textContent = step.line;
-  byId("reasoning").textContent = reasoningText(step);
-  listActions();
-  if (grids) {
-    const [grid, before] = [gridAt(current), gridAt(Math.max(0, current - 1))];
-    const changed = grid.map((cell, at) => cell !== before[at]);
-    byId("changed").textContent = changed.reduce((count, isChanged) => count + isChanged, 0);
-    drawBoard(grid);
-    drawOverlay(step, changed);
-  }
-}
-
-// Browsers limit how often the address may change, so it is set only once the steps come to rest.
-let addressTimer = null;
-function pauseAt(index) {
-  clearInterval(timer);
-  timer = null;
-  byId("play").textContent = "Play";
-  show(index);
-  clearTimeout(addressTimer);
-  addressTimer = setTimeout(() => history.replaceState(null, "", `#step=${current + 1}`), 150);
-}
-
-function play() {
-  if (current === steps.length - 1) show(0);
-  clearInterval(timer);
-  timer = setInterval(() => (current < steps.length - 2 ? show : pauseAt)(current + 1), 1000 / byId("speed").value);
-  byId("play").textContent = "Pause";
-}
-
-const togglePlay = () => (timer ? pauseAt(current) : play());
-const linkedStep = () => Number(/^#step=(\d+)$/.exec(location.hash)?.[1] ?? 1) - 1;
-
-function addMarks() {
-  steps.forEach((_, index) => {
-    const event = eventAt(index);
-    if (!event) return;
-    const title = `${event.text}, step ${index + 1}`;
-    const mark = element("button", { className: event.kind, title, ariaLabel: title, onclick: () => pauseAt(index) }, event.sign);
-    mark.style.left = `${(100 * index) / Math.max(1, steps.length - 1)}%`;
-    byId("marks").append(mark);
-  });
-}
-
-function onKey(event) {
-  const isTaken = event.target.matches("select") || (event.key === " " && event.target.matches("[type=checkbox]"));
-  if (isTaken || event.altKey || event.ctrlKey || event.metaKey) return;
-  const stride = event.shiftKey ? 10 : 1;
-  const target = { ArrowLeft: current - stride, ArrowRight: current + stride, Home: 0, End: steps.length }[event.key];
-  if (event.key === " ") togglePlay();
-  else if (target !== undefined) pauseAt(target);
-  else return;
-  event.preventDefault();
+  byId("by-level").tBodies[0].append(...rows);
 }
 
 async function start() {
-  if (window.packedFrames) grids = await unpack(window.packedFrames);
-  addMarks();
-  byId("previous").onclick = () => pauseAt(current - 1);
-  byId("next").onclick = () => pauseAt(current + 1);
-  byId("play").onclick = togglePlay;
-  byId("scrub").oninput = (event) => pauseAt(event.target.value - 1);
-  byId("speed").onchange = () => timer && play();
-  byId("show-changes")?.addEventListener("change", () => show(current));
-  addEventListener("keydown", onKey);
-  addEventListener("hashchange", () => pauseAt(linkedStep()));
-  show(linkedStep());
+  const run = game.runs.find((each) => each.is_recorded && each.id === byId("viewer").dataset.run);
+  describeRun(run);
+  const boards = byId("packed-boards") ? new Boards(await (await inflated("packed-boards")).arrayBuffer()) : null;
+  const viewer = new Viewer(await unpackSteps(), boards, run);
+  viewer.listen();
+  viewer.show(viewer.indexOf(location.hash));
   document.body.dataset.ready = "true";
 }
 

@@ -1,0 +1,50 @@
+"""Where each page is. Any name gives a safe file name of its own."""
+
+import hashlib
+import re
+from functools import cache
+from urllib.parse import quote, urlencode
+
+from arcledger.tables.database import Row
+
+# A run's id in SQL, as `id_of_run` gives it.
+RUN_ID = "left(recording_hash, 16) || '-' || run"
+
+
+def _digest(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()[:16]
+
+
+@cache
+def _game_file(game_id: str | None) -> str:
+    if game_id is None:
+        return "games/_unknown"
+    return f"games/{game_id if re.fullmatch('[a-z0-9-]{1,80}', game_id) else _digest(game_id)}"
+
+
+def page_of_game(game_id: str | None, **filters: object) -> str:
+    """`filters` narrow its list of runs: agent, scorecard, level or run."""
+    return f"{_game_file(game_id)}.html" + (f"#{urlencode(filters, quote_via=quote)}" if filters else "")
+
+
+def script_of_game(game_id: str | None) -> str:
+    """The game's runs and their scores, which its page and its viewers share."""
+    return f"{_game_file(game_id)}.js"
+
+
+@cache
+def page_of_agent(agent: str) -> str:
+    words = re.findall("[a-z0-9]+", agent.lower()[:60])
+    return f"agents/{'-'.join([*words, _digest(agent)[:10]])}.html"
+
+
+def page_of_scorecard(scorecard: Row) -> str:
+    return f"{page_of_agent(scorecard['agent'])}#scorecard={quote(scorecard['scorecard_id'], safe='')}"
+
+
+def id_of_run(run: Row) -> str:
+    return f"{run['recording_hash'][:16]}-{run['run']}"
+
+
+def page_of_run(run_id: str) -> str:
+    return f"runs/{run_id}.html"

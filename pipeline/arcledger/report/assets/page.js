@@ -1,0 +1,72 @@
+// What every page shares. `site.js`, which is generated, has set `site`.
+"use strict";
+
+const byId = (id) => document.getElementById(id);
+const root = document.body.dataset.root;
+const viewable = new Set(site.viewers);
+const addressed = () => new URLSearchParams(location.hash.slice(1));
+const counted = (number, noun) => `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
+const shown = (number) => number?.toLocaleString("en") ?? "–";
+const stateText = (state) => (state ? state[0] + state.slice(1).toLowerCase().replace("_", " ") : "–");
+
+// Children that are strings become text, so nothing that a user wrote is read as markup.
+function element(tag, properties, ...children) {
+  const made = Object.assign(document.createElement(tag), properties);
+  made.append(...children.filter((child) => child !== null && child !== false));
+  return made;
+}
+
+function agentLink(name) {
+  const agent = site.agents.find((each) => each.name === name);
+  if (!agent) return name;
+  return element("a", { className: "agent", href: root + agent.page, style: `--agent: ${agent.colour}` }, name);
+}
+
+function scorecardLink(run, text = run.scorecard) {
+  const agent = site.agents.find((each) => each.name === run.owner);
+  return agent ? element("a", { href: `${root}${agent.page}#scorecard=${encodeURIComponent(run.scorecard)}` }, text) : "–";
+}
+
+// A run's levels come as short lists, since they are most of a game's script.
+function levelsOf(run) {
+  return (run.levels ?? []).map(([level, actions, score, lost, idle, repeated, abandoned]) => (
+    { level, actions, score, lost, idle, repeated, abandoned }
+  ));
+}
+
+function commandFor(runId, ...options) {
+  const command = [site.command, ...options, "--run", runId, "--viewers 0 --output one-run"].filter(Boolean).join(" ");
+  return element("pre", { className: "command", tabIndex: 0 }, command);
+}
+
+// A link to a run leads to its row on the game's page, unless it has a viewer.
+for (const link of document.querySelectorAll("a[data-run]")) {
+  if (viewable.has(link.dataset.run)) link.href = `${root}runs/${link.dataset.run}.html#${link.dataset.at}`;
+}
+
+// A table that is wider than the page says so, and the keyboard can scroll it.
+const sideways = new ResizeObserver((entries) => {
+  for (const { target } of entries) {
+    const box = target.closest(".scroll");
+    const isWide = box.scrollWidth > box.clientWidth + 1;
+    box.previousElementSibling.hidden = !isWide;
+    box.classList.toggle("wide", isWide);
+    box.tabIndex = isWide ? 0 : -1;
+  }
+});
+for (const box of document.querySelectorAll(".scroll")) {
+  box.before(element("p", { className: "sideways", hidden: true }, "Scroll sideways for more columns →"));
+  sideways.observe(box);
+  sideways.observe(box.firstElementChild);
+}
+
+function openScorecard() {
+  const wanted = addressed().get("scorecard");
+  const card = [...document.querySelectorAll("details[data-scorecard]")].find((each) => each.dataset.scorecard === wanted);
+  if (!card) return;
+  card.open = true;
+  card.scrollIntoView({ block: "center" });
+  card.firstElementChild.focus({ preventScroll: true });
+}
+addEventListener("hashchange", openScorecard);
+openScorecard();

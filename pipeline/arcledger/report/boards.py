@@ -1,0 +1,117 @@
+"""Packing a run's grids for the viewer, as the cells that each one changes. `assets/boards.js` unpacks them.
+
+A packing is deflated, and holds these little-endian arrays in turn:
+
+    uint32  the number of frames, of grids and of changed cells
+    uint32  each frame's line
+    uint32  each frame's number of grids
+    uint16  each grid's number of changed cells. The first grid is compared with a board of zeros.
+    uint16  each changed cell's distance from the one before it in its grid, or from cell 0
+    uint8   each changed cell's new value
+"""
+
+import zlib
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from arcledger.read.frames import GRID_CELLS
+from arcledger.read.inputs import Input, Opener
+from arcledger.read.jobs import plan_jobs
+from arcledger.read.recordings import frames_in
+from arcledger.runtime.errors import LedgerError
+from arcledger.runtime.problems import UnreadableError
+from arcledger.runtime.workers import Compute, run_jobs, worker_count
+from arcledger.sources.origin import Origin
+from arcledger.tables.built import originals_of
+from arcledger.tables.database import Connection, Row
+
+_PENDING_BYTES = 64 * GRID_CELLS  # Grids are compared this many at a time, within the processor's cache.
+_WORTH_WORKERS_BYTES = 64 * 2**20
+
+
+class Span(NamedTuple):
+    """A run's place in its recording."""
+
+    run_id: str
+    first_line: int
+    last_line: int
+
+
+def spans_by_recording(runs: Iterable[Row]) -> dict[str, list[Span]]:
+    spans = defaultdict(list)
+    for run in runs:
+        spans[run["recording_hash"]].append(Span(run["id"], run["first_line"], run["last_line"]))
+    return spans
+
+
+class _Packer:
+    def __init__(self) -> None:
+        self._lines: list[int] = []
+        self._grids: list[int] = []
+        self._pending = bytearray(GRID_CELLS)  # Starts with the last grid that was packed.
+        self._counts, self._distances, self._values = bytearray(), bytearray(), bytearray()
+
+    def add(self, line: int, cells: bytes) -> None:
+        self._lines.append(line)
+        self._grids.append(len(cells) // GRID_CELLS)
+        self._pending += cells
+        if len(self._pending) > _PENDING_BYTES:
+            self._compare_pending()
+
+    def _compare_pending(self) -> None:
+        cells = np.frombuffer(self._pending, np.uint8)
+        before, after = cells[:-GRID_CELLS], cells[GRID_CELLS:]
+        changed = np.flatnonzero(after != before)
+        grid, place = np.divmod(changed, GRID_CELLS)
+        self._counts += np.bincount(grid, minlength=len(after) // GRID_CELLS).astype("<u2").tobytes()
+        # A grid's first change is further from the grid before than from cell 0.
+        self._distances += np.minimum(np.diff(changed, prepend=0), place).astype("<u2").tobytes()
+        self._values += after[changed].tobytes()
+        self._pending = self._pending[-GRID_CELLS:]
+
+    def finish(self) -> bytes:
+        self._compare_pending()
+        head = [len(self._lines), sum(self._grids), len(self._values), *self._lines, *self._grids]
+        return zlib.compress(np.array(head, "<u4").tobytes() + self._counts + self._distances + self._values)
+
+
+def pack_frames(frames: Iterable[tuple[int, bytes]], spans: Iterable[Span]) -> dict[str, bytes]:
+    """The packing of each run, from one pass over its recording's frames."""
+    packings, remaining = {}, iter(frames)
+    frame = next(remaining, None)
+    for span in sorted(spans, key=lambda span: span.first_line):
+        packer = _Packer()
+        while frame and frame[0] <= span.last_line:
+            if frame[0] >= span.first_line:
+                packer.add(*frame)
+            frame = next(remaining, None)
+        packings[span.run_id] = packer.finish()
+    return packings
+
+
+def pack_boards(tables: Connection, origin: Origin, runs: Iterable[Row]) -> dict[str, bytes]:
+    """The packing of each run, by its id."""
+    originals = originals_of(tables, origin)
+    spans = {originals[sha256]: own for sha256, own in spans_by_recording(runs).items()}
+    items = sorted(spans, key=lambda item: (item.file, item.tar_span or (0, 0)))
+    # The files are on this machine, which a Dask cluster may not see.
+    local = Compute(origin.params.compute.workers if sum(item.size for item in items) > _WORTH_WORKERS_BYTES else 1)
+    jobs = plan_jobs(items, worker_count(local), can_stripe=False)
+    packings: dict[str, bytes] = {}
+    work = [[(part.item, spans[part.item]) for part in job] for job in jobs]
+    run_jobs(_pack_job, work, packings.update, local, "Packing frames")
+    return packings
+
+
+def _pack_job(job: Sequence[tuple[Input, list[Span]]]) -> dict[str, bytes]:
+    packings: dict[str, bytes] = {}
+    with Opener() as opener:
+        for item, spans in job:
+            try:
+                packings |= pack_frames(frames_in(item, opener), spans)
+            except UnreadableError as error:
+                raise LedgerError(f"{item.path}: {error.problem.message}. In a project, run `dvc pull`.") from error
+    return packings

@@ -1,0 +1,54 @@
+"""Numbers as the pages show them. Unknown is a dash, never 0."""
+
+import math
+from bisect import bisect_right
+from collections.abc import Iterable
+
+from arcledger.tables.database import Row
+
+_UNKNOWN = "–"
+_SHADES_FROM = (3, 10, 25, 50, 75, 100)  # Most agents score little, so the low end has most of the shades.
+_AXIS_ENDS = (1, 2, 3, 5, 10, 20, 30, 50, 100)
+_DOTS_AN_AXIS = 100
+
+
+def score(value: float | None) -> str:
+    return _UNKNOWN if value is None else f"{value:.2f}"
+
+
+def number(value: float | None) -> str:
+    return _UNKNOWN if value is None else f"{value:,.0f}"
+
+
+def share(value: float | None) -> str:
+    return _UNKNOWN if value is None else "<1%" if 0 < value < 0.005 else f"{value:.0%}"
+
+
+def dollars(value: float | None) -> str:
+    return _UNKNOWN if value is None else f"${value:,.{2 if value >= 0.1 else 4}f}"
+
+
+def duration(seconds: float | None) -> str:
+    if seconds is None:
+        return _UNKNOWN
+    unit, length = next((pair for pair in (("h", 3600), ("min", 60)) if seconds >= 2 * pair[1]), ("s", 1))
+    return f"{seconds / length:,.1f} {unit}"
+
+
+def shade(level_score: float) -> int:
+    """0 for no points, up to 7 for the baseline or better."""
+    return bisect_right(_SHADES_FROM, level_score) + 1 if level_score else 0
+
+
+def axis_end(scores: Iterable[float | None]) -> int:
+    highest = math.ceil(max(filter(None, scores), default=0))
+    return next((end for end in _AXIS_ENDS if end >= highest), _AXIS_ENDS[-1])
+
+
+def dots(rows: Iterable[Row], end: int) -> list[tuple[int, list[Row]]]:
+    """The scored rows by their place on an axis, in percent. Those that would cover one another share a dot."""
+    places: dict[int, list[Row]] = {}
+    for row in rows:
+        if row["score"] is not None:
+            places.setdefault(round(_DOTS_AN_AXIS * row["score"] / end), []).append(row)
+    return sorted(places.items())

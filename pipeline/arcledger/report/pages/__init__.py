@@ -1,0 +1,1 @@
+"""What each kind of page shows, as the values for its template."""

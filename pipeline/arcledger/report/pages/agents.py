@@ -1,0 +1,68 @@
+"""A page for each agent."""
+
+import json
+from collections.abc import Iterator
+
+from arcledger.report import charts
+from arcledger.report.pages.standings import Standings, Values, best_first, grouped
+from arcledger.tables.database import Connection, fetch
+from arcledger.tables.losses import costliest_levels, split_of
+
+# The rollup's row, over all games, has no game id of its own. A share counts only the actions for which it is known.
+_WASTE = """
+    SELECT
+        card.agent, game_id, grouping(game_id) = 1 AS is_total, sum(actions) AS actions,
+        sum(no_effect_actions) / nullif(sum(actions) FILTER (no_effect_actions IS NOT NULL), 0) AS idle,
+        sum(revisit_actions) / nullif(sum(actions) FILTER (revisit_actions IS NOT NULL), 0) AS repeated,
+        sum(abandoned_actions) / nullif(sum(actions) FILTER (abandoned_actions IS NOT NULL), 0) AS abandoned,
+        coalesce(sum(actions) FILTER (no_effect_actions IS NULL), 0) AS unseen_actions
+    FROM level_waste
+    JOIN scorecard_scores AS card USING (scorecard_id)
+    GROUP BY card.agent, ROLLUP (game_id)
+"""
+_RUN_COUNTS = """
+    SELECT
+        card.agent, count(*) AS runs, count(runs.seconds) AS timed, count(runs.total_tokens) AS with_tokens,
+        count(runs.cost_usd) AS priced, count(*) FILTER (is_verified) AS verified
+    FROM runs
+    JOIN scorecard_scores AS card USING (scorecard_id)
+    GROUP BY card.agent
+"""
+_SOURCES = """
+    SELECT agent, source, writer, count(*) AS recordings
+    FROM recordings
+    WHERE NOT is_human AND copy_of IS NULL AND writer IS NOT NULL
+    GROUP BY ALL
+    ORDER BY ALL
+"""
+
+
+def agent_pages(tables: Connection, standings: Standings) -> Iterator[Values]:
+    waste, counts, sources = (grouped(fetch(tables, query), "agent") for query in (_WASTE, _RUN_COUNTS, _SOURCES))
+    for agent in standings.agents:
+        name = agent["agent"]
+        cards, results = standings.scorecards_of[name], standings.results_of_agent[name]
+        ids = [card["scorecard_id"] for card in cards]
+        dated = [card for card in cards if card["started_at"] and card["score"] is not None]
+        has_trend = len({card["started_at"] for card in dated}) > 1
+        configs = grouped((card for card in cards if card["config"]), "config")
+        yield {
+            "agent": agent,
+            "split": split_of(tables, ids),
+            "costliest": costliest_levels(tables, ids),
+            "results": best_first(results),
+            "waste": {row["game_id"]: row for row in waste[name] if not row["is_total"]},
+            "total_waste": next((row for row in waste[name] if row["is_total"]), None),
+            "counts": next(iter(counts[name]), None),
+            "trend": charts.trend(dated, standings.colours[name]) if has_trend else None,
+            "undated": sum(card["started_at"] is None for card in cards),
+            "cards": cards,
+            "games_of": grouped((each for result in results for each in result.passes), "scorecard_id"),
+            "sources": sources[name],
+            "tags": sorted({tag for card in cards for tag in card["tags"] or ()}),
+            "links": sorted({card["source_url"] for card in cards if card["source_url"]}),
+            "releases": sorted({release for card in cards for release in card["releases"] or ()}),
+            "configs": [
+                (json.dumps(json.loads(text), indent=2, ensure_ascii=False), own) for text, own in configs.items()
+            ],
+        }

@@ -1,0 +1,99 @@
+"""A page for each game id, and the script that lists its runs."""
+
+import json
+from collections.abc import Iterator
+
+from arcledger.report import charts
+from arcledger.report.addresses import RUN_ID
+from arcledger.report.pages.standings import Standings, Values, best_first, grouped
+from arcledger.report.palette import AGENT_COLOURS
+from arcledger.tables.database import Connection, Row, fetch
+
+_MOST_CHARTED_PEOPLE = 200
+
+_GAMES = """
+    WITH played AS (
+        SELECT game_id, count(*) FILTER (NOT is_human) AS runs, max(score) FILTER (NOT is_human) AS best_score
+        FROM runs GROUP BY game_id
+    )
+    SELECT
+        *,
+        (SELECT min(newest.game_id) FROM games AS newest
+            WHERE newest.is_current AND newest.game = split_part(coalesce(played.game_id, games.game_id), '-', 1)
+        ) AS current_id
+    FROM played
+    FULL JOIN games USING (game_id)
+    LEFT JOIN solvability USING (game_id)
+    LEFT JOIN (SELECT game_id, release FROM baselines WHERE is_active AND level = 1) USING (game_id)
+    WHERE is_current OR runs IS NOT NULL
+    ORDER BY game_id
+"""
+# Scores are rounded here, because a browser would round a half the other way.
+_LISTED_RUNS = f"""
+    WITH levels AS (
+        SELECT recording_hash, run, list(json_array(
+            level, coalesce(scores.actions, waste.actions), printf('%.2f', score), printf('%.2f', points_lost),
+            no_effect_actions, revisit_actions, abandoned_actions
+        ) ORDER BY level) AS levels
+        FROM level_scores AS scores
+        FULL JOIN level_waste AS waste USING (recording_hash, run, level)
+        GROUP BY recording_hash, run
+    )
+    SELECT game_id, string_agg(to_json({{
+        id: {RUN_ID}, agent: runs.agent, owner: card.agent, scorecard: scorecard_id, is_human: is_human,
+        score: printf('%.2f', runs.score), state: state, completed: levels_completed, stalled: stalled_level,
+        actions: actions, tokens: runs.total_tokens, is_recorded: is_recorded, is_verified: is_verified, levels: levels
+    }}), ',' ORDER BY is_human, runs.score DESC NULLS LAST, levels_completed DESC, source, path, run)
+    FROM runs
+    LEFT JOIN levels USING (recording_hash, run)
+    LEFT JOIN scorecard_scores AS card USING (scorecard_id)
+    GROUP BY game_id
+"""
+_HAS_COUNTS = "level_actions IS NOT NULL AND levels_completed IS NOT NULL"
+_TOP_RUNS = f"""
+    SELECT game_id, agent, level_actions, levels_completed
+    FROM runs
+    WHERE NOT is_human AND {_HAS_COUNTS}
+    QUALIFY row_number() OVER (
+        PARTITION BY game_id, agent ORDER BY score DESC NULLS LAST, levels_completed DESC, source, path, run
+    ) = 1
+    ORDER BY score DESC NULLS LAST, agent
+"""
+_PEOPLE = f"FROM human_plays WHERE {_HAS_COUNTS} ORDER BY ALL"
+_SOLVABILITY = "FROM level_solvability ORDER BY ALL"
+COMPLETIONS = "FROM human_efficiency WHERE efficiency IS NOT NULL ORDER BY ALL"
+
+
+def list_games(tables: Connection) -> list[Row]:
+    """The game ids that are current or were played. Runs of no known game stand under the id None."""
+    return fetch(tables, _GAMES)
+
+
+def game_pages(tables: Connection, standings: Standings, games: list[Row]) -> Iterator[Values]:
+    top_runs, plays, solvability, efficiency = (
+        grouped(fetch(tables, query), "game_id") for query in (_TOP_RUNS, _PEOPLE, _SOLVABILITY, COMPLETIONS)
+    )
+    for game in games:
+        game_id, baseline = game["game_id"], game["baseline_actions"] or []
+        runs, people = top_runs[game_id][: len(AGENT_COLOURS)], plays[game_id][:_MOST_CHARTED_PEOPLE]
+        keys = [charts.BASELINE_KEY] * bool(baseline) + [charts.PEOPLE_KEY] * bool(people)
+        yield {
+            "game": game,
+            "earlier": [other for other in games if other["current_id"] == game_id != other["game_id"] and game_id],
+            "results": best_first(standings.results_on_game[game_id]),
+            "keys": keys + [charts.agent_key(run["agent"], standings.colours) for run in runs],
+            "uncharted": len(top_runs[game_id]) - len(runs),
+            "by_level": charts.actions_by_level(baseline, runs, standings.colours) if baseline or runs else None,
+            "progression": charts.progression(baseline, runs, people, standings.colours),
+            "solvability": charts.solvability(solvability[game_id]) if solvability[game_id] else None,
+            "solvability_keys": charts.SOLVABILITY_KEYS,
+            "efficiency": charts.efficiency(efficiency[game_id]) if efficiency[game_id] else None,
+        }
+
+
+def game_scripts(tables: Connection, standings: Standings, games: list[Row]) -> Iterator[tuple[str | None, str]]:
+    """They are scripts because a page on disk may not fetch."""
+    by_id = {game["game_id"]: game for game in games}
+    for game_id, runs in tables.execute(_LISTED_RUNS).fetchall():
+        baseline, budget = json.dumps(by_id[game_id]["baseline_actions"]), json.dumps(standings.budget)
+        yield game_id, f"const game = {{baseline: {baseline}, budget: {budget}, runs: [{runs}]}};\n"

@@ -1,0 +1,26 @@
+"""The first page."""
+
+from arcledger.report.pages.standings import Standings, Values, best_first
+from arcledger.tables.database import Connection, Row, fetch
+
+_MOST_MAPS = 4
+_TOTALS = """
+    SELECT
+        count(*) AS recordings,
+        count(*) FILTER (status = 'rejected') AS rejected,
+        (SELECT count(score) FROM runs WHERE NOT is_human) AS runs,
+        (SELECT count(*) FROM runs WHERE is_recorded) AS recorded_runs,
+        (SELECT count(*) FROM human_plays) AS human_plays
+    FROM recordings
+"""
+
+
+def overview(tables: Connection, standings: Standings, games: list[Row], splits: Values) -> Values:
+    scored = [agent["agent"] for agent in standings.agents if agent["scorecards"]]
+    return {
+        "totals": fetch(tables, _TOTALS)[0],
+        "splits": splits,
+        "games": [game for game in games if game["runs"] is not None],
+        "maps": {agent: best_first(standings.results_of_agent[agent]) for agent in scored[:_MOST_MAPS]},
+        "unmapped": len(scored[_MOST_MAPS:]),
+    }

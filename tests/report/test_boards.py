@@ -1,0 +1,50 @@
+"""Packing grids, against a plain reading of the format."""
+
+import struct
+import zlib
+
+import numpy as np
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from arcledger.report.boards import Span, pack_frames
+
+
+def unpacked(packing):
+    data, offset = zlib.decompress(packing), 0
+
+    def take(code, count):
+        nonlocal offset
+        values = struct.unpack_from(f"<{count}{code}", data, offset)
+        offset += struct.calcsize(f"<{count}{code}")
+        return iter(values)
+
+    frames, grids, changes = take("I", 3)
+    lines, lengths, counts = take("I", frames), take("I", frames), take("H", grids)
+    distances, values = take("H", changes), take("B", changes)
+    assert offset == len(data)
+    board, result = bytearray(4096), {}
+    for line, length in zip(lines, lengths, strict=True):
+        result[line] = b""
+        for _ in range(length):
+            place = 0
+            for _ in range(next(counts)):
+                place += next(distances)
+                board[place] = next(values)
+            result[line] += board
+    return result
+
+
+@settings(max_examples=25)
+@given(st.lists(st.sampled_from([0, 1, 1, 2, 70]), max_size=8), st.integers(1, 8), st.integers(0, 99))
+def test_each_run_gets_back_its_own_grids(lengths, second_start, seed):
+    chance, board, frames = np.random.default_rng(seed), np.zeros(4096, np.uint8), {}
+    for line, length in enumerate(lengths, 1):
+        for _ in range(length):
+            board[chance.choice([0, 1, 300, 4095], chance.integers(3))] = chance.integers(16)
+            board = np.roll(board, 7) if chance.random() < 0.1 else board
+            frames[line] = frames.get(line, b"") + board.tobytes()
+    spans = Span("second", second_start + 1, 9), Span("first", 1, second_start - 1)
+    packings = pack_frames(frames.items(), spans)
+    for name, first, last in spans:
+        assert unpacked(packings[name]) == {line: cells for line, cells in frames.items() if first <= line <= last}

@@ -1,0 +1,42 @@
+"""Totals in words, and the trend."""
+
+import csv
+import io
+
+import pytest
+
+from arcledger.project.params import Params
+from arcledger.report.summary import describe_total, summarise_project
+from arcledger.report.trend import trend_csv
+from support import OLD, load, record, winning
+
+
+@pytest.fixture(scope="module")
+def tables(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("agents")
+    record(folder / "weak", winning(1), frames=False)
+    record(folder / "=strong", winning(3), frames=False)
+    record(folder / "other", winning(2, OLD), game_id=OLD, frames=False)
+    return load(*folder.iterdir())
+
+
+def test_agents_are_ranked_only_among_those_that_played_the_same_games(tables):
+    groups = summarise_project(tables, Params()).split("\n\n")[0].split("On 1 game:\n")[1:]
+    ranked = [[line.split()[0] for line in group.splitlines()] for group in groups]
+    assert sorted(ranked) == [["=strong", "weak"], ["other"]]
+
+
+def test_a_total_says_what_keeps_it_from_being_whole():
+    total = {"scorecard_id": "a", "score": 1, "games": 2, "rules": "2026-04"}
+    assert describe_total(total | {"budget": None, "unscored_recordings": 0, "unrecorded_runs": 0}) == (
+        "Scorecard a: 1.000 over 2 games under the 2026-04 rules."
+    )
+    assert describe_total(total | {"budget": 5.0, "unscored_recordings": 1, "unrecorded_runs": 3}).endswith(
+        "with a budget of 5 times the baseline, without 1 unscored recording, with 3 runs known only from a card."
+    )
+
+
+def test_the_trend_lists_each_scorecard_and_holds_no_formula(tables):
+    rows = list(csv.DictReader(io.StringIO(trend_csv(tables).decode())))
+    assert list(rows[0]) == ["started_at", "agent", "scorecard_id", "score"]
+    assert {row["agent"]: float(row["score"]) for row in rows} == {"weak": 10, "'=strong": 60, "other": 30}
