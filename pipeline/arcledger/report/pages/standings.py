@@ -39,6 +39,9 @@ _GAME_SCORES = """
     JOIN scorecard_scores AS card USING (scorecard_id)
     ORDER BY card.agent, game_id, scorecard_id
 """
+_REJECTED = """
+    SELECT agent, game_id, count(*) FROM recordings WHERE status = 'rejected' AND copy_of IS NULL GROUP BY ALL
+"""
 _LEVEL_MEANS = """
     SELECT
         card.agent, game_id, level, avg(levels.score ORDER BY scorecard_id) AS score,
@@ -66,6 +69,7 @@ class Result:
     game_id: str | None
     passes: list[Row]
     levels: list[Row]
+    rejected: int
 
     def __post_init__(self) -> None:
         self.scores = [each["score"] for each in self.passes if each["score"] is not None]
@@ -90,10 +94,11 @@ class Standings:
 
         self.results_of_agent: defaultdict[str, list[Result]] = defaultdict(list)
         self.results_on_game: defaultdict[str | None, list[Result]] = defaultdict(list)
+        rejected = {(agent, game_id): count for agent, game_id, count in tables.execute(_REJECTED).fetchall()}
         means = grouped(fetch(tables, _LEVEL_MEANS), "agent")
         for agent, rows in grouped(fetch(tables, _GAME_SCORES), "agent").items():
             levels = grouped(means[agent], "game_id")
             for game_id, passes in grouped(rows, "game_id").items():
-                result = Result(agent, game_id, passes, levels[game_id])
+                result = Result(agent, game_id, passes, levels[game_id], rejected.get((agent, game_id), 0))
                 self.results_of_agent[agent].append(result)
                 self.results_on_game[game_id].append(result)
