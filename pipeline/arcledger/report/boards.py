@@ -13,7 +13,6 @@ A packing is deflated, and holds these little-endian arrays in turn:
 import zlib
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
 
 import numpy as np
 
@@ -21,6 +20,8 @@ from arcledger.read.frames import GRID_CELLS
 from arcledger.read.inputs import Input, Opener
 from arcledger.read.jobs import plan_jobs
 from arcledger.read.recordings import frames_in
+from arcledger.report.addresses import RUN_ID
+from arcledger.report.steps import steps_of
 from arcledger.runtime.errors import LedgerError
 from arcledger.runtime.problems import UnreadableError
 from arcledger.runtime.workers import Compute, run_jobs, worker_count
@@ -32,19 +33,15 @@ _PENDING_BYTES = 64 * GRID_CELLS  # Grids are compared this many at a time, with
 _WORTH_WORKERS_BYTES = 64 * 2**20
 
 
-class Span(NamedTuple):
-    """A run's place in its recording."""
-
-    run_id: str
-    first_line: int
-    last_line: int
+type Lines = dict[str, list[int]]  # The lines of some runs of one recording, by run id. Runs can interleave.
 
 
-def spans_by_recording(runs: Iterable[Row]) -> dict[str, list[Span]]:
-    spans = defaultdict(list)
-    for run in runs:
-        spans[run["recording_hash"]].append(Span(run["id"], run["first_line"], run["last_line"]))
-    return spans
+def lines_by_recording(tables: Connection, runs: Sequence[Row]) -> dict[str, Lines]:
+    query = f"SELECT recording_hash, {RUN_ID}, list(line) {steps_of(runs)} GROUP BY recording_hash, run"
+    lines: dict[str, Lines] = defaultdict(dict)
+    for sha256, run_id, own in tables.execute(query).fetchall():
+        lines[sha256][run_id] = own
+    return lines
 
 
 class _Packer:
@@ -78,40 +75,39 @@ class _Packer:
         return zlib.compress(np.array(head, "<u4").tobytes() + self._counts + self._distances + self._values)
 
 
-def pack_frames(frames: Iterable[tuple[int, bytes]], spans: Iterable[Span]) -> dict[str, bytes]:
+def pack_frames(frames: Iterable[tuple[int, bytes]], runs: Lines) -> dict[str, bytes]:
     """The packing of each run, from one pass over its recording's frames."""
-    packings, remaining = {}, iter(frames)
-    frame = next(remaining, None)
-    for span in sorted(spans, key=lambda span: span.first_line):
-        packer = _Packer()
-        while frame and frame[0] <= span.last_line:
-            if frame[0] >= span.first_line:
-                packer.add(*frame)
-            frame = next(remaining, None)
-        packings[span.run_id] = packer.finish()
-    return packings
+    run_at = {line: run_id for run_id, lines in runs.items() for line in lines}
+    ends, packings = set(map(max, runs.values())), {}
+    packers = {run_id: _Packer() for run_id in runs}
+    for line, cells in frames:
+        if run_id := run_at.get(line):
+            packers[run_id].add(line, cells)
+            if line in ends:
+                packings[run_id] = packers.pop(run_id).finish()
+    return packings | {run_id: packer.finish() for run_id, packer in packers.items()}
 
 
-def pack_boards(tables: Connection, origin: Origin, runs: Iterable[Row]) -> dict[str, bytes]:
+def pack_boards(tables: Connection, origin: Origin, runs: Sequence[Row]) -> dict[str, bytes]:
     """The packing of each run, by its id."""
     originals = originals_of(tables, origin)
-    spans = {originals[sha256]: own for sha256, own in spans_by_recording(runs).items()}
-    items = sorted(spans, key=lambda item: (item.file, item.tar_span or (0, 0)))
+    lines = {originals[sha256]: own for sha256, own in lines_by_recording(tables, runs).items()}
+    items = sorted(lines, key=lambda item: (item.file, item.tar_span or (0, 0)))
     # The files are on this machine, which a Dask cluster may not see.
     local = Compute(origin.params.compute.workers if sum(item.size for item in items) > _WORTH_WORKERS_BYTES else 1)
     jobs = plan_jobs(items, worker_count(local), can_stripe=False)
     packings: dict[str, bytes] = {}
-    work = [[(part.item, spans[part.item]) for part in job] for job in jobs]
+    work = [[(part.item, lines[part.item]) for part in job] for job in jobs]
     run_jobs(_pack_job, work, packings.update, local, "Packing frames")
     return packings
 
 
-def _pack_job(job: Sequence[tuple[Input, list[Span]]]) -> dict[str, bytes]:
+def _pack_job(job: Sequence[tuple[Input, Lines]]) -> dict[str, bytes]:
     packings: dict[str, bytes] = {}
     with Opener() as opener:
-        for item, spans in job:
+        for item, lines in job:
             try:
-                packings |= pack_frames(frames_in(item, opener), spans)
+                packings |= pack_frames(frames_in(item, opener), lines)
             except UnreadableError as error:
                 raise LedgerError(f"{item.path}: {error.problem.message}. In a project, run `dvc pull`.") from error
     return packings

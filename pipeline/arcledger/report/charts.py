@@ -19,7 +19,8 @@ _FAINT = "rgba(138, 143, 152, 0.45)"
 _LEVEL_AXIS = {"title": {"text": "Level"}, "dtick": 1, "showgrid": False}
 _EFFICIENCY_AXIS = {
     "type": "log",
-    "tickvals": [0.01, 0.03, 0.1, 0.25, 0.5, 1, 2, 4, 10, 30],
+    "tickvals": [0.01, 0.03, 0.1, 0.3, 1, 3, 10, 30],
+    "tickangle": 0,
     "title": {"text": "Baseline ÷ actions"},
 }
 _HOVER_WIDTH = 30  # In characters, which a phone has room for.

@@ -16,6 +16,17 @@ _COLUMNS = (
 _LINES_A_QUERY = 30_000
 
 
+def steps_of(runs: Sequence[Row]) -> str:
+    """The FROM and WHERE clauses for the steps of some runs."""
+    wanted = ", ".join(f"({literal(run['recording_hash'])}, {run['run']}, {run['last_line']})" for run in runs)
+    hashes = [run["recording_hash"] for run in runs]
+    # The table is in the order of its hashes, so their range lets DuckDB skip the rest of it.
+    return f"""
+        FROM steps JOIN (VALUES {wanted}) AS wanted(recording_hash, run, last_line) USING (recording_hash, run)
+        WHERE recording_hash BETWEEN {literal(min(hashes))} AND {literal(max(hashes))} AND line <= last_line
+    """
+
+
 def pack_steps(tables: Connection, runs: Sequence[Row]) -> Iterator[tuple[Row, bytes]]:
     batch, lines = [], 0
     for run in sorted(runs, key=lambda run: (run["recording_hash"], run["run"])):
@@ -30,13 +41,7 @@ def pack_steps(tables: Connection, runs: Sequence[Row]) -> Iterator[tuple[Row, b
 
 def _pack_batch(tables: Connection, batch: list[Row]) -> Iterator[tuple[Row, bytes]]:
     runs = {(run["recording_hash"], run["run"]): run for run in batch}
-    wanted = ", ".join(f"({literal(sha256)}, {number}, {run['last_line']})" for (sha256, number), run in runs.items())
-    # The table is in the order of its hashes, so their range lets DuckDB skip the rest of it.
-    chosen = f"""
-        FROM steps JOIN (VALUES {wanted}) AS wanted(recording_hash, run, last_line) USING (recording_hash, run)
-        WHERE recording_hash BETWEEN {literal(batch[0]["recording_hash"])} AND {literal(batch[-1]["recording_hash"])}
-            AND line <= last_line
-    """
+    chosen = steps_of(batch)
     firsts = f"""SELECT recording_hash, min(line), any_value(thought) {chosen} AND thought IS NOT NULL
         GROUP BY recording_hash, run, thought_line"""
     thoughts = {(sha256, line): thought for sha256, line, thought in tables.execute(firsts).fetchall()}

@@ -106,7 +106,7 @@ class Viewers:
         if lacking := [run for run in runs if run["restore"]]:
             from arcledger.report.restoring import restore_boards
 
-            boards, failures = restore_boards(self.origin(), lacking)
+            boards, failures = restore_boards(self.tables, self.origin(), lacking)
         if framed := [run for run in runs if run["has_frames"] and run["id"] not in boards]:
             from arcledger.report.boards import pack_boards
 

@@ -89,7 +89,10 @@ function drawOverlay(canvas, changed, click) {
   context.clearRect(0, 0, canvas.width, canvas.height);
   context.lineCap = "square";
   // White on black shows over every colour of the palette.
-  for (const [colour, width] of [["#000", 5], ["#fff", 2]]) {
+  for (const [colour, width] of [
+    ["#000", 5],
+    ["#fff", 2],
+  ]) {
     Object.assign(context, { strokeStyle: colour, lineWidth: width });
     context.stroke(path);
   }

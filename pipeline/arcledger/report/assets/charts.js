@@ -21,7 +21,12 @@ function themed(layout) {
     yaxis: axis(layout.yaxis),
     font,
     hovermode: "closest",
-    hoverlabel: { align: "left", bgcolor: colour("--text"), bordercolor: colour("--text"), font: { ...font, color: colour("--page"), size: 13 } },
+    hoverlabel: {
+      align: "left",
+      bgcolor: colour("--text"),
+      bordercolor: colour("--text"),
+      font: { ...font, color: colour("--page"), size: 13 },
+    },
     showlegend: false,
     margin: { t: 20, r: 12, b: 12, l: 12 },
     paper_bgcolor: "transparent",

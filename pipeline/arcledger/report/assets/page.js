@@ -24,19 +24,37 @@ function agentLink(name) {
 
 function scorecardLink(run, text = run.scorecard) {
   const agent = site.agents.find((each) => each.name === run.owner);
-  return agent ? element("a", { href: `${root}${agent.page}#scorecard=${encodeURIComponent(run.scorecard)}` }, text) : "–";
+  return agent
+    ? element("a", { href: `${root}${agent.page}#scorecard=${encodeURIComponent(run.scorecard)}` }, text)
+    : "–";
 }
 
 // A run's levels come as short lists, since they are most of a game's script.
 function levelsOf(run) {
-  return (run.levels ?? []).map(([level, actions, score, lost, idle, repeated, abandoned]) => (
-    { level, actions, score, lost, idle, repeated, abandoned }
-  ));
+  return (run.levels ?? []).map(([level, actions, score, lost, idle, repeated, abandoned]) => ({
+    level,
+    actions,
+    score,
+    lost,
+    idle,
+    repeated,
+    abandoned,
+  }));
+}
+
+function outcomeAt(run, level) {
+  if (run.completed === null) return "–";
+  if (level > run.completed + 1) return "Not reached";
+  if (level === run.stalled) return level <= run.completed ? "Over the budget" : "Stalled here";
+  if (run.stalled && level > run.stalled) return "After the budget";
+  return level <= run.completed ? "Completed" : "Not completed";
 }
 
 function commandFor(runId, ...options) {
   const command = [site.command, ...options, "--run", runId, "--viewers 0 --output one-run"].filter(Boolean).join(" ");
-  return element("pre", { className: "command", tabIndex: 0 }, command);
+  // Each word is a box, so that no line ends inside an option.
+  const words = command.split(/( )/).map((word) => (word === " " ? word : element("span", {}, word)));
+  return element("pre", { className: "command", tabIndex: 0 }, ...words);
 }
 
 // A link to a run leads to its row on the game's page, unless it has a viewer.
@@ -62,7 +80,9 @@ for (const box of document.querySelectorAll(".scroll")) {
 
 function openScorecard() {
   const wanted = addressed().get("scorecard");
-  const card = [...document.querySelectorAll("details[data-scorecard]")].find((each) => each.dataset.scorecard === wanted);
+  const card = [...document.querySelectorAll("details[data-scorecard]")].find(
+    (each) => each.dataset.scorecard === wanted,
+  );
   if (!card) return;
   card.open = true;
   card.scrollIntoView({ block: "center" });

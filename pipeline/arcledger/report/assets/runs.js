@@ -6,32 +6,45 @@ const FILTERS = ["agent", "scorecard", "level", "result"];
 const RESULTS = {
   won: (run) => run.state === "WIN",
   stalled: (run, level) => (level ? run.stalled === level : run.stalled !== null),
-  completed: (run, level) => run.completed >= (level || 1),
+  completed: (run, level) => outcomeAt(run, level || 1) === "Completed",
 };
 
 const figure = (name, value, text = shown) => ({ name, value, text, isNumber: true });
-const decimal = (name, text) => figure(name, (run) => (text(run) === null ? null : Number(text(run))), (value) => value?.toFixed(2) ?? "–");
+const decimal = (name, text) =>
+  figure(
+    name,
+    (run) => (text(run) === null ? null : Number(text(run))),
+    (value) => value?.toFixed(2) ?? "–",
+  );
 const levelIn = (run, level) => levelsOf(run).find((each) => each.level === level) ?? {};
 
 function total(run, name) {
-  const counts = levelsOf(run).map((level) => level[name]).filter((count) => count !== null);
+  const counts = levelsOf(run)
+    .map((level) => level[name])
+    .filter((count) => count !== null);
   return counts.length ? counts.reduce((sum, count) => sum + count, 0) : null;
 }
 
 function outcomeText(run, level) {
-  if (level && run.completed !== null) {
-    return level === run.stalled ? "Stalled here" : level <= run.completed && !(run.stalled && level > run.stalled) ? "Completed" : "Not reached";
-  }
+  if (level) return outcomeAt(run, level);
   return run.stalled ? `Stalled on level ${run.stalled}` : stateText(run.state);
 }
 
 function columnsFor(level) {
-  const own = (name) => (run) => (level ? levelIn(run, level)[name] ?? null : total(run, name));
+  const own = (name) => (run) => (level ? (levelIn(run, level)[name] ?? null) : total(run, name));
   return {
-    agent: { name: "Agent", value: (run) => (run.is_human ? "A person" : run.agent), cell: (run) => (run.is_human ? "A person" : agentLink(run.agent)) },
+    agent: {
+      name: "Agent",
+      value: (run) => (run.is_human ? "A person" : run.agent),
+      cell: (run) => (run.is_human ? element("span", { className: "whole" }, "A person") : agentLink(run.agent)),
+    },
     score: decimal("Run's score", (run) => run.score),
     viewer: { name: "Viewer", cell: (run) => watchLink(run, level) },
-    result: { name: level ? `Level ${level}` : "Result", value: (run) => (run.completed ?? -1), cell: (run) => outcomeText(run, level) },
+    result: {
+      name: level ? `Level ${level}` : "Result",
+      value: (run) => run.completed ?? -1,
+      cell: (run) => outcomeText(run, level),
+    },
     ...(level && { "level-score": decimal("Level's score", own("score")) }),
     actions: figure("Actions", level ? own("actions") : (run) => run.actions),
     idle: figure("Idle", own("idle")),
@@ -43,7 +56,8 @@ function columnsFor(level) {
 }
 
 function watchLink(run, level) {
-  if (!run.is_recorded) return element("span", { className: "badge warning", title: "There is no recording of this run" }, "card only");
+  if (!run.is_recorded)
+    return element("span", { className: "badge warning", title: "There is no recording of this run" }, "card only");
   const link = viewable.has(run.id)
     ? element("a", { className: "watch", href: `${root}runs/${run.id}.html${level ? `#level=${level}` : ""}` }, "Watch")
     : element("button", { className: "plain", onclick: () => explainAbsence(run.id) }, "Get the command");
@@ -57,16 +71,20 @@ function explainAbsence(runId) {
 
 function matching(state, level) {
   const [agent, scorecard, result, id] = ["agent", "scorecard", "result", "run"].map((name) => state.get(name));
-  return game.runs.filter((run) => (!agent || (!run.is_human && [run.agent, run.owner].includes(agent)))
-    && (!scorecard || run.scorecard === scorecard)
-    && (!id || run.id === id)
-    && (!Object.hasOwn(RESULTS, result) || RESULTS[result](run, level)));
+  return game.runs.filter(
+    (run) =>
+      (!agent || (!run.is_human && [run.agent, run.owner].includes(agent))) &&
+      (!scorecard || run.scorecard === scorecard) &&
+      (!id || run.id === id) &&
+      (!Object.hasOwn(RESULTS, result) || RESULTS[result](run, level)),
+  );
 }
 
 // Unknown values come last in either direction.
 function sorted(runs, column, sign) {
   const compare = (a, b) => (typeof a === "string" ? a.localeCompare(b, "en", { numeric: true }) : a - b);
-  return runs.map((run) => [column.value(run), run])
+  return runs
+    .map((run) => [column.value(run), run])
     .sort(([a], [b]) => (a === null || b === null ? (a === null) - (b === null) : sign * compare(a, b)))
     .map(([, run]) => run);
 }
@@ -92,11 +110,13 @@ function headingOf(key, column, order) {
 
 function rowOf(run, columns) {
   const classes = { agent: "name", score: "n main", scorecard: "id" };
-  const cells = Object.entries(columns).map(([key, column]) => element(
-    key === "agent" ? "th" : "td",
-    { className: classes[key] ?? (column.isNumber ? "n" : "whole") },
-    column.cell ? column.cell(run) : column.text(column.value(run)),
-  ));
+  const cells = Object.entries(columns).map(([key, column]) =>
+    element(
+      key === "agent" ? "th" : "td",
+      { className: classes[key] ?? (column.isNumber ? "n" : "whole") },
+      column.cell ? column.cell(run) : column.text(column.value(run)),
+    ),
+  );
   return element("tr", {}, ...cells);
 }
 
@@ -109,17 +129,30 @@ function drawRuns(most = ROWS_AT_FIRST) {
   const column = columns[order.replace(/^-/, "")];
   const found = matching(state, level);
   // Without an order, a level's list starts with the runs that spent the most on it.
-  const runs = column?.value ? sorted(found, column, order.startsWith("-") ? -1 : 1) : level ? sorted(found, columns.actions, -1) : found;
-  byId("runs").tHead.replaceChildren(element("tr", {}, ...Object.entries(columns).map(([key, each]) => headingOf(key, each, order))));
+  const runs = column?.value
+    ? sorted(found, column, order.startsWith("-") ? -1 : 1)
+    : level
+      ? sorted(found, columns.actions, -1)
+      : found;
+  byId("runs").tHead.replaceChildren(
+    element("tr", {}, ...Object.entries(columns).map(([key, each]) => headingOf(key, each, order))),
+  );
   byId("runs").tBodies[0].replaceChildren(...runs.slice(0, most).map((run) => rowOf(run, columns)));
   for (const name of document.querySelectorAll("#agents .agent")) {
     name.closest("tr").classList.toggle("chosen", name.textContent === state.get("agent"));
   }
   const baseline = game.baseline?.[level - 1];
-  byId("run-count").textContent = `${runs.length < game.runs.length ? `${shown(runs.length)} of ` : ""}${counted(game.runs.length, "run")}.`
-    + (level ? ` The counts are those of level ${level}${baseline ? `, whose baseline is ${counted(baseline, "action")}` : ""}.` : "");
+  byId("run-count").textContent =
+    `${runs.length < game.runs.length ? `${shown(runs.length)} of ` : ""}${counted(game.runs.length, "run")}.` +
+    (level
+      ? ` The counts are those of level ${level}${baseline ? `, whose baseline is ${counted(baseline, "action")}` : ""}.`
+      : "");
   byId("clear").hidden = ![...FILTERS, "run"].some((name) => state.get(name));
-  Object.assign(byId("more"), { hidden: runs.length <= most, textContent: `Show all ${shown(runs.length)}`, onclick: () => drawRuns(Infinity) });
+  Object.assign(byId("more"), {
+    hidden: runs.length <= most,
+    textContent: `Show all ${shown(runs.length)}`,
+    onclick: () => drawRuns(Infinity),
+  });
 }
 
 function follow() {
@@ -129,14 +162,26 @@ function follow() {
 }
 
 function fillFilter(name, values, text = String) {
-  const options = [...new Set(values)].filter((value) => value !== null).map((value) => element("option", { value }, text(value)));
+  const options = [...new Set(values)]
+    .filter((value) => value !== null)
+    .map((value) => element("option", { value }, text(value)));
   byId(`filter-${name}`).append(...options);
 }
 
 const byName = (a, b) => String(a).localeCompare(b, "en", { numeric: true });
-fillFilter("agent", game.runs.filter((run) => !run.is_human).flatMap((run) => [run.agent, run.owner]).sort(byName));
+fillFilter(
+  "agent",
+  game.runs
+    .filter((run) => !run.is_human)
+    .flatMap((run) => [run.agent, run.owner])
+    .sort(byName),
+);
 fillFilter("scorecard", game.runs.map((run) => run.scorecard).sort(byName));
-fillFilter("level", game.runs.flatMap((run) => levelsOf(run).map(({ level }) => level)).sort(byName), (level) => `Level ${level}`);
+fillFilter(
+  "level",
+  game.runs.flatMap((run) => levelsOf(run).map(({ level }) => level)).sort(byName),
+  (level) => `Level ${level}`,
+);
 for (const name of FILTERS) byId(`filter-${name}`).onchange = (event) => change(name, event.target.value);
 byId("clear").onclick = () => {
   history.replaceState(null, "", "#");

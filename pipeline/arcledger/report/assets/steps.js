@@ -55,14 +55,19 @@ function readable(value) {
   }
   if (value === null || typeof value !== "object") return String(value);
   if (Object.values(value).every((item) => typeof item === "number")) return JSON.stringify(value);
-  const fields = Object.entries(value).flatMap(([name, item]) => [element("dt", {}, name), element("dd", {}, readable(item))]);
+  const fields = Object.entries(value).flatMap(([name, item]) => [
+    element("dt", {}, name),
+    element("dd", {}, readable(item)),
+  ]);
   return element("dl", { className: "fields" }, ...fields);
 }
 
 // The text stays as it is. A harness's headings, such as [THINKING], and blocks of code only get a style.
 function thoughtParts(text) {
-  return text.split(/(^\[[A-Z][A-Z ]+(?:: [^\]\n]*)?\]$|^```[^]*?^```$|^<tool_call>[^]*?^<\/tool_call>$)/m).map((part, at) => {
-    if (at % 2 === 0) return part;
-    return element(part.startsWith("[") ? "strong" : "code", {}, part);
-  });
+  return text
+    .split(/(^\[[A-Z][A-Z ]+(?:: [^\]\n]*)?\]$|^```[^]*?^```$|^<tool_call>[^]*?^<\/tool_call>$)/m)
+    .map((part, at) => {
+      if (at % 2 === 0) return part;
+      return element(part.startsWith("[") ? "strong" : "code", {}, part);
+    });
 }

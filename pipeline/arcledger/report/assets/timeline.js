@@ -13,17 +13,27 @@ const LANES = [
 
 // Each kind of mark has a lane, and marks that are too close to tell apart become one. So none covers another.
 class Timeline {
-  constructor(steps, stalledLevel, viewer) {
+  constructor(steps, viewer) {
     Object.assign(this, { steps, viewer });
-    this.lanes = LANES.map((lane) => ({ ...lane, at: [...steps.keys()].filter((at) => lane.kinds.includes(steps[at].kind)) }))
-      .filter((lane) => lane.at.length);
+    this.lanes = LANES.map((lane) => ({
+      ...lane,
+      at: [...steps.keys()].filter((at) => lane.kinds.includes(steps[at].kind)),
+    })).filter((lane) => lane.at.length);
     for (const lane of this.lanes) {
       const next = () => viewer.pauseAt(lane.at.find((at) => at > viewer.current) ?? lane.at[0]);
       const title = `Go to the next step where ${lane.hint}`;
       lane.track = element("div", { className: `lane ${lane.kinds[0]}` });
-      byId("marks").append(element("button", { className: "label", title, onclick: next }, lane.name, element("b", {}, shown(lane.at.length))), lane.track);
+      byId("marks").append(
+        element(
+          "button",
+          { className: "label", title, onclick: next },
+          lane.name,
+          element("b", {}, shown(lane.at.length)),
+        ),
+        lane.track,
+      );
     }
-    this.drawLevels(stalledLevel);
+    this.drawLevels();
     new ResizeObserver(() => this.drawMarks()).observe(byId("levels"));
   }
 
@@ -31,14 +41,15 @@ class Timeline {
     return `left: ${(100 * first) / this.steps.length}%; width: ${(100 * length) / this.steps.length}%`;
   }
 
-  drawLevels(stalledLevel) {
+  drawLevels() {
     const starts = [...this.steps.keys()].filter((at) => this.steps[at].level !== this.steps[at - 1]?.level);
     starts.forEach((first, number) => {
       const [level, end] = [this.steps[first].level, starts[number + 1] ?? this.steps.length];
-      const isStalled = level === stalledLevel;
-      const title = `Level ${level}, steps ${first + 1} to ${end}${isStalled ? ", where the run stalled" : ""}`;
+      const outcome = outcomeAt(this.viewer.run, level);
+      const className = level === this.viewer.run.stalled ? "stalled" : outcome === "Completed" ? "completed" : "";
+      const title = `Level ${level}, steps ${first + 1} to ${end}: ${outcome.toLowerCase()}`;
       const style = this.place(first, end - first);
-      const properties = { className: isStalled ? "stalled" : "", title, ariaLabel: title, style, onclick: () => this.viewer.pauseAt(first) };
+      const properties = { className, title, ariaLabel: title, style, onclick: () => this.viewer.pauseAt(first) };
       byId("levels").append(element("button", properties, element("span", {}, "Level "), `${level}`));
     });
   }
@@ -47,11 +58,19 @@ class Timeline {
     const stride = Math.ceil((MARK_PIXELS * this.steps.length) / Math.max(MARK_PIXELS, byId("levels").clientWidth));
     for (const lane of this.lanes) {
       const marks = [...Map.groupBy(lane.at, (at) => Math.floor(at / stride))].map(([slot, members]) => {
-        const range = members.length > 1 ? `${members.length} of steps ${members[0] + 1} to ${members.at(-1) + 1}` : `step ${members[0] + 1}`;
+        const range =
+          members.length > 1
+            ? `${members.length} of steps ${members[0] + 1} to ${members.at(-1) + 1}`
+            : `step ${members[0] + 1}`;
         const place = this.place(slot * stride, Math.min(stride, this.steps.length - slot * stride));
         const style = `${place}; opacity: ${0.55 + (0.45 * members.length) / stride}`;
         // The lane's label leads the keyboard through them.
-        return element("button", { title: `${lane.name}: ${range}`, style, tabIndex: -1, onclick: () => this.viewer.pauseAt(members[0]) });
+        return element("button", {
+          title: `${lane.name}: ${range}`,
+          style,
+          tabIndex: -1,
+          onclick: () => this.viewer.pauseAt(members[0]),
+        });
       });
       lane.track.replaceChildren(...marks);
     }
@@ -98,7 +117,8 @@ class ActionList {
       this.rows.delete(index);
     }
     for (let index = end - 1; index >= first; index--) {
-      if (!this.rows.has(index)) this.rows.set(index, this.list.insertBefore(this.row(index), this.rows.get(index + 1) ?? null));
+      if (!this.rows.has(index))
+        this.rows.set(index, this.list.insertBefore(this.row(index), this.rows.get(index + 1) ?? null));
       this.rows.get(index).firstChild.ariaCurrent = index === this.viewer.current ? "step" : null;
     }
   }

@@ -9,7 +9,7 @@ const ADDRESS_MS = 250; // Browsers limit how often the address may change.
 class Viewer {
   constructor(steps, boards, run) {
     Object.assign(this, { steps, boards, run, current: 0, grid: 0, isPlaying: false, timer: null, addressTimer: null });
-    this.timeline = new Timeline(steps, run.stalled, this);
+    this.timeline = new Timeline(steps, this);
     this.actions = new ActionList(steps, this);
   }
 
@@ -29,7 +29,10 @@ class Viewer {
   show(index, grid = Infinity) {
     this.current = Math.max(0, Math.min(this.steps.length - 1, index));
     const step = this.steps[this.current];
-    Object.assign(byId("link"), { href: `#step=${this.current + 1}`, textContent: `${this.current + 1} of ${this.steps.length}` });
+    Object.assign(byId("link"), {
+      href: `#step=${this.current + 1}`,
+      textContent: `${this.current + 1} of ${this.steps.length}`,
+    });
     byId("action").textContent = actionText(step);
     Object.assign(byId("effect"), { textContent: KIND_TEXTS[step.kind], className: step.kind });
     byId("level").textContent = step.level ?? "–";
@@ -53,7 +56,9 @@ class Viewer {
       tokens !== null && counted(tokens, "token"),
       cost !== null && `$${cost.toFixed(4)}`,
       followsGap && "a line is missing before this step",
-    ].filter(Boolean).join(" · ");
+    ]
+      .filter(Boolean)
+      .join(" · ");
   }
 
   showGrid(wanted) {
@@ -68,7 +73,8 @@ class Viewer {
     byId("no-frame").textContent = `This step has no frame.${step.is_counted ? "" : " It was not counted."}`;
     drawBoard(byId("board"), cells);
     // On a new level everything has changed, and outlines would only hide it.
-    const isOutlined = byId("show-changes").checked && !(step.kind === "level" && step.state !== "WIN" && this.grid === length - 1);
+    const isOutlined =
+      byId("show-changes").checked && !(step.kind === "level" && step.state !== "WIN" && this.grid === length - 1);
     drawOverlay(byId("overlay"), isOutlined ? changed : null, frame && step.x !== null ? step : null);
     Object.assign(byId("grid"), { max: Math.max(1, length), value: this.grid + 1, disabled: length < 2 });
     byId("animate").disabled = length < 2;
@@ -81,20 +87,26 @@ class Viewer {
     if (this.grid >= length - 1) return then();
     const isSolved = this.steps[this.current].kind === "level" && this.grid === length - 2;
     const stride = this.isPlaying ? Math.ceil((length * GRID_MS) / LONGEST_ANIMATION_MS) : 1;
-    this.timer = setTimeout(() => {
-      this.showGrid(Math.max(this.grid + 1, Math.min(this.grid + stride, length - 2)));
-      this.animate(then);
-    }, isSolved ? SOLVED_BOARD_MS : GRID_MS);
+    this.timer = setTimeout(
+      () => {
+        this.showGrid(Math.max(this.grid + 1, Math.min(this.grid + stride, length - 2)));
+        this.animate(then);
+      },
+      isSolved ? SOLVED_BOARD_MS : GRID_MS,
+    );
   }
 
   play() {
     const next = () => {
       if (this.current === this.steps.length - 1) return this.pause();
-      this.timer = setTimeout(() => {
-        this.show(this.current + 1, byId("show-grids")?.checked ? 0 : Infinity);
-        this.remember();
-        this.animate(next);
-      }, 1000 / byId("speed").value);
+      this.timer = setTimeout(
+        () => {
+          this.show(this.current + 1, byId("show-grids")?.checked ? 0 : Infinity);
+          this.remember();
+          this.animate(next);
+        },
+        1000 / byId("speed").value,
+      );
     };
     if (this.current === this.steps.length - 1) this.show(0);
     this.setPlaying(true);
@@ -150,10 +162,11 @@ class Viewer {
 
   onKey(event) {
     const { key, target } = event;
-    const isTaken = target.matches("select")
-      || (key === " " && target.matches("button, summary, [type=checkbox], #reading"))
-      || (["Home", "End"].includes(key) && target.matches("#reading"))
-      || (key !== " " && target.matches("#grid, .scroll"));
+    const isTaken =
+      target.matches("select") ||
+      (key === " " && target.matches("button, summary, [type=checkbox], #reading")) ||
+      (["Home", "End"].includes(key) && target.matches("#reading")) ||
+      (key !== " " && target.matches("#grid, .scroll"));
     if (isTaken || event.altKey || event.ctrlKey || event.metaKey) return;
     const stride = event.shiftKey ? 10 : 1;
     const act = {
@@ -228,17 +241,37 @@ function describeRun(run) {
     stateText(run.state),
     run.completed !== null && `${run.completed}${game.baseline ? ` of ${game.baseline.length}` : ""} levels completed`,
     run.actions !== null && counted(run.actions, "action"),
-  ].filter(Boolean).join(" · ");
+  ]
+    .filter(Boolean)
+    .join(" · ");
   if (run.stalled) {
-    Object.assign(byId("stalled"), { hidden: false, href: `#level=${run.stalled}`, textContent: `Stalled on level ${run.stalled}` });
+    Object.assign(byId("stalled"), {
+      hidden: false,
+      href: `#level=${run.stalled}`,
+      textContent: `Stalled on level ${run.stalled}`,
+    });
   }
   byId("restoring")?.append(commandFor(run.id, "--restore", site.sources));
+  if (site.sources)
+    byId("restoring")?.append(element("p", {}, "In place of DIR, name the folder of the games' sources."));
 
   const rows = levelsOf(run).map(({ level, actions, score, lost, idle, repeated, abandoned }) => {
     const name = actions ? element("a", { href: `#level=${level}` }, `Level ${level}`) : `Level ${level}`;
-    const outcome = level === run.stalled ? "Stalled" : level <= run.completed ? "Completed" : actions ? "Not completed" : "Not reached";
-    const figures = [shown(actions), shown(game.baseline?.[level - 1]), score ?? "–", lost ?? "–", ...[idle, repeated, abandoned].map(shown)];
-    return element("tr", {}, element("th", { className: "whole" }, name), element("td", { className: "whole" }, outcome), ...figures.map((text) => element("td", { className: "n" }, text)));
+    const outcome = outcomeAt(run, level);
+    const figures = [
+      shown(actions),
+      shown(game.baseline?.[level - 1]),
+      score ?? "–",
+      lost ?? "–",
+      ...[idle, repeated, abandoned].map(shown),
+    ];
+    return element(
+      "tr",
+      {},
+      element("th", { className: "whole" }, name),
+      element("td", { className: "whole" }, outcome),
+      ...figures.map((text) => element("td", { className: "n" }, text)),
+    );
   });
   byId("by-level").tBodies[0].append(...rows);
 }
