@@ -72,6 +72,7 @@ def test_two_clones_pull_and_merge(tmp_path):
     for clone, levels in ((ada, 2), (bob, 3)):
         run("git", "clone", shared.root, clone.root.parent)
         clone.run("dvc", "pull", "dvc.yaml")
+        assert clone.repro().count("didn't change, skipping") == 3
         game = copy_of_game(clone.root.parent / "environment_files")
         record(clone.root.parent / "recordings", winning(levels), frames=False)
         (clone.root.parent / "recordings/both.jsonl").write_text(f"not yet a recording {levels}\n")
@@ -83,7 +84,7 @@ def test_two_clones_pull_and_merge(tmp_path):
         )
     (bob.root / "dvc.yaml").write_text(stages)
     publish(bob)
-    ada.repro()
+    assert "Read 2 recordings" in ada.repro()  # Her own, and not the one that came from the remote.
     ada.commit()
 
     # Each merges the other's commit at the same time, so the two unions are made in opposite orders.

@@ -12,7 +12,7 @@ from arcledger.runtime.errors import LedgerError
 from arcledger.runtime.memo import Memo
 from arcledger.runtime.workers import Compute, run_jobs
 from arcledger.sources.intake import take
-from arcledger.store.index import Entry, Store, object_file
+from arcledger.store.index import Entry, Store, crc32_of, object_file
 
 
 def refuse_forgotten_history(project: Project, store: Store) -> None:
@@ -29,7 +29,10 @@ def refuse_forgotten_history(project: Project, store: Store) -> None:
 
 
 def damaged_originals(project: Project, store: Store) -> set[str]:
-    """The hashes whose originals are missing or altered. Only files that changed on disk are hashed again."""
+    """The hashes whose originals are missing or altered.
+
+    A file is opened only if it changed on disk, and unpacked only if its checksum is not one that the index has.
+    """
     memo = Memo(project.state("sound.msgpack"), dict[str, tuple[int, int, int]])
     sizes = {entry.sha256: entry.bytes for entry in store.history if entry.sha256}
     stamps = {}
@@ -39,10 +42,12 @@ def damaged_originals(project: Project, store: Store) -> set[str]:
         except FileNotFoundError:
             continue
         stamps[sha256] = status.st_size, status.st_mtime_ns, status.st_ino
+    changed = {sha256 for sha256, stamp in stamps.items() if memo.known.get(sha256) != stamp}
+    checksums = {(entry.sha256, entry.crc32) for entry in store.history if entry.sha256 in changed}
     unchecked = [
         Input("recording", "", sha256, object_file(store.root, sha256), sizes[sha256], sha256=sha256)
-        for sha256, stamp in stamps.items()
-        if memo.known.get(sha256) != stamp
+        for sha256 in sorted(changed)
+        if (sha256, crc32_of(object_file(store.root, sha256))) not in checksums
     ]
     found: list[Entry] = []
     local = Compute(project.params.compute.workers)

@@ -4,6 +4,7 @@ import hashlib
 import os
 import platform
 import posixpath
+import zlib
 from collections.abc import Iterable, Mapping
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
@@ -44,6 +45,7 @@ class Entry(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
     pulled_at: datetime | None = None
     clone: str | None = None  # Tells the clones of a project apart.
     position: int | None = None  # Orders what format 1 stored, which has no times.
+    crc32: int | None = None  # Of the compressed original, so that it can be checked without being unpacked.
 
     @property
     def place(self) -> Place:
@@ -67,6 +69,14 @@ def origin_of(path: str) -> str:
 
 def object_file(root: Path, sha256: str) -> str:
     return f"{root}/objects/{sha256[:2]}/{sha256}.zst"
+
+
+def crc32_of(file: str | Path) -> int:
+    checksum = 0
+    with open(file, "rb", buffering=0) as stream:  # noqa: PTH123 - pathlib is slow over thousands
+        while block := stream.read(2**18):
+            checksum = zlib.crc32(block, checksum)
+    return checksum
 
 
 def decode_index(text: bytes, name: object) -> tuple[Header, list[Entry]]:
