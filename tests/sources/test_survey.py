@@ -3,9 +3,11 @@
 import gzip
 import json
 import shutil
+from unittest import mock
 
 import pytest
 
+from arcledger.read.inputs import zstd
 from projects import QuickProject, copy_of_game
 from standin import everything_written
 from support import NEW, edited_json, record, winning
@@ -123,3 +125,37 @@ def test_a_cut_off_compressed_recording_is_stored_as_far_as_it_goes(tmp_path):
     assert 0 < item.size < file.stat().st_size
     assert everything_written(project.store.root / "objects") == file.read_bytes()[: item.size]
     assert "Nothing new" in project.pull()
+
+
+def test_a_teammates_pull_unpacks_no_original_unless_it_is_damaged(tmp_path, project):
+    project.pull()
+    teammate = QuickProject(
+        shutil.copytree(project.root, tmp_path / "other/project", ignore=shutil.ignore_patterns(".arcledger"))
+    )
+    with mock.patch("arcledger.read.inputs.decompressed", side_effect=AssertionError):
+        teammate.pull()
+
+    first, second = (teammate.root / "data/raw").rglob("*.zst")
+    first.write_bytes(zstd.compress(zstd.decompress(first.read_bytes()), level=1) + zstd.compress(b""))
+    teammate.pull()  # Another zstd may pack the same content differently.
+    second.write_bytes(first.read_bytes())
+    shutil.rmtree(teammate.root / ".arcledger")
+    assert "does not match its hash" in teammate.pull(status=1)
+
+
+def test_replacing_a_teammates_play_of_the_same_name_is_told(tmp_path):
+    ada = QuickProject.make(tmp_path / "ada", recordings={"plays": {"path": "plays"}})
+    (ada.root / "plays").mkdir()
+    for text in ("{}\n", "{}\n{}\n"):
+        (ada.root / "plays/p0.jsonl").write_text(text)
+        assert ada.pull() == "Pulled 1 file into data/raw.\n"
+    bob = QuickProject(shutil.copytree(ada.root, tmp_path / "bob", ignore=shutil.ignore_patterns(".arcledger")))
+    (bob.root / "plays/p0.jsonl").write_text("[]\n")
+    assert "than another clone pulled for 1 file, such as p0.jsonl" in bob.pull()
+
+    for clone, other in ((bob, ada), (ada, bob)):
+        (clone.root / "plays").rename(clone.root / "moving")
+        shutil.move(clone.root / "moving", clone.root / "plays" / clone.root.name)
+        clone.pull()
+        shutil.copytree(clone.store.root, other.store.root, dirs_exist_ok=True)
+    assert ada.paths() == ["ada/p0.jsonl", "bob/p0.jsonl"]

@@ -12,6 +12,7 @@ from arcledger.runtime.problems import Problem, UnreadableError
 from arcledger.sources.origin import Origin, Pull
 from arcledger.store.index import ENVIRONMENT_KINDS, Entry, Place, Store, object_file
 from arcledger.store.selection import selected, sources_of
+from arcledger_schemas.codes import FindingCode
 
 
 def origin_of_project(project: Project) -> Origin:
@@ -78,4 +79,4 @@ def _edit_of(present: Input, history: list[Input]) -> Iterator[tuple[Input, Prob
         if game_id and opener.document(first).splitlines() != opener.document(present).splitlines():
             now, then = str(present.sha256)[:12], str(first.sha256)[:12]
             message = f"the source of {game_id} has the hash {now}, expected {then} as when it was first pulled"
-            yield present, Problem("source-changed", message)
+            yield present, Problem(FindingCode.SOURCE_CHANGED, message)

@@ -24,6 +24,7 @@ from arcledger.sources.intake import take
 from arcledger.sources.outcome import Outcome
 from arcledger.store.index import ENVIRONMENT_KINDS, Entry, Store, origin_of
 from arcledger.store.selection import exclusion
+from arcledger_schemas.codes import FindingCode
 
 # This code decides what a file holds, so when it changes, every file is looked at again.
 _INTAKE = Job(
@@ -72,6 +73,12 @@ class Survey:
             outcome.notes.append(f"{self._source.path} is not here, so the tables keep its {kept}.")
             return outcome
         entries = self._take(self.changed, (store.root, store.scratch), "Storing")
+        if displacing := [entry.path for entry in entries if self._displaces_a_teammates(entry)]:
+            outcome.notes.append(
+                f"{self._source.path} has other content here than another clone pulled for "
+                f"{count_of(len(displacing), 'file')}, such as {displacing[0]}. The tables now use yours. "
+                "If these are different plays, each of you must move them into a folder of your own."
+            )
         outcome.entries = store.append(entries)
         self._now.identities |= {entry.path: entry.identity for entry in entries}
         outcome.entries += store.append(self._departures())
@@ -115,7 +122,11 @@ class Survey:
     def _is_settled(self, path: str, identity: str) -> bool:
         """Whether a file that is known to hold `identity` can stay unopened."""
         entry = self._latest(path)
-        if not entry or entry.sha256 in self._damaged or (entry.problem and entry.problem.code == "invalid-json"):
+        if (
+            not entry
+            or entry.sha256 in self._damaged
+            or (entry.problem and entry.problem.code == FindingCode.INVALID_JSON)
+        ):
             return False  # A failed read may succeed next time.
         return self._is_accounted_for(entry, identity)
 
@@ -129,6 +140,12 @@ class Survey:
         is_behind = any(entry.identity == identity for entry in self._past[latest.path])
         self._behind += [latest.path] * (is_behind and latest.path not in self._behind)
         return is_behind
+
+    def _displaces_a_teammates(self, entry: Entry) -> bool:
+        """Whether it replaces a recording or card that this clone never had, which may be another play."""
+        latest = self._latest(entry.path)
+        is_other = latest and latest.sha256 and latest.sha256 != entry.sha256
+        return bool(self.wanted == "recordings" and latest and is_other and not self._was_here(latest))
 
     def _compare(self, suspects: list[Input]) -> None:
         hashed = self._take([item for item in suspects if self._latest(item.path)], None, "Comparing")
