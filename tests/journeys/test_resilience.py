@@ -202,9 +202,16 @@ def test_the_pipeline_is_served_on_a_schedule(new_project, free_port):
         assert deployment["schedules"][0]["schedule"]["cron"] == "* * * * *"
         wait_for((project.root / "data/report/index.html").exists)
         assert "pull_recordings" in {flow["name"] for flow in ask("flows")}
-        (summary, *_) = wait_for(lambda: [each for each in ask("artifacts") if each["key"] == "arcledger-summary"])
+        summaries = wait_for(lambda: [each for each in ask("artifacts") if each["key"] == "arcledger-summary"])
+        summary = min(summaries, key=lambda each: each["created"])
         assert "frame-shape" in summary["data"]
-        assert "Files pulled" in summary["data"]
+        assert "Errors in the files pulled: 2" in summary["data"]
+        wait_for(lambda: {f"stage {name}" for name in STAGES} <= {run["name"] for run in ask("task_runs")})
+
+        project.set(validate={"strict": True})
+        (failed, *_) = wait_for(lambda: [run for run in ask("task_runs") if run["state_type"] == "FAILED"])
+        assert failed["name"] == "stage validate"
+        wait_for(lambda: any("Failures: 1" in each["data"] for each in ask("artifacts")))
         servers = servers_under(process)
         assert servers
         process.terminate()

@@ -32,7 +32,7 @@ def init(
     if root != folder:
         say(f"The project is in {root}, because you already use a name that it needs, such as dvc.yaml.")
     if not recordings and not humans:
-        say(f"Put recordings in {folder / 'recordings'}, or name their folders in params.yaml.")
+        say(f"It pulls recordings from the folder {folder / 'recordings'}. Name any others in params.yaml.")
     go_there = "" if root.samefile(Path()) else f"cd {shlex.quote(str(root))} && "
     say(f"The project is ready. Next: {go_there}dvc repro")
 

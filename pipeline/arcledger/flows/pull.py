@@ -96,9 +96,9 @@ def _pull_each(pull: Pulling, work: _Work, sources: list[str] | None) -> int:
 
 def _summary(outcomes: list[Outcome]) -> str:
     entries = [entry for outcome in outcomes for entry in outcome.pulled]
-    missed = [(outcome.source, failure) for outcome in outcomes for failure in outcome.failures]
-    missed += [(entry.source, f"{entry.path}: {entry.problem.message}") for entry in entries if entry.problem]
-    return section("Not pulled", ("Source", "Why"), missed) + pulled_section(entries)
+    missed = [failure for outcome in outcomes for failure in outcome.failures]
+    missed += [f"{entry.source}/{entry.path}: {entry.problem.message}" for entry in entries if entry.problem]
+    return section("Not pulled", missed) + pulled_section(entries)
 
 
 def _local(pull: Pulling, wanted: Wanted) -> _Work:

@@ -2,14 +2,17 @@
 
 import logging
 import os
+import re
 import subprocess
 import sys
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from pathlib import Path
 
-from prefect import flow, get_run_logger
+from prefect import flow, get_run_logger, task
 from prefect import serve as serve_deployments
 from prefect.artifacts import create_markdown_artifact
+from prefect.cache_policies import NO_CACHE
 from prefect.schedules import Cron
 from prefect.types.entrypoint import EntrypointType
 
@@ -24,6 +27,8 @@ from arcledger.tables.built import open_built
 
 _NOT_PULLED = "Not pulled: "
 _ERRORS = ("arcledger: ", "ERROR: ")
+_STAGE_BEGINS = re.compile(r"Running stage '(.+)':")
+_STAGE_FAILED = "ERROR: failed to reproduce"
 
 
 @flow(name="arcledger", persist_result=False)
@@ -31,17 +36,24 @@ def repro(root: str) -> None:
     """Runs `dvc repro`, and leaves its output as logs and a summary as an artifact."""
     project = Project.find(Path(root))
     known = len(_history(project))
-    status, lines = _run_dvc(project)
-    missed = [(line.removeprefix(_NOT_PULLED),) for line in lines if line.startswith(_NOT_PULLED)]
-    reason = next((line for line in lines if line.startswith(_ERRORS)), f"`dvc repro` ended with status {status}")
+    failure, lines = _run_dvc(project)
+    pulled = _history(project)[known:]
+    missed = [line.removeprefix(_NOT_PULLED) for line in lines if line.startswith(_NOT_PULLED)]
     summary = (
-        section("Failures", ("Why the run stopped",), [(reason,)]) if status else _rejected_section(project),
-        section("Not pulled", ("Why",), missed),
-        pulled_section(_history(project)[known:]),
+        section("Failures", [failure]) if failure else _rejected_sections(project, pulled),
+        section("Not pulled", missed),
+        pulled_section(pulled),
     )
     create_markdown_artifact("".join(summary), "arcledger-summary", "What this run pulled and rejected.")
-    if status:
-        raise LedgerError(reason.removeprefix("arcledger: "))
+    if failure:
+        raise LedgerError(failure)
+
+
+@task(cache_policy=NO_CACHE, persist_result=False, task_run_name="stage {name}")
+def follow_stage(name: str, read_to_its_end: Callable[[], list[str]]) -> None:
+    """Lasts as long as DVC runs the stage, and fails if the stage does."""
+    if any(line.startswith(_STAGE_FAILED) for line in read_to_its_end()):
+        raise LedgerError(f"the stage {name} failed.")
 
 
 def serve(project: Project, cron: str, port: int) -> None:
@@ -61,12 +73,12 @@ def serve(project: Project, cron: str, port: int) -> None:
         serve_deployments(deployment, limit=1, print_starting_message=False)  # type: ignore[arg-type]
 
 
-def _run_dvc(project: Project) -> tuple[int, list[str]]:
+def _run_dvc(project: Project) -> tuple[str | None, list[str]]:
+    """Why it failed, if it did, and what it printed."""
     environment = {name: value for name, value in os.environ.items() if not name.startswith("PREFECT__")}
     # The stages call `arcledger`, which is installed beside this interpreter.
     path = os.pathsep.join([str(Path(sys.executable).parent), os.environ.get("PATH", "")])
     environment |= {"PATH": path, "PYTHONUNBUFFERED": "1", "PYTHONIOENCODING": "utf-8", "DVC_NO_ANALYTICS": "1"}
-    log, lines = get_run_logger(), []
     with subprocess.Popen(
         [*DVC, "repro"],
         cwd=project.root,
@@ -76,11 +88,33 @@ def _run_dvc(project: Project) -> tuple[int, list[str]]:
         encoding="utf-8",
         errors="replace",
     ) as dvc:
-        for line in filter(None, map(str.rstrip, dvc.stdout or ())):
-            log.log(logging.ERROR if line.startswith((_NOT_PULLED, *_ERRORS)) else logging.INFO, "%s", line)
+        output = _Output(dvc.stdout or ())
+        output.read_to_next_stage()
+        while output.stage:
+            with suppress(LedgerError):
+                follow_stage(output.stage, output.read_to_next_stage)
+    errors = (line.removeprefix("arcledger: ") for line in output.lines if line.startswith(_ERRORS))
+    return next(errors, f"`dvc repro` ended with status {dvc.returncode}") if dvc.returncode else None, output.lines
+
+
+class _Output:
+    """Passes on what DVC prints, to the terminal and to the log of the flow or task that is running."""
+
+    def __init__(self, stream: Iterable[str]) -> None:
+        self._unread = filter(None, map(str.rstrip, stream))
+        self.lines: list[str] = []
+        self.stage: str | None = None  # The one that has just begun.
+
+    def read_to_next_stage(self) -> list[str]:
+        log, start, self.stage = get_run_logger(), len(self.lines), None
+        for line in self._unread:
             print(line, flush=True)
-            lines.append(line)
-    return dvc.returncode, lines
+            self.lines.append(line)
+            if begun := _STAGE_BEGINS.fullmatch(line):
+                self.stage = begun[1]
+                break
+            log.log(logging.ERROR if line.startswith((_NOT_PULLED, *_ERRORS)) else logging.INFO, "%s", line)
+        return self.lines[start:]
 
 
 def _history(project: Project) -> list[Entry]:
@@ -89,9 +123,13 @@ def _history(project: Project) -> list[Entry]:
     return []
 
 
-def _rejected_section(project: Project) -> str:
+def _rejected_sections(project: Project, pulled: list[Entry]) -> str:
+    """The errors of earlier runs stand apart, or they would bury the new ones."""
+    places = {(entry.source, entry.path) for entry in pulled}
+    new, earlier = list[str](), list[str]()
     with open_built(project) as tables:
         query = "SELECT source, path, line, code, message FROM findings WHERE severity = 'error' ORDER BY ALL"
-        return section(
-            "Errors in rejected files", ("Source", "Path", "Line", "Code", "Why"), tables.execute(query).fetchall()
-        )
+        for source, path, line, code, message in tables.execute(query).fetchall():
+            where = f"{source}/{path}" + f":{line}" * (line is not None)
+            (new if (source, path) in places else earlier).append(f"{where} {code}: {message}")
+    return section("Errors in the files pulled", new) + (section("Errors in earlier files", earlier) if earlier else "")

@@ -25,7 +25,7 @@ def run(project: Project) -> None:
         else:
             pull.outcomes += [survey.pull() for survey in pull.surveys]
     with replacing(project.data("code.sha256"), project.scratch) as draft:
-        draft.write_text(PIPELINE.key + "\n")
+        draft.write_text(PIPELINE.key + "\n", newline="\n")
     _conclude(pull.outcomes, project.params.validate.strict)
 
 
@@ -54,8 +54,8 @@ def _conclude(outcomes: list[Outcome], is_strict: bool) -> None:
     for note in (note for outcome in outcomes for note in outcome.notes):
         say(note)
     pulled = sum(len(outcome.pulled) for outcome in outcomes)
-    say(f"Pulled {count_of(pulled, 'file')} into data/raw." if pulled else "Nothing new to pull.")
     failures = [failure for outcome in outcomes for failure in outcome.failures]
+    say(f"Pulled {count_of(pulled, 'file')} into data/raw." if pulled or failures else "Nothing new to pull.")
     for failure in failures:
         say(f"Not pulled: {failure}")
     if failed := describe_failed_sources(outcomes):
