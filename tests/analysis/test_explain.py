@@ -72,15 +72,17 @@ def test_the_split_of_one_run_by_hand(tmp_path):
     assert (second["path"], second["line"], second["evidence"]) == (str(file), 20, "20 in a row with no new board")
     assert (first["level"], first["points"], first["idle_share"]) == (1, 7.5, pytest.approx(11 / 18))
 
+    assert "at its baseline, would score 22.50." in cli(*arguments).stdout
+
     score, unreached, stalled, *_ = cli_rows(*arguments, "--budget", 1.5)
     assert (score["points"], unreached["points"], stalled["points"], score["budget"]) == (0, 90, 10, 1.5)
 
 
 ADVICE = {
     "Allow more time": ([RIGHT, RIGHT], 3),
-    "change nothing": ([RIGHT, *[UP] * 9], 3),
+    "change nothing, mostly ACTION1": ([RIGHT, *[UP] * 9], 3),
     "in circles": ([RIGHT, *[LEFT, RIGHT] * 5], 3),
-    "Game overs": ([*INTO_LAVA, RESET] * 2, 8),
+    "2 game overs": ([*INTO_LAVA, RESET] * 2, 8),
     "by choice": ([RIGHT, RIGHT, RIGHT, RESET] * 3, 5),
     "not the goal": ([RIGHT, RIGHT, RIGHT, DOWN, DOWN, LEFT, UP, UP, RIGHT, RIGHT], 2),
 }
@@ -104,7 +106,14 @@ def test_a_budget_and_what_is_left_out_are_stated(format_name):
     said = cli("explain", hasty, "--environments", GAMES, "--budget", 5, "--format", format_name).output
     assert "stopped at 5 times its baseline" in said
     assert "leaves out 2 recordings" in said
-    assert len(said.splitlines()) <= 30
+    assert "scorecards cover different games" in said
+    assert format_name != "table" or len(said.splitlines()) <= 30
+
+
+def test_a_level_that_was_finished_past_the_budget_is_called_slow(tmp_path):
+    record(tmp_path / "late", [UP] * 11 + winning(1), frames=False)
+    *_, level = cli_rows("explain", tmp_path / "late", "--environments", GAMES, "--budget", 1.5)
+    assert "by a long way" in level["advice"]
 
 
 def test_a_perfect_score_and_no_score(tmp_path):

@@ -1,7 +1,9 @@
 """What to try on a level that loses points, and the line that shows the trouble best."""
 
+from collections import Counter
 from collections.abc import Sequence
 
+from arcledger.runtime.terminal import count_of
 from arcledger.tables.database import Connection, Row, fetch
 
 _NOTABLE_SHARE = 1 / 3
@@ -11,6 +13,7 @@ _PLAYS = """
             recording_hash,
             run,
             line,
+            action,
             effect,
             coalesce(effect IN ('none', 'revisit'), false) AS is_stale,
             count(*) FILTER (NOT is_stale) OVER (PARTITION BY recording_hash, run ORDER BY line) AS stretch
@@ -33,8 +36,10 @@ _PLAYS = """
         count(*) AS actions,
         min(line) AS first_line,
         max(line) AS last_line,
+        histogram(action) FILTER (effect = 'none') AS idle_actions,
         max(length) AS longest_stretch,
         first(line ORDER BY length DESC, line) FILTER (is_stale) AS stretch_line,
+        bool_or(effect = 'progress') AS is_finished,
         count(*) FILTER (effect = 'loss') AS game_overs,
         min(line) FILTER (effect = 'loss') AS game_over_line,
         count(*) FILTER (effect = 'reset') AS resets,
@@ -50,7 +55,9 @@ def advise(tables: Connection, scorecard_ids: Sequence[str], level: Row) -> Row:
     """The advice for a row of `costliest_levels`, by the first cause that its figures show clearly."""
     plays = fetch(tables, _PLAYS, list(scorecard_ids), level["game_id"], level["level"])
     idle, repeated, abandoned = (level[f"{kind}_share"] or 0 for kind in ("idle", "repeated", "abandoned"))
-    is_slow = level["slow_points"] > level["points"] / 2
+    # Under a budget, a play that finished the level too late counts as stalled.
+    finished = sum(bool(play["is_finished"]) for play in plays)
+    is_slow = level["slow_points"] > level["points"] / 2 or finished - level["completions"] > level["plays"] / 2
 
     def pointing(advice: str, line: str, evidence: str, most: str, sign: int = 1) -> Row:
         play = max(plays, key=lambda play: sign * play[most], default=None)
@@ -59,24 +66,36 @@ def advise(tables: Connection, scorecard_ids: Sequence[str], level: Row) -> Row:
         place = {name: play[name] for name in ("recording_hash", "run", "path")}
         return place | {"line": play[line], "advice": advice, "evidence": evidence.format(**play)}
 
-    if not is_slow and level["early_stops"] > level["plays"] / 2:
-        advice = "Most plays end before they have used the baseline's actions. Allow more time."
-        return pointing(advice, "last_line", "play ends, at action {actions} of the level", "actions", -1)
     if idle + repeated >= _NOTABLE_SHARE:
-        advice = "Many actions change nothing. Tell the agent when that happens."
+        advice = f"{idle:.0%} of its actions change nothing{_mostly(plays)}. Tell the agent when one had no effect."
         if repeated > idle:
-            advice = "It goes in circles. Tell the agent when it has seen a board before."
+            advice = f"It goes in circles: {repeated:.0%} of its actions lead to an earlier board. Tell the agent so."
         return pointing(advice, "stretch_line", "{longest_stretch} in a row with no new board", "longest_stretch")
     if abandoned >= _NOTABLE_SHARE:
-        if sum(play["game_overs"] for play in plays) >= sum(play["resets"] for play in plays) / 2:
-            advice = "Game overs throw much of its play away. See whether it learns what ends the game."
+        game_overs, resets = (sum(play[kind] for play in plays) for kind in ("game_overs", "resets"))
+        if game_overs >= resets / 2:
+            advice = (
+                f"{count_of(game_overs, 'game over')} threw away its progress. Have the agent note what caused each."
+            )
             return pointing(advice, "game_over_line", "game over 1 of {game_overs}", "game_overs")
-        advice = "It often starts again by choice. Read why it gives up."
+        advice = "It often starts again by choice, and the actions before a reset still count. Read why it gives up."
         return pointing(advice, "reset_line", "reset 1 of {resets}", "resets")
+    if not is_slow and level["early_stops"] > level["plays"] / 2:
+        stops = f"{level['early_stops']:,} of {count_of(level['plays'], 'play')}"
+        advice = f"{stops} ended on fewer actions than people need. Allow more time or more actions."
+        return pointing(advice, "last_line", "the play ends, at action {actions} of the level", "actions", -1)
     if is_slow:
-        advice = "It takes a long way. The trim command looks for a shorter one."
+        advice = "It gets there by a long way. The trim command looks for a shorter one."
+    elif not plays:
+        advice = "Only cards tell of these plays. Add their recordings to see why they stall."
     elif level["idle_share"] is None:
-        advice = f"It does not find the goal, and there are no {'frames' if plays else 'recordings'} to show why."
+        advice = "It does not find the goal, and there are no frames to show why."
     else:
-        advice = "It finds new boards but not the goal. Read its thoughts."
+        advice = "It finds new boards but not the goal. Read what it thinks the goal is."
     return pointing(advice, "first_line", "action 1 of {actions} on the level", "actions")
+
+
+def _mostly(plays: list[Row]) -> str:
+    """Names the action behind most of the idle ones, if there is one."""
+    counts = sum((Counter(play["idle_actions"]) for play in plays), Counter[str]())
+    return "".join(f", mostly {action}" for action, count in counts.items() if count > counts.total() / 2)

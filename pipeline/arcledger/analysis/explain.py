@@ -45,7 +45,7 @@ def explain(tables: Connection, side: Side, most_levels: int) -> Explanation:
         level | advise(tables, side.ids, level) for level in losses.costliest_levels(tables, side.ids, most_levels)
     ]
     budget = side.scorecards[0]["budget"]
-    summary, limits = _summary(split, plays), _limits(side, levels)
+    summary, limits = _summary(split, plays), _limits(side, split, levels)
     return Explanation(_headline(side, split, budget), split, plays, summary, levels, limits, budget)
 
 
@@ -62,9 +62,12 @@ def _summary(split: losses.Split, plays: dict[str, Row]) -> list[str]:
         first = "Slowness costs the most. The trim command proves which actions were not needed."
         return [first, *_waste("On the slow levels", plays["slow"])]
     stalls = plays["stalled"]
-    early = f" Of those, {stalls['early_stops']:,} ended short of that level's baseline."
-    first = f"Getting further matters most: {count_of(stalls['plays'], 'run')} stalled."
-    return [first + early * bool(stalls["early_stops"]), *_waste("On the stalled levels", stalls)]
+    reach = split.score + split.stalled
+    first = f"Getting further matters most. One more level in each run, at its baseline, would score {reach:.2f}."
+    on_first = f", {stalls['first_levels']:,} of them on level 1" * bool(stalls["first_levels"])
+    early = f" {stalls['early_stops']:,} had used fewer actions there than people need." * bool(stalls["early_stops"])
+    stalled = f"{count_of(stalls['plays'], 'run')} stalled{on_first}.{early}"
+    return [first, stalled, *_waste("On the stalled levels", stalls)]
 
 
 def _waste(where: str, plays: Row) -> list[str]:
@@ -74,11 +77,13 @@ def _waste(where: str, plays: Row) -> list[str]:
     return [f"{where}, {idle:.0%} of actions changed nothing and {repeated:.0%} led back to an earlier board."]
 
 
-def _limits(side: Side, levels: list[Row]) -> list[str]:
+def _limits(side: Side, split: losses.Split, levels: list[Row]) -> list[str]:
     def total(column: str) -> int:
         return sum(card[column] for card in side.scorecards)
 
     limits = []
+    if any(0 < card["games"] < split.games for card in side.scorecards):
+        limits.append("Its scorecards cover different games, so the mean does not weigh the games equally.")
     if unscored := total("unscored_recordings"):
         limits.append(f"The score leaves out {count_of(unscored, 'recording')} that could not be scored.")
     if unscored := total("unscored_games"):

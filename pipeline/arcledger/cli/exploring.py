@@ -20,6 +20,7 @@ _LOSSES = {
     "stalled": "on the level where each run stalled",
     "slow": "to slowness on completed levels",
 }
+_LEGEND = "The most can be won on these levels. 'behind' is the points on the later levels that a stall cut off."
 
 
 @options.reads()
@@ -58,6 +59,7 @@ def _print_screen(explanation: "Explanation", format_name: Literal["table", "mar
     paragraph([*explanation.summary, *explanation.limits])
     has_people = any(level["human_plays"] for level in levels)
     rows = [_brief(level, has_people) for level in levels]
+    paragraph([_LEGEND], end="\n\n" if format_name == "markdown" else "\n")
     print_dicts(rows, list(rows[0]), format_name)
     print()
     paragraph([line for level in levels for line in _pointer(level)], end="\n")

@@ -23,7 +23,7 @@ By = Literal["level", "run", "game", "scorecard", "tag", "agent"]
 _SCORE_TABLES: dict[By, tuple[str, str]] = {
     "level": ("level_scores", "recording_hash run game_id level actions baseline_actions score points_lost"),
     "run": ("runs", "recording_hash run agent game_id state level_actions resets score"),
-    "game": ("game_scores", "scorecard_id game_id baseline_hash runs score"),
+    "game": ("game_scores", "scorecard_id game_id baseline_hash runs score unrecorded_runs"),
     "scorecard": (
         "scorecard_scores",
         "scorecard_id agent games score competition_score unscored_recordings unrecorded_runs",
@@ -31,10 +31,11 @@ _SCORE_TABLES: dict[By, tuple[str, str]] = {
     "tag": ("tag_scores", "scorecard_id tag games score"),
     "agent": (
         "agent_scores",
-        "agent scorecards games mean_score stddev_score best_of_n_score unscored_recordings unrecorded_runs",
+        "agent scorecards games game_set mean_score stddev_score best_of_n_score unscored_recordings unrecorded_runs",
     ),
 }
 _MOST_ERRORS_SHOWN = 10
+_MOST_TOTALS_SHOWN = 10
 
 
 @options.reads()
@@ -70,6 +71,7 @@ def score(
 ) -> None:
     """Print scores. Exits 1 if a file was rejected."""
     with reading.ledger(paths) as (ledger, origin):
+        from arcledger.analysis.caveats import caveats_of
         from arcledger.analysis.scorecard import rebuild_scorecard
         from arcledger.report.summary import describe_total
         from arcledger.tables.findings import describe_finding
@@ -81,11 +83,13 @@ def score(
         else:
             columns = brief.split() if format_name == "table" else list(column_types(table))
             _print_query(ledger.connection, f"SELECT {', '.join(columns)} FROM ({ledger.query(table)})", format_name)
-        if by == "game" and len(totals := ledger.rows("scorecard_scores")) <= _MOST_ERRORS_SHOWN:
+        if by == "game" and len(totals := ledger.rows("scorecard_scores")) <= _MOST_TOTALS_SHOWN:
             for total in totals:
                 say(describe_total(total))
-        if reading.budget:
-            say(f"These scores are under a budget: a level fails past {reading.budget:g} times its baseline.")
+        elif by == "game":
+            say("For the totals, use --by scorecard or --by agent.")
+        for caveat in caveats_of(ledger, by):
+            say(caveat)
         findings = ledger.rows("findings")
         unscored = [row for row in findings if row["severity"] == "error" or row["code"] == "needs-replay"]
         for finding in unscored[:_MOST_ERRORS_SHOWN]:

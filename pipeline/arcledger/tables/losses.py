@@ -115,7 +115,8 @@ def split_of(tables: Connection, scorecard_ids: Sequence[str]) -> Split | None:
 
 def plays_by_loss(tables: Connection, scorecard_ids: Sequence[str]) -> dict[str, Row]:
     """How the `stalled` levels were played, and how the `slow` ones were. A kind that does not occur is absent."""
-    query = f"SELECT loss, {_PLAY_FIGURES} FROM ({_LEVELS}) WHERE loss IN ('stalled', 'slow') GROUP BY loss"
+    query = f"""SELECT loss, {_PLAY_FIGURES}, count(*) FILTER (level = 1) AS first_levels
+        FROM ({_LEVELS}) WHERE loss IN ('stalled', 'slow') GROUP BY loss"""
     return {row.pop("loss"): row for row in fetch(tables, query, list(scorecard_ids))}
 
 

@@ -1,0 +1,49 @@
+"""What a reader must know before trusting or comparing the scores in a table."""
+
+from arcledger.runtime.terminal import count_of
+from arcledger.tables.database import fetch
+from arcledger.tables.ledger import Ledger
+
+_TOTALS = """
+    SELECT
+        max(budget) AS budget,
+        coalesce(sum(unrecorded_runs), 0) AS unrecorded_runs,
+        count(DISTINCT game_ids) AS game_sets
+    FROM (
+        SELECT
+            max(budget) AS budget,
+            sum(unrecorded_runs) AS unrecorded_runs,
+            list(game_id ORDER BY game_id) FILTER (score IS NOT NULL) AS game_ids
+        FROM game_scores
+        GROUP BY scorecard_id
+    )
+"""
+
+
+def caveats_of(ledger: Ledger, by: str) -> list[str]:
+    """`by` is what a row of the table stands for, as `score --by` names it."""
+    ledger.build("game_scores")
+    (totals,) = fetch(ledger.connection, _TOTALS)
+    caveats = []
+    if by == "agent":
+        caveats += _unlike_agents(ledger)
+    elif by in {"game", "scorecard", "tag"} and totals["game_sets"] > 1:
+        caveats.append("These scorecards cover different games, so their totals cannot be ranked.")
+    if unrecorded := totals["unrecorded_runs"]:
+        caveats.append(f"These scores take {count_of(unrecorded, 'run')} from cards alone, with no recording.")
+    if budget := totals["budget"]:
+        caveats.append(f"These scores are under a budget: a level fails past {budget:g} times its baseline.")
+    return caveats
+
+
+def _unlike_agents(ledger: Ledger) -> list[str]:
+    agents = ledger.rows("agent_scores")
+    caveats = []
+    if len({agent["game_set"] for agent in agents} - {None}) > 1:
+        caveats.append(
+            "These agents played different games, so rank only those with the same game_set. "
+            "`arcledger compare` compares two on the games that they share."
+        )
+    if uneven := [agent["agent"] for agent in agents if agent["has_same_games"] is False]:
+        caveats.append(f"There is no best of N for {', '.join(uneven)}, whose own scorecards cover different games.")
+    return caveats
