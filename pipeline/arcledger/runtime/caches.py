@@ -11,6 +11,13 @@ import arcledger_schemas
 
 _PACKAGES = {"arcledger": Path(__file__).parents[1], "schemas": Path(arcledger_schemas.__file__).parent}
 _CODE_SUFFIXES = {".py", ".sql", ".toml", ".html", ".css", ".js"}
+# Every job reads files, and these say which names, values and problems a file can have.
+_SHARED_CODE = (
+    "arcledger/runtime/filenames.py",
+    "arcledger/runtime/problems.py",
+    "schemas/codes.py",
+    "schemas/domain.py",
+)
 
 
 @dataclass(frozen=True)
@@ -21,7 +28,7 @@ class Job:
 
     def files(self) -> dict[str, Path]:
         found = {}
-        for place in self.code:
+        for place in (*self.code, *_SHARED_CODE):
             package, _, below = place.partition("/")
             start = _PACKAGES[package] / below
             for file in sorted(start.rglob("*")) if start.is_dir() else [start]:
@@ -51,7 +58,7 @@ READING = Job(
     (
         "arcledger/read",
         *(f"arcledger/validate/{name}.py" for name in ("lines", "cards", "contents", "schemas", "shards", "summaries")),
-        *(f"schemas/{name}.py" for name in ("lines", "cards", "codes", "domain", "rules", "validated")),
+        *(f"schemas/{name}.py" for name in ("lines", "cards", "rules", "validated")),
     ),
     # Only the libraries that decide what is valid. Teammates share this cache, and differ in the others.
     ("pandera",),
