@@ -3,6 +3,7 @@
 import polars as pl
 from polars import col
 
+from arcledger_schemas.codes import FindingCode
 from arcledger_schemas.domain import MAX_LEVELS, STATES
 from arcledger_schemas.rules import Rows, column, counts, field, optional, rule
 
@@ -26,10 +27,13 @@ class CardRun(Rows):
     file: pl.Int32 = column("The file's number.")
 
     score_is_a_number = rule(
-        "invalid-field", col("score").is_finite(), "score is {score} for {game_id}, expected a number", key="score"
+        FindingCode.INVALID_FIELD,
+        col("score").is_finite(),
+        "score is {score} for {game_id}, expected a number",
+        key="score",
     )
     level_actions_are_counts = rule(
-        "invalid-field",
+        FindingCode.INVALID_FIELD,
         (col("level_actions").list.min() >= 0) & (col("level_actions").list.len() >= col("levels_completed")),
         "the actions by level of {game_id} are {level_actions!s:.120}, "
         "expected a count for each of its {levels_completed} completed levels",

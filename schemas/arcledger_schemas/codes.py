@@ -41,6 +41,10 @@ class FindingCode(StrEnum):
     SOURCE_CHANGED = "source-changed"
     REPLAY_FAILED = "replay-failed"
 
+    def __repr__(self) -> str:
+        """As users write it, since findings are printed in lists."""
+        return repr(self.value)
+
 
 class Code(NamedTuple):
     severity: Literal["error", "warning"]

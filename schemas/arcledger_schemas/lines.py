@@ -3,6 +3,7 @@
 import polars as pl
 from polars import col
 
+from arcledger_schemas.codes import FindingCode
 from arcledger_schemas.domain import ACTIONS, CLICK, COLOURS, GRID_SIZE, MAX_LEVELS, RESET, STATES
 from arcledger_schemas.rules import Rows, column, field, optional, rule
 
@@ -19,7 +20,9 @@ def _on_grid(name: str) -> pl.Expr:
 
 
 def _required(column: str, key: str, when: pl.Expr) -> object:
-    return rule("invalid-field", ~when | col(column).is_not_null(), f"{key} is missing, expected it on every step")
+    return rule(
+        FindingCode.INVALID_FIELD, ~when | col(column).is_not_null(), f"{key} is missing, expected it on every step"
+    )
 
 
 class Line(Rows):
@@ -86,96 +89,98 @@ class Line(Rows):
     has_timestamp = _required("timestamp", "timestamp", col("has_timestamps") & col("stray_timestamp").is_null())
     has_frame = _required("grids", "frame", col("play_has_frames") & _PLAYED)
     timestamp_parses = rule(
-        "invalid-field",
+        FindingCode.INVALID_FIELD,
         col("stray_timestamp").is_null(),
         "timestamp is {stray_timestamp!r:.60}, expected ISO 8601 such as 2026-04-14T09:30:00Z",
     )
     # The toolkit plays and counts a click that has no position at all.
     click_is_on_grid = rule(
-        "invalid-field",
+        FindingCode.INVALID_FIELD,
         (col("x").is_null() == col("y").is_null()) & _on_grid("x") & _on_grid("y"),
         f"{CLICK} is at x={{x}}, y={{y}}, expected two whole numbers from 0 to {GRID_SIZE - 1}",
     )
 
-    frame_has_grids = rule("frame-shape", ~_PLAYED | (col("grids") > 0), "frame is empty, expected at least one grid")
+    frame_has_grids = rule(
+        FindingCode.FRAME_SHAPE, ~_PLAYED | (col("grids") > 0), "frame is empty, expected at least one grid"
+    )
     grid_height = rule(
-        "frame-shape", col("rows") == GRID_SIZE, f"grid {{odd_grid}} has {{rows}} rows, expected {GRID_SIZE}"
+        FindingCode.FRAME_SHAPE, col("rows") == GRID_SIZE, f"grid {{odd_grid}} has {{rows}} rows, expected {GRID_SIZE}"
     )
     grid_width = rule(
-        "frame-shape",
+        FindingCode.FRAME_SHAPE,
         col("columns") == GRID_SIZE,
         f"grid {{odd_grid}} has a row of {{columns}} cells, expected {GRID_SIZE}",
     )
     cell_is_a_colour = rule(
-        "frame-value",
+        FindingCode.FRAME_VALUE,
         col("stray_cell").is_null(),
         f"a cell holds {{stray_cell}}, expected a whole number from 0 to {COLOURS - 1}",
     )
 
     one_game = rule(
-        "mixed-games",
+        FindingCode.MIXED_GAMES,
         ~_PLAYED | (col("game_id") == col("file_game_id")),
         "game_id is {game_id}, expected {file_game_id} as on the first step",
     )
     one_level_count = rule(
-        "win-levels-changed",
+        FindingCode.WIN_LEVELS_CHANGED,
         ~_PLAYED | (col("game_id") != col("file_game_id")) | (col("win_levels") == col("file_win_levels")),
         "win_levels is {win_levels}, expected {file_win_levels} as on the first step",
     )
 
     levels_rise_by_one = rule(
-        "level-sequence",
+        FindingCode.LEVEL_SEQUENCE,
         _GAIN <= 1,
         "levels_completed jumps from {levels_before} to {levels_completed}, expected one level at a time",
     )
     reset_gains_nothing = rule(
-        "level-sequence",
+        FindingCode.LEVEL_SEQUENCE,
         ~_IS_RESET | (_GAIN != 1),
         "a RESET raises levels_completed from {levels_before} to {levels_completed}, expected no gain",
     )
     only_full_reset_drops = rule(
-        "level-sequence",
+        FindingCode.LEVEL_SEQUENCE,
         (_GAIN >= 0) | (_IS_RESET & (col("levels_completed") == 0) & (col("full_reset") | ~col("has_reset_flags"))),
         "levels_completed drops from {levels_before} to {levels_completed}, expected a drop only at a full reset",
     )
     full_reset_starts_over = rule(
-        "level-sequence",
+        FindingCode.LEVEL_SEQUENCE,
         ~(_IS_RESET & col("full_reset")) | (col("levels_completed") == 0),
         "levels_completed is {levels_completed} after a full reset, expected 0",
     )
     win_is_the_last_level = rule(
-        "level-sequence",
+        FindingCode.LEVEL_SEQUENCE,
         ~_PLAYED | (col("game_id") != col("file_game_id")) | ((_LEVELS_LEFT <= 0) == _IS_WIN) | (_LEVELS_LEFT == 1),
         "state is {state} with {levels_completed} of {file_win_levels} levels, expected WIN exactly at the last level",
     )
     win_completes_the_level = rule(
-        "early-win",
+        FindingCode.EARLY_WIN,
         ~(_PLAYED & _IS_WIN & (_LEVELS_LEFT == 1)),
         "state is WIN with {levels_completed} of {file_win_levels} levels, expected the last one completed too",
     )
     levels_are_in_the_game = rule(
-        "level-sequence",
+        FindingCode.LEVEL_SEQUENCE,
         (col("game_id") != col("file_game_id")) | (col("levels_completed") <= col("file_win_levels")),
         "levels_completed is {levels_completed}, expected at most win_levels, {file_win_levels}",
     )
 
     end_is_followed_by_reset = rule(
-        "actions-lost",
+        FindingCode.ACTIONS_LOST,
         ~col("follows_gap") | col("number").is_not_null(),
         "{action} gives {state} here after {state_before}, so a line before this one is missing",
     )
     numbers_are_consecutive = rule(
-        "actions-lost",
+        FindingCode.ACTIONS_LOST,
         ~col("follows_gap") | col("number").is_null(),
         "action {number} follows action {number_before}, expected the next one; only the lines that are there count",
     )
     opens_on_level_one = rule(
-        "actions-lost",
+        FindingCode.ACTIONS_LOST,
         ~col("is_opening") | _IS_RESET | (col("levels_completed") != 1),
         "the first step has already completed a level, expected the steps before it; that level counts one action",
     )
     time_runs_forwards = rule(
-        "timestamp-order",
+        FindingCode.TIMESTAMP_ORDER,
         col("timestamp") >= col("timestamp_before"),
         "timestamp is {timestamp}, expected none before the previous step's {timestamp_before}",
     )

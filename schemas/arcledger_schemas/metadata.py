@@ -4,6 +4,7 @@ import pandera.polars as pa
 import polars as pl
 from polars import col
 
+from arcledger_schemas.codes import FindingCode
 from arcledger_schemas.domain import MAX_LEVELS
 from arcledger_schemas.rules import Rows, column, field, optional, rule
 
@@ -26,7 +27,7 @@ class Metadata(pa.DataFrameModel):
     )
 
     baselines_are_positive = rule(
-        "invalid-field",
+        FindingCode.INVALID_FIELD,
         (col("baseline_actions").list.min() >= 1) & (col("baseline_actions").list.len() <= MAX_LEVELS),
         f"baseline_actions is {{baseline_actions!s:.120}}, expected up to {MAX_LEVELS} counts of at least 1",
         key="baseline_actions",
@@ -51,13 +52,13 @@ class MetadataFile(Metadata, Rows):
         strict = True
 
     date_parses = rule(
-        "invalid-field",
+        FindingCode.INVALID_FIELD,
         col("date_text").is_null() | col("date_downloaded").is_not_null(),
         "date_downloaded is {date_text!r:.60}, expected an ISO 8601 date",
         key="date_downloaded",
     )
     folder_agrees = rule(
-        "version-mismatch",
+        FindingCode.VERSION_MISMATCH,
         col("folder_game_id") == col("game_id"),
         "game_id is {game_id}, expected {folder_game_id} as its folder says; "
         "the toolkit writes the newest metadata beside old code when it is asked for an old version",

@@ -3,6 +3,7 @@
 import polars as pl
 from polars import col
 
+from arcledger_schemas.codes import FindingCode
 from arcledger_schemas.domain import RESET
 from arcledger_schemas.rules import Rows, column, optional, rule
 
@@ -26,37 +27,37 @@ class RecordingFile(Rows):
     has_outcomes: bool = column("Whether it has states or levels.")
 
     has_the_published_levels = rule(
-        "level-count-mismatch",
+        FindingCode.LEVEL_COUNT_MISMATCH,
         col("level_count") == col("published_levels"),
         "the game has {level_count} levels, expected {published_levels} as {game_id} was published with",
     )
     stays_in_the_published_levels = rule(
-        "level-count-mismatch",
+        FindingCode.LEVEL_COUNT_MISMATCH,
         col("level_count").is_not_null() | (col("most_levels") <= col("published_levels")),
         "the game has at least {most_levels} levels, expected {published_levels} as {game_id} was published with",
     )
     opens_with_reset = rule(
-        "missing-reset",
+        FindingCode.MISSING_RESET,
         ~col("must_open_with_reset") | ~col("is_whole") | (col("first_action") == RESET),
         "the first action is {first_action}, expected the RESET that the toolkit writes first",
     )
     name_agrees = rule(
-        "version-mismatch",
+        FindingCode.VERSION_MISMATCH,
         col("named_game_id") == col("game_id"),
         "the content is of {game_id}, expected {named_game_id} as its name says",
     )
     keeps_actions = rule(
-        "actions-lost",
+        FindingCode.ACTIONS_LOST,
         ~col("has_lost_actions"),
         "every action id is 0, expected the actions played; each of the {steps} steps counts as one action",
     )
     toolkit_writes_only_steps = rule(
-        "actions-lost",
+        FindingCode.ACTIONS_LOST,
         ~col("must_open_with_reset") | col("other_line").is_null(),
         "line {other_line} has no step in it, expected one on every line of a toolkit recording",
     )
     has_results = rule(
-        "needs-replay",
+        FindingCode.NEEDS_REPLAY,
         col("has_outcomes") | (col("steps") == 0),
         "{steps} actions have no state or levels_completed, expected each action's result",
     )

@@ -12,7 +12,7 @@ from arcledger_schemas.codes import FindingCode
 _PLACEHOLDER = re.compile(r"\{[^{}]*\}")
 
 
-def rule(code: str, holds: pl.Expr, message: str, *, key: str | None = None) -> Any:
+def rule(code: FindingCode, holds: pl.Expr, message: str, *, key: str | None = None) -> Any:
     """A row check. `message` is formatted with the failing row, and a row where `holds` is null passes.
 
     `key` names the JSON key to point at, in a document whose rows have no line of their own.

@@ -13,6 +13,7 @@ from arcledger.replay.messages import Move, Outcome, Parting, Play, ResetMode
 from arcledger.replay.moves import by_guid, possible_echoes, with_echoes
 from arcledger.replay.sources import GameSource
 from arcledger.runtime.problems import Problem
+from arcledger_schemas.codes import FindingCode
 from arcledger_schemas.domain import RESET
 
 Status = Literal["verified", "replayed", "replay-mismatch", "not replayable"]
@@ -43,11 +44,13 @@ class Verdict(msgspec.Struct):
     @property
     def problem(self) -> Problem | None:
         if self.status == "replay-mismatch":
-            return Problem("replay-mismatch", self.message, self.line)
+            return Problem(FindingCode.REPLAY_MISMATCH, self.message, self.line)
         if self.status == "not replayable":
-            return Problem("replay-failed", self.message, self.line)
+            return Problem(FindingCode.REPLAY_FAILED, self.message, self.line)
         if lines := self.animation_lines:
-            return Problem("replay-animation", "the intermediate grids differ from the engine's", lines[0], len(lines))
+            return Problem(
+                FindingCode.REPLAY_ANIMATION, "the intermediate grids differ from the engine's", lines[0], len(lines)
+            )
         return None
 
 

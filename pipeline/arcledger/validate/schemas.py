@@ -9,6 +9,7 @@ from pandera.config import ValidationDepth, config_context
 from pandera.errors import SchemaError, SchemaErrors
 
 from arcledger.runtime.problems import Problem
+from arcledger_schemas.codes import FindingCode
 from arcledger_schemas.rules import Rows
 
 
@@ -47,10 +48,10 @@ def failures(model: type[pa.DataFrameModel], rows: pl.DataFrame) -> Iterator[Fai
             yield Failure(row["file"], key, Problem(code, message, row["line"], row["occurrences"]))
 
 
-def _describe(error: SchemaError, row: dict[str, Any]) -> tuple[str, str | None, str]:
+def _describe(error: SchemaError, row: dict[str, Any]) -> tuple[FindingCode, str | None, str]:
     if isinstance(column := error.schema, pa.Column):
         value = row[str(column.name)]
         found = "missing" if value is None else f"{value!r:.60}"
-        return "invalid-field", column.title, f"{column.title} is {found}, expected {column.description}"
+        return FindingCode.INVALID_FIELD, column.title, f"{column.title} is {found}, expected {column.description}"
     shown = {name: int(cell) if isinstance(cell, float) and cell.is_integer() else cell for name, cell in row.items()}
-    return error.check.title.value, error.check.statistics["key"], error.check.description.format(**shown)
+    return error.check.title, error.check.statistics["key"], error.check.description.format(**shown)

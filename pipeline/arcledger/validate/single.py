@@ -13,6 +13,7 @@ from arcledger.read.rows import Rows
 from arcledger.runtime.problems import Problem, UnreadableError, once_per_code
 from arcledger.validate.lines import check_lone_steps
 from arcledger.validate.metadata import check_texts
+from arcledger_schemas.codes import FindingCode
 
 type Document = dict[str, Any] | str | bytes
 
@@ -26,7 +27,11 @@ def check_line(line: Document) -> list[Problem]:
     except UnreadableError as error:
         return [error.problem]
     if not (decoded.steps or notes.problems or notes.asides or notes.has_card):
-        return [Problem("not-a-recording", "the line holds no step, expected `data` with an action and its result", 1)]
+        return [
+            Problem(
+                FindingCode.NOT_A_RECORDING, "the line holds no step, expected `data` with an action and its result", 1
+            )
+        ]
     rows.add(0, decoded)
     return once_per_code(notes.problems + check_lone_steps(rows.take().unfold(), PartNotes(0, True, notes)))
 
@@ -47,7 +52,7 @@ def _as_json(document: Document) -> bytes:
     try:
         text = document if isinstance(document, str) else json.dumps(document, default=_plain)
     except (TypeError, ValueError, RecursionError) as error:
-        raise UnreadableError("invalid-json", f"it cannot be written as JSON: {error}") from error
+        raise UnreadableError(FindingCode.INVALID_JSON, f"it cannot be written as JSON: {error}") from error
     return text.encode(errors="backslashreplace")
 
 

@@ -41,7 +41,7 @@ class Findings(Table):
     path: str = shared("path")
     line: pl.Int32 = optional("The line, from 1. Null for a problem with the whole file.", ge=1)
     code: str = column("The kind of problem.", isin=tuple(map(str, CODES)))
-    severity: str = column("`error`, which rejects the file, or `warning`.")
+    severity: str = column("`error`, which rejects the file, or `warning`.", isin=("error", "warning"))
     message: str = column("What was found and what was expected.")
     fix: str = column("What to do about it.")
     occurrences: pl.Int32 = column("How often it occurs in the file.", ge=1)

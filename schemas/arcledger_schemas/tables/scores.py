@@ -160,6 +160,8 @@ class TagScores(Table):
     levels_completed: pl.Int32 = shared("levels_completed")
     actions: pl.Int64 = column("The actions of the pooled runs.")
     score: float = columns.score("The score over the pooled levels of each game's first furthest run.")
+    unrecorded_runs: pl.Int32 = shared("unrecorded_runs")
+    budget: float = shared("budget", nullable=True)
 
     _references: ClassVar = {("scorecard_id",): "scorecard_scores"}
 

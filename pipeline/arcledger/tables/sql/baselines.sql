@@ -3,7 +3,7 @@ WITH marked AS (
     SELECT
         lists.*,
         -- Two releases can publish the same list. Only one of the two is active.
-        lists.baseline_hash IS NOT DISTINCT FROM ref('games').baseline_hash AND row_number() OVER (
+        lists.baseline_hash IS NOT DISTINCT FROM games.baseline_hash AND row_number() OVER (
             PARTITION BY game_id, lists.baseline_hash ORDER BY release = getvariable('baselines') DESC, number DESC
         ) = 1 AS is_active
     FROM ref('baseline_lists') AS lists

@@ -18,7 +18,8 @@ SELECT
     path,
     line,
     code,
-    coalesce(found.severity, codes.severity, error(code || ' is no finding code')) AS severity,
+    CASE WHEN codes.code IS NULL THEN error(code || ' is no finding code') ELSE coalesce(found.severity, codes.severity) END
+        AS severity,
     concat(message, CASE WHEN occurrences > 1 THEN ' (' || occurrences || ' times in the file)' END) AS message,
     fix,
     occurrences::INT AS occurrences,

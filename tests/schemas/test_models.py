@@ -1,0 +1,88 @@
+"""The hand-over models, the finding codes and the tables' foreign keys."""
+
+import duckdb
+import polars as pl
+import pytest
+from pandera.errors import SchemaError
+
+from arcledger.cli.options import Reading
+from arcledger.runtime.problems import Problem
+from arcledger.sources.catalogue import catalogue
+from arcledger.tables.graph import lineage
+from arcledger.tables.publish import check_references, write_tables
+from arcledger.validate.schemas import conforming, schema_errors
+from arcledger_schemas.cards import CardRun
+from arcledger_schemas.codes import CODES, FindingCode
+from arcledger_schemas.lines import Line
+from arcledger_schemas.recordings import RecordingFile
+from arcledger_schemas.rules import rule
+from arcledger_schemas.tables import TABLES
+from arcledger_schemas.validated import FileProblem, KeptLine, PublishedGame
+from planted import HAND_OVERS, empty_ledger, filled
+from support import GAMES, record, winning
+
+REFERENCES = [(table, *reference) for table, model in TABLES.items() for reference in model.references().items()]
+
+
+@pytest.mark.parametrize("model", [*HAND_OVERS.values(), Line, RecordingFile, CardRun], ids=lambda each: each.__name__)
+def test_a_hand_over_refuses_an_extra_a_missing_and_a_mistyped_column(model):
+    rows = model.polars_schema().to_frame()
+    assert schema_errors(model, rows) == []
+    mistyped, missing = "file" if "file" in rows else rows.columns[0], "line" if "line" in rows else rows.columns[-1]
+    for wrong, reason in [
+        (rows.with_columns(extra=1), "COLUMN_NOT_IN_SCHEMA"),
+        (rows.drop(missing), "COLUMN_NOT_IN_DATAFRAME"),
+        (rows.cast({mistyped: pl.Binary}), "WRONG_DATATYPE"),
+    ]:
+        assert reason in {error.reason_code.name for error in schema_errors(model, wrong)}
+
+
+def test_every_input_of_the_sql_has_a_model():
+    inputs = {name for names in lineage().values() for name in names} - set(lineage())
+    assert inputs - {"in_codes"} == set(HAND_OVERS)  # That one is `CODES` itself.
+
+
+def test_the_hand_overs_that_no_build_checks_fit_their_models(tmp_path):
+    record(tmp_path, winning(1), reasoning={"thought": "up", "usage": {"total_tokens": 5}})
+    with Reading([GAMES]).ledger([tmp_path]) as (ledger, _):
+        lines = pl.read_parquet(ledger.validated.lines)
+    assert len(lines) == 1 + len(winning(1))
+    assert schema_errors(KeptLine, lines) == schema_errors(PublishedGame, catalogue()) == []
+
+
+def test_an_unregistered_code_is_refused_wherever_it_enters():
+    assert set(CODES) == set(FindingCode)
+    with pytest.raises(ValueError, match="no-such-code"):
+        rule("no-such-code", pl.lit(True), "")
+    with pytest.raises(ValueError, match="no-such-code"):
+        Problem("no-such-code", "")
+    with pytest.raises(SchemaError, match="no-such-code"):
+        conforming(
+            FileProblem, pl.DataFrame([filled(FileProblem, {"code": "no-such-code"})], FileProblem.polars_schema())
+        )
+
+
+@pytest.mark.parametrize(("table", "columns", "parent"), REFERENCES, ids=str)
+def test_a_foreign_key_catches_an_orphan(table, columns, parent):
+    assert set(columns) <= set(TABLES[table].polars_schema()) & set(TABLES[parent].polars_schema())
+    with duckdb.connect() as tables:
+        for name in (table, parent):
+            # The table's other keys are null, and so refer to nothing.
+            values = (
+                f"{1 if column in columns else 'NULL::INT'} AS {column}" for column in TABLES[name].polars_schema()
+            )
+            tables.execute(f"CREATE TABLE {name} AS SELECT {', '.join(values)}")
+        check_references(tables, [table, parent])
+        tables.execute(f"UPDATE {table} SET {columns[-1]} = NULL")
+        check_references(tables, [table, parent])
+        tables.execute(f"UPDATE {table} SET {columns[-1]} = 2")
+        with pytest.raises(AssertionError, match=f"{table} .* not in {parent}"):
+            check_references(tables, [table, parent])
+
+
+def test_writing_the_tables_checks_their_keys(tmp_path):
+    with empty_ledger(tmp_path) as ledger:
+        ledger.build("baselines")
+        ledger.connection.execute("DELETE FROM games WHERE game = 'ls20'")
+        with pytest.raises(AssertionError, match=r"baselines \(game_id\) has a row that is not in games"):
+            write_tables(ledger, tmp_path / "tables", tmp_path, ["games", "baselines"])

@@ -1,0 +1,47 @@
+"""What must hold for the SQL files as a whole."""
+
+import re
+from pathlib import Path
+
+from arcledger.tables.graph import MACROS, build_order, lineage, sql_files
+from arcledger_schemas.codes import CODES
+from arcledger_schemas.tables import TABLES
+from support import ROOT
+
+TESTS = "".join(file.read_text("utf-8") for file in Path(__file__).parent.glob("test_*.py"))
+
+
+def test_every_file_is_tested_on_planted_rows():
+    assert set(re.findall(r'\bplanted\(\s*"(\w+)"', TESTS)) == set(sql_files())
+
+
+def test_every_macro_is_tested():
+    assert set(re.findall(r"CREATE MACRO (\w+)", MACROS)) == set(re.findall(r'\bmacro\(\s*"(\w+)"', TESTS))
+
+
+def test_every_file_opens_with_what_one_row_is():
+    assert [name for name, text in sql_files().items() if not re.match(r"-- One row is an? .+\.\n", text)] == []
+
+
+def test_every_file_serves_a_published_table():
+    assert {name for table in TABLES for name in build_order(table)} == set(sql_files())
+
+
+def test_a_file_is_built_after_its_inputs():
+    order = build_order("recordings")
+    assert order[-1] == "recordings"
+    for position, name in enumerate(order):
+        assert set(lineage()[name]) & set(sql_files()) <= set(order[:position])
+
+
+def test_the_codes_in_the_sql_are_registered():
+    texts = "".join(text for name, text in sql_files().items() if name.endswith("_findings"))
+    codes = set(re.findall(r"'([a-z]+(?:-[a-z]+)+)'", texts))
+    assert "scorecard-mismatch" in codes
+    assert codes <= set(CODES)
+
+
+def test_only_one_file_picks_the_best_run():
+    ranking = re.compile(r"PARTITION BY [\w., ]*\bgame_id\s+ORDER BY (\w+\.)?score DESC")
+    code = (file for file in (ROOT / "pipeline").rglob("*") if file.suffix in {".py", ".sql"})
+    assert [file.name for file in code if ranking.search(file.read_text("utf-8"))] == ["runs.sql"]

@@ -1,0 +1,62 @@
+"""The score formula, against values that were worked out on paper."""
+
+import hashlib
+
+import pytest
+from pytest import approx
+
+from planted import database
+
+
+def macro(name, *arguments):
+    return database().execute(f"SELECT {name}({', '.join('?' * len(arguments))})", arguments).fetchall()[0][0]
+
+
+def test_later_levels_weigh_more_since_march():
+    assert [macro("level_weight", rules, 3) for rules in ("2026-01", "2026-03", "2026-04")] == [1, 3, 3]
+
+
+@pytest.mark.parametrize(
+    ("rules", "slow", "fast", "fastest"),
+    [("2026-04", 25, 110.25, 115), ("2026-03", 25, 100, 100), ("2026-01", 50, 100, 100)],
+)
+def test_a_level_scores_by_its_share_of_the_baseline(rules, slow, fast, fastest):
+    assert [macro("level_score", rules, 21, actions, True) for actions in (42, 20, 1)] == approx([slow, fast, fastest])
+
+
+def test_a_failed_level_scores_zero_and_an_unknown_one_null():
+    levels = [(10, 5, False), (10, 0, True), (None, 5, False), (10, None, True)]
+    assert [macro("level_score", "2026-04", *level) for level in levels] == [0, 0, None, None]
+
+
+def test_a_surplus_makes_up_only_for_levels_that_scored():
+    def pool(*scores):
+        return macro("pooled_score", [{"weight": weight, "score": score} for weight, score in enumerate(scores, 1)])
+
+    assert [pool(115, 25), pool(115, 0), pool(115, 115)] == approx([55, 100 / 3, 100])
+
+
+def test_a_run_scores_over_all_the_levels_of_its_baseline():
+    def score(level_actions, levels_completed, baseline=(10, 10, 10)):
+        return macro("run_score", "2026-04", list(baseline), level_actions, levels_completed)
+
+    assert [score([10, 20], 2), score([10, 20], 1), score([3], 0)] == approx([25, 100 / 6, 0])
+    assert (score(None, 1), score([10, 10], 2, baseline=[10])) == (None, None)
+
+
+def test_a_level_over_budget_fails_with_all_after_it():
+    cases = [(5, [50, 50, 9], 3), (5, [50, 51, 9], 3), (5, [51], 1), (5, [9, 9, 99], 1), (None, [99, 99], 2)]
+    assert [macro("levels_within_budget", budget, [10] * 3, *run) for budget, *run in cases] == [3, 1, 0, 1, 2]
+
+
+def test_scores_are_the_same_within_rounding():
+    assert [macro("is_same_score", 0.3, other) for other in (0.1 + 0.2, 0.300001)] == [True, False]
+
+
+def test_a_baseline_is_named_by_its_counts():
+    expected = hashlib.sha256(b"7,12").hexdigest()[:12]
+    assert [macro("hash_of_baseline", counts) for counts in ([7, 12], [])] == [expected, None]
+
+
+def test_a_game_is_its_id_up_to_the_first_hyphen():
+    assert [macro("game_of", game_id) for game_id in ("ls20-a-b", "ls20")] == ["ls20", "ls20"]
