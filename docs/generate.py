@@ -10,6 +10,7 @@ import typer
 
 from arcledger.cli.app import app
 from arcledger.cli.options import Reading
+from arcledger.tables.graph import lineage, sql_files
 from arcledger.tables.ledger import column_types, row_meaning
 from arcledger_schemas.codes import CODES
 from arcledger_schemas.tables import TABLES
@@ -123,7 +124,41 @@ def findings_page() -> str:
     return "\n".join(lines) + "\n"
 
 
-PAGES = {"commands.md": commands_page, "tables.md": tables_page, "findings.md": findings_page}
+def lineage_page() -> str:
+    files = dict(sorted(lineage().items()))
+    lines = [
+        "# Lineage",
+        _NOTICE,
+        "",
+        "Each table is one file in `pipeline/arcledger/tables/sql`. A file names its inputs with `ref()`, which",
+        "gives the build order and this page. A box is a [published table](tables.md). A rounded one is a working",
+        "step from `sql/internal`.",
+        "",
+        "```mermaid",
+        "flowchart TD",
+        *(f"    {name}" if name in TABLES else f"    {name}([{name}])" for name in files),
+        *(f"    {each} --> {name}" for name, inputs in files.items() for each in sorted(inputs) if each in files),
+        "```",
+        "",
+        "A name that begins with `in_` is not in the diagram. It stands for rows that come from Python: those that",
+        "validation hands over, the catalogue and the finding codes.",
+        "",
+        "| File | One row is | Reads |",
+        "|---|---|---|",
+    ]
+    for name, inputs in files.items():
+        row = sql_files()[name].partition("\n")[0].removeprefix("-- One row is ")
+        shown = f"[`{name}`](tables.md#{name})" if name in TABLES else f"`{name}`"
+        lines.append(f"| {shown} | {row[0].upper()}{row[1:]} | {', '.join(f'`{each}`' for each in sorted(inputs))} |")
+    return "\n".join(lines) + "\n"
+
+
+PAGES = {
+    "commands.md": commands_page,
+    "tables.md": tables_page,
+    "findings.md": findings_page,
+    "lineage.md": lineage_page,
+}
 
 if __name__ == "__main__":
     for name, page in PAGES.items():

@@ -3,6 +3,7 @@
 import json
 import os
 import re
+from pathlib import Path
 
 import msgspec
 import pytest
@@ -25,9 +26,12 @@ from support import (
     record,
     rewrite,
     winning,
+    write_lines,
 )
+from writers import as_writer
 
 DOCS = ROOT / "docs"
+TRANSCRIPT = "[SYSTEM PROMPT]\nPlay well.\n[THINKING]\nTry the right.\n"
 QUERIES = dict(
     re.findall(r"^## (.+?)\n.*?```sql\n(.+?)```", (DOCS / "queries.md").read_text(), re.DOTALL | re.MULTILINE)
 )
@@ -96,17 +100,31 @@ def test_the_score_worked_by_hand_is_the_products():
 
 def test_links_lead_somewhere():
     for page in (ROOT / "README.md", *DOCS.glob("*.md")):
-        for target in re.findall(r"\]\(([^)#]+)", page.read_text()):
-            assert (page.parent / target).exists(), f"{page.name}: {target}"
+        for target, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text()):
+            linked = page.parent / target if target else page
+            assert linked.exists(), f"{page.name}: {target}"
+            if anchor:
+                headings = re.findall(r"^#+ (.+)", linked.read_text(), re.MULTILINE)
+                anchors = [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]
+                assert anchor in anchors, f"{page.name}: {target}#{anchor}"
+
+
+def test_the_readme_lists_every_page():
+    listed = re.findall(r"^\| \[.+?\]\(docs/(.+?)\)", (ROOT / "README.md").read_text(), re.MULTILINE)
+    assert sorted(listed) == sorted(page.name for page in DOCS.glob("*.md"))
 
 
 @pytest.fixture(scope="module")
 def tables(tmp_path_factory):
     folder = tmp_path_factory.mktemp("queries")
-    (file,), _ = record(folder / "own", [UP, UP, *INTO_LAVA, RESET])
+    (file,), _ = record(folder / "own", [UP, UP, *INTO_LAVA, RESET], reasoning={"why": "Hurry.", "total_tokens": 40})
+    events = as_writer("duck", read_lines(file))
+    events[4]["analysis_step"] = 1
+    events.append({"type": "analysis", "action_num": 10, "analysis_step": 1, "transcript": TRANSCRIPT})
+    write_lines(folder / "duck" / f"{NEW}_p0_events.jsonl", events)
     rewrite(file, lambda lines: lines[-1]["data"].update(available_actions=[1]))
     record(folder / "testers", winning(), [UP, *winning()], frames=False)
-    return load(DEMO / "recordings", folder / "own", humans=folder / "testers")
+    return load(DEMO / "recordings", folder / "own", folder / "duck", humans=folder / "testers")
 
 
 @pytest.mark.parametrize("question", QUERIES)
@@ -121,5 +139,12 @@ def test_the_answers_are_right(tables):
 
     assert [row[2:4] for row in answer("changed nothing") if row[0] == "own" and row[3]] == [("ACTION1", 2)]
     assert [row[1:] for row in answer("available actions")] == [(4 + len(INTO_LAVA), 1, [1, 2, 3, 4, 6, 7], [1])]
+    assert answer("at this line") == [("ACTION4", "change", 5, "Try the right.")]
+    assert [row[1:] for row in answer("when it lost") if "own" in Path(row[0]).parts] == [(10, 1, "ACTION3", "Hurry.")]
+    assert {row[0]: row[2] for row in answer("evaluation cost") if row[2]} == {"own": 40}
+    what_ifs = {tuple(row[2]): row[4] for row in answer("What if")}
+    assert what_ifs[7, 165, 104, 0] == pytest.approx((115 + 2 * 100 * (15 / 20) ** 2 + 3 * 100 * (24 / 104) ** 2) / 10)
+    trends = [(row[0], row[4]) for row in answer("getting better") if row[3] == "recordings"]
+    assert [sum(passes for trend, passes in trends if trend == each) for each in (1, 2)] == [1, 5]
     slower = [len(winning(level + 1, start=level)) + (level == 0) for level in range(4)]
     assert answer("my testers") == [(NEW, slower, 2)]

@@ -82,7 +82,7 @@ ADVICE = {
     "Allow more time": ([RIGHT, RIGHT], 3),
     "change nothing, mostly ACTION1": ([RIGHT, *[UP] * 9], 3),
     "in circles": ([RIGHT, *[LEFT, RIGHT] * 5], 3),
-    "2 game overs": ([*INTO_LAVA, RESET] * 2, 8),
+    "Game overs throw away": ([*INTO_LAVA, RESET] * 2, 8),
     "by choice": ([RIGHT, RIGHT, RIGHT, RESET] * 3, 5),
     "not the goal": ([RIGHT, RIGHT, RIGHT, DOWN, DOWN, LEFT, UP, UP, RIGHT, RIGHT], 2),
 }

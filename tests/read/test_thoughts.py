@@ -3,6 +3,7 @@
 import json
 import re
 from collections import defaultdict
+from itertools import chain
 
 import pytest
 from xopen import xopen
@@ -14,18 +15,19 @@ from writers import as_writer
 
 def ducks_own_words(file):
     """The model's words behind each action line of a Duck log, found by a plain walk down the transcripts."""
-    said, turns = defaultdict(list), {}
+    said, turns = defaultdict(dict), {}
     with xopen(file) as lines:
         for number, event in enumerate(map(json.loads, lines), 1):
             if event["type"] == "action":
                 turns[number] = event["analysis_step"]
-            is_own = False
+            is_own, words = False, []
             for text in event.get("transcript", "").split("\n") if event["type"] == "analysis" else []:
                 if re.fullmatch(r"\[(THINKING|ASSISTANT|\w+ PROMPT|MODEL RESP.*|ANALYZER STATUS|TOOL .*)\]", text):
                     is_own = text in {"[THINKING]", "[ASSISTANT]"}
                 elif is_own:
-                    said[event["analysis_step"]] += text.split()
-    return {number: said[turn] for number, turn in turns.items()}
+                    words += text.split()
+            said[event.get("analysis_step")][tuple(words)] = None  # What is said again word for word stands once.
+    return {number: list(chain(*said[turn])) for number, turn in turns.items()}
 
 
 def test_each_of_ducks_actions_has_the_words_that_led_to_it(shared):

@@ -74,9 +74,7 @@ def advise(tables: Connection, scorecard_ids: Sequence[str], level: Row) -> Row:
     if abandoned >= _NOTABLE_SHARE:
         game_overs, resets = (sum(play[kind] for play in plays) for kind in ("game_overs", "resets"))
         if game_overs >= resets / 2:
-            advice = (
-                f"{count_of(game_overs, 'game over')} threw away its progress. Have the agent note what caused each."
-            )
+            advice = f"Game overs throw away {abandoned:.0%} of its actions. Have the agent note what caused each."
             return pointing(advice, "game_over_line", "game over 1 of {game_overs}", "game_overs")
         advice = "It often starts again by choice, and the actions before a reset still count. Read why it gives up."
         return pointing(advice, "reset_line", "reset 1 of {resets}", "resets")
