@@ -22,6 +22,15 @@ def test_dvc_repro_adds_a_recording_to_a_project_of_the_first_release(tmp_path):
     assert (project.root / "data/report/index.html").exists()
 
 
+def test_a_write_error_says_what_to_do_and_the_next_pull_goes_on(tmp_path):
+    project = QuickProject.make(tmp_path / "project", recordings={"plays": {"path": "."}})
+    (project.root / "first.jsonl").write_text("{}")
+    (project.root / "data").touch()
+    assert "Check the free space and the permissions" in project.pull(status=1)
+    (project.root / "data").unlink()
+    assert "Pulled 1 file" in project.pull()
+
+
 def test_a_small_pull_loads_no_heavy_library(tmp_path):
     project = format_1_project(tmp_path)
     (tmp_path / "plays/new.jsonl").write_text("{}")

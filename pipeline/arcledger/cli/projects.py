@@ -11,6 +11,7 @@ import typer
 from arcledger.cli import options
 from arcledger.cli.output import print_dicts
 from arcledger.project.folders import Project
+from arcledger.runtime.errors import LedgerError
 from arcledger.runtime.terminal import count_of, say
 
 
@@ -86,8 +87,14 @@ def serve(
 def stage(name: Annotated[Literal["pull", "validate", "tables", "report"], typer.Argument(help="The stage.")]) -> None:
     """Run one stage of the pipeline. `dvc repro` calls this."""
     project = Project.find(Path())
-    with project.writing():
-        importlib.import_module(f"arcledger.stages.{name}").run(project)
+    try:
+        with project.writing():
+            importlib.import_module(f"arcledger.stages.{name}").run(project)
+    except OSError as error:
+        raise LedgerError(
+            f"the {name} stage could not read or write a file ({error}). "
+            "Nothing that was pulled is lost. Check the free space and the permissions, and run `dvc repro` again."
+        ) from error
 
 
 COMMANDS = (init, changes, merge, serve, stage)
