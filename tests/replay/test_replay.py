@@ -144,6 +144,10 @@ def test_a_play_that_is_split_over_files_is_replayed_whole(tmp_path):
     ((path, row),) = replay(tmp_path / "parts").items()
     assert (path, row["status"]) == (str(first), "verified")
     assert row["message"].endswith("2 of 4 levels")
+    (trimmed,) = cli_rows("trim", tmp_path / "parts", "--output", tmp_path / "out", "--environments", GAMES)
+    assert trimmed["level_actions_after"] == [len(winning(1)), len(winning(2, start=1))]
+    rewrite(first.with_name("b.jsonl"), lambda lines: lines[-1]["data"]["frame"][-1][0].__setitem__(0, 1))
+    assert replay(tmp_path / "parts", status=1)[str(first)]["line"] == len(lines)
 
 
 def test_a_source_that_is_history_is_tried_last(tmp_path):

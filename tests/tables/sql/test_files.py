@@ -106,7 +106,8 @@ def test_an_agents_run_that_differs_from_its_card_is_reported_with_both_counts()
 )
 def test_a_run_that_only_a_card_has_is_set_against_its_games_metadata(card, codes):
     paired = [{"card": {"card_hash": "a", "game_id": GAME, "levels_completed": 1, "level_actions": [9]} | card}]
-    assert planted("card_findings", "code", paired_runs=paired, in_files=[FILE], games=GAMES) == codes
+    files = each(FILE, {}, UNUSED | {"path": "copy"}, {"recording_hash": "b"})
+    assert planted("card_findings", "code", paired_runs=paired, in_files=files, games=GAMES) == codes
 
 
 def test_a_run_with_actions_and_no_recording_is_reported():

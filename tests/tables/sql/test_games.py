@@ -74,6 +74,7 @@ def test_a_files_latest_revision_is_what_it_holds_now_and_a_server_takes_no_list
         ("latest", [pulled(9, is_latest=False)], [7]),
         ("latest", [pulled(9), pulled(8, revision=2)], [8]),
         ("local", [pulled(5)], [5]),
+        ("local", [pulled(5), pulled(9, revision=2, is_latest=False)], [5]),
         ("local", [], None),
         ("2026-03", [pulled(9)], [5]),
     ],

@@ -20,6 +20,8 @@ def test_a_play_is_its_sessions_first_run_that_went_furthest():
     )
     files = [FILE | {"played_game_id": "aa01-0"}]
     assert planted("human_plays", "run, is_relabelled", runs=runs, in_files=files) == [(2, True), (5, True)]
+    files = [FILE | {"played_game_id": GAME}]
+    assert planted("human_plays", "is_relabelled", runs=runs, in_files=files) == [False, False]
 
 
 def test_efficiency_is_known_for_the_completed_levels_of_plays():
@@ -43,6 +45,7 @@ def test_a_game_is_admitted_with_two_wins():
 
 def test_a_levels_completion_rate_is_among_those_who_reached_it():
     plays = table("levels_completed", [0], [1], [1], [2], game_id=GAME, level_actions=[0] * 4)
+    plays[0]["level_actions"] = None
     assert planted("level_solvability", "level, reached, completed, completion_rate", human_plays=plays) == [
         (1, 4, 3, 3 / 4),
         (2, 3, 1, 1 / 3),

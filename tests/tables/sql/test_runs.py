@@ -104,14 +104,14 @@ def test_waste_is_listed_for_played_levels_and_is_unknown_where_actions_were_los
 def test_a_run_lists_its_levels_in_order():
     levels = table(
         "run level actions resets levels_completed first_line last_line state total_tokens",
-        (1, 2, 5, 1, 1, 11, 15, "GAME_OVER", None),
+        (1, 2, 5, 1, 2, 11, 15, "WIN", None),
         (1, 1, 9, 2, 1, 1, 10, "NOT_FINISHED", 70),
         (2, 1, 0, 0, 0, 16, 16, "NOT_FINISHED", None),
         **PLAY,
     )
     columns = "run, actions, level_actions, level_lines, resets, levels_completed, state, total_tokens"
     assert planted("recounted_runs", columns, recounted_levels=levels) == [
-        (1, 14, [9, 5], [1, 11], 3, 1, "GAME_OVER", 70),
+        (1, 14, [9, 5], [1, 11], 3, 2, "WIN", 70),
         (2, 0, [0], [16], 0, 0, "NOT_FINISHED", None),
     ]
 
@@ -221,3 +221,13 @@ def test_a_difference_from_the_card_gets_its_cause(card, cause, level):
         in_files=[FILE],
         games=GAMES,
     ) == [(cause is None, cause, level, 22 if level == 2 else 1, approx(25 / 6))]
+
+
+def test_a_card_speaks_for_the_resets_of_all_its_runs():
+    assert attempts({}, {"full_reset": True}, AT_START, card=[{"resets": 1}] * 2)[-1] == (2, "level", False)
+
+
+def test_every_abandoned_attempt_is_added_up():
+    stretches = table("attempt first_line played", (1, 1, 3), (4, 4, 5), (9, 9, 2), recording_hash="a", level=1)
+    heads = table("attempt", [1], [4], [9], run=1, is_full_reset=False, **PLAY)
+    assert planted("recounted_levels", "abandoned_actions", in_stretches=stretches, attempts=heads) == [8]

@@ -151,3 +151,15 @@ def test_an_agents_tokens_say_how_many_runs_they_leave_out():
     assert planted("agent_scores", "total_tokens, cost_usd, unmetered_runs", scorecard_scores=cards, runs=runs) == [
         (100, None, 1)
     ]
+
+
+def test_an_agents_game_set_tells_how_often_each_game_was_played():
+    cards = table("agent scorecard_id score", ("ann", 1, 20), ("ann", 2, 30), ("bob", 3, 20), ("bob", 4, 50))
+    games = table("scorecard_id game_id", (1, "a"), (1, "b"), (2, "a"), (3, "a"), (3, "b"), (4, "b"), score=0)
+    ann, bob = planted("agent_scores", "min_score, max_score, game_set", scorecard_scores=cards, game_scores=games)
+    assert (ann[:2], bob[:2], ann[2] == bob[2]) == ((20, 30), (20, 50), False)
+
+
+def test_the_surplus_of_several_levels_is_added_up():
+    levels = table("level weight score", (1, 1, 110), (2, 2, 110), (3, 3, 50), is_completed=True)
+    assert planted("level_scores", "points_lost", run_levels=each(RUN, *levels)) == [0, 0, approx((150 - 30) / 6)]
