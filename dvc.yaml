@@ -55,5 +55,6 @@ stages:
 plots:
   - data/report/trend.csv:
       title: Score of each scorecard over time
+      template: arcledger-trend # In .dvc/plots.
       x: started_at
       y: score

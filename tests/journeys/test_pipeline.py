@@ -64,6 +64,8 @@ def test_the_demo_builds_once_and_then_rests(tmp_path):
 
 def test_the_clone_and_a_new_project_share_one_pipeline():
     assert (ROOT / "dvc.yaml").read_text() == (ROOT / "pipeline/arcledger/project/template/stages.yaml").read_text()
+    plot = "arcledger-trend.json"
+    assert (ROOT / ".dvc/plots" / plot).read_text() == (ROOT / "pipeline/arcledger/project/template" / plot).read_text()
 
 
 def test_only_new_recordings_are_read_and_scores_follow_their_inputs(tmp_path, new_project):

@@ -38,5 +38,7 @@ def test_a_total_says_what_keeps_it_from_being_whole():
 
 def test_the_trend_lists_each_scorecard_and_holds_no_formula(tables):
     rows = list(csv.DictReader(io.StringIO(trend_csv(tables).decode())))
-    assert list(rows[0]) == ["started_at", "agent", "scorecard_id", "score"]
+    games = {row["agent"]: row["games"] for row in rows}
+    assert games["weak"] == games["'=strong"] != games["other"]
+    assert {(row["total"], row["unrecorded_runs"], row["budget"]) for row in rows} == {("whole", "0", "")}
     assert {row["agent"]: float(row["score"]) for row in rows} == {"weak": 10, "'=strong": 60, "other": 30}

@@ -15,6 +15,7 @@ from arcledger.runtime.filenames import ARCHIVE
 
 # Not named dvc.yaml and params.yaml, which DVC would take for a second pipeline.
 _TEMPLATES = Path(__file__).with_name("template")
+_PLOT = "arcledger-trend.json"
 # DVC adds to data/.gitignore, and would refuse outputs inside a data/ that it tracks as a whole.
 _NEEDED = ("dvc.yaml", "dvc.lock", "params.yaml", "data/.gitignore", "data.dvc", *OUTPUTS)
 
@@ -44,6 +45,7 @@ def init_project(folder: Path, recordings: Sequence[str], environments: Sequence
     if not os.path.lexists(root / ".gitignore"):
         (root / ".gitignore").write_text(".env\n")
     (root / "dvc.yaml").write_bytes((_TEMPLATES / "stages.yaml").read_bytes())
+    _add_plot_template(Project(root.resolve()))
     params = Template((_TEMPLATES / "params.template").read_text("utf-8")).substitute(
         environments=_yaml([_from_root(path, root, repository) for path in environments]),
         recordings="\n".join(f"  {_yaml(name)}: {_yaml(source)}" for name, source in sources.items()),
@@ -79,6 +81,14 @@ def _start_dvc(project: Project) -> Path:
     for setting in ("core.analytics", "core.check_update"):
         dvc(project.root, "config", *["--local"] * is_users_own, setting, "false")
     return folders[-1]
+
+
+def _add_plot_template(project: Project) -> None:
+    """In .dvc/plots, DVC finds it from any folder of the repository."""
+    plots = next(folder / ".dvc/plots" for folder in project.folders_to_repository if (folder / ".dvc").is_dir())
+    if not os.path.lexists(plots / _PLOT):
+        plots.mkdir(exist_ok=True)
+        (plots / _PLOT).write_bytes((_TEMPLATES / _PLOT).read_bytes())
 
 
 def _yaml(value: object) -> str:

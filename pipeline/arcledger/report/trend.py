@@ -7,8 +7,19 @@ from arcledger.tables.database import Connection
 
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 _TREND = """
-    SELECT strftime(started_at, '%Y-%m-%dT%H:%M:%SZ') AS started_at, agent, scorecard_id, score
+    WITH sets AS (
+        SELECT scorecard_id, left(sha256(string_agg(game_id, ' ' ORDER BY game_id)), 8) AS game_set
+        FROM game_scores
+        WHERE score IS NOT NULL
+        GROUP BY scorecard_id
+    )
+    SELECT
+        strftime(started_at, '%Y-%m-%dT%H:%M:%SZ') AS started_at, agent, scorecard_id, score,
+        games || if(games = 1, ' game', ' games') || ', set ' || game_set AS games,
+        if(unscored_recordings + unrecorded_runs = 0, 'whole', 'incomplete') AS total,
+        unscored_recordings, unrecorded_runs, budget
     FROM scorecard_scores
+    JOIN sets USING (scorecard_id)
     WHERE started_at IS NOT NULL AND score IS NOT NULL
     ORDER BY ALL
 """
@@ -18,7 +29,8 @@ def trend_csv(tables: Connection) -> bytes:
     result, text = tables.execute(_TREND), io.StringIO()
     writer = csv.writer(text, lineterminator="\n")
     writer.writerow(column[0] for column in result.description)
-    for started_at, *names, score in result.fetchall():
+    for started_at, agent, scorecard_id, *rest in result.fetchall():
         # A spreadsheet would run such a name as a formula.
-        writer.writerow([started_at, *("'" * name.startswith(_FORMULA_STARTS) + name for name in names), score])
+        names = ("'" * name.startswith(_FORMULA_STARTS) + name for name in (agent, scorecard_id))
+        writer.writerow([started_at, *names, *rest])
     return text.getvalue().encode()
