@@ -38,7 +38,7 @@ function columnsFor(level) {
       value: (run) => (run.is_human ? "A person" : run.agent),
       cell: (run) => (run.is_human ? element("span", { className: "whole" }, "A person") : agentLink(run.agent)),
     },
-    score: decimal("Run's score", (run) => run.score),
+    score: decimal(level ? "Run's score" : "Score", (run) => run.score),
     viewer: { name: "Viewer", cell: (run) => watchLink(run, level) },
     result: {
       name: level ? `Level ${level}` : "Result",
@@ -57,7 +57,7 @@ function columnsFor(level) {
 
 function watchLink(run, level) {
   if (!run.is_recorded)
-    return element("span", { className: "badge warning", title: "There is no recording of this run" }, "card only");
+    return element("span", { className: "badge warning", title: "There is no recording of this run" }, "unrecorded");
   const link = viewable.has(run.id)
     ? element("a", { className: "watch", href: `${root}runs/${run.id}.html${level ? `#level=${level}` : ""}` }, "Watch")
     : element("button", { className: "plain", onclick: () => explainAbsence(run.id) }, "Get the command");

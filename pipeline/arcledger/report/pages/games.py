@@ -55,7 +55,8 @@ _TOP_RUNS = f"""
     FROM runs
     WHERE NOT is_human AND {_HAS_COUNTS}
     QUALIFY row_number() OVER (
-        PARTITION BY game_id, agent ORDER BY score DESC NULLS LAST, levels_completed DESC, source, path, run
+        PARTITION BY game_id, agent
+        ORDER BY is_best DESC, score DESC NULLS LAST, levels_completed DESC, source, path, run
     ) = 1
     ORDER BY score DESC NULLS LAST, agent
 """
