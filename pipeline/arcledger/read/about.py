@@ -30,7 +30,7 @@ def read_about(document: dict[str, Any], secrets: set[str], *, is_config: bool =
     tags = document.get("tags")
     config = document if is_config else {key: document[key] for key in _CONFIG_KEYS if document.get(key) is not None}
     return About(
-        text("agent", "agent_name"),
+        text("agent", "agent_name", "solver_label"),
         text("config", "model"),
         tuple(scrubbed(tag, secrets) for tag in tags if isinstance(tag, str)) if isinstance(tags, list) else (),
         text("source_url"),

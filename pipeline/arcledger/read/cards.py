@@ -118,6 +118,7 @@ def read_scorecard(text: bytes) -> list[CardRun]:
 class _Benchmark(msgspec.Struct):
     game_runs: list[_DuckRun]
     start_time: Any = None
+    solver_label: Any = None
 
 
 def _without_histories(text: bytes) -> Any:

@@ -11,12 +11,13 @@ UUID = "[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"
 # Eight digits that read as a date are not taken for a version.
 _PUBLIC_GAME_ID = "[a-z0-9]{4}-(?!2[0-9][0-9]{2}[01][0-9][0-3][0-9])(?:[0-9a-f]{12}|[0-9a-f]{8})"
 _COPY_MARK = r"(?: ?\(\d+\)| \d+|[ _-]+[Cc]opy.*)*"  # What browsers and file managers add.
+_REMARK = rf"(?:[^.]*(?: |[_-](?={_PUBLIC_GAME_ID}[_.])))?"  # As in "Copy of " or "run3_". No game id has a space.
 _PATTERNS: tuple[tuple[Style, re.Pattern[str]], ...] = (
-    ("server", re.compile(rf"(?:(?P<game_id>[^.]+)\.)?{UUID}(?:\.recording)?{_COPY_MARK}")),
-    ("agent", re.compile(rf"(?P<game_id>[^.]+)\.(?P<agent>.+)\.{UUID}(?![0-9a-f]).*")),
-    ("toolkit", re.compile(rf"(?P<game_id>.+)-{UUID}{_COPY_MARK}")),
-    ("duck", re.compile(r"(?P<game_id>.+)_p(?P<duck_pass>\d{1,9})(?![0-9a-z]).*")),
-    ("other", re.compile(rf"(?P<game_id>{_PUBLIC_GAME_ID})(?![0-9a-z]).*")),
+    ("server", re.compile(rf"{_REMARK}(?:(?P<game_id>[^.]+)\.)?{UUID}(?:\.recording)?{_COPY_MARK}")),
+    ("agent", re.compile(rf"{_REMARK}(?P<game_id>[^.]+)\.(?P<agent>.+)\.{UUID}(?![0-9a-f]).*")),
+    ("toolkit", re.compile(rf"{_REMARK}(?P<game_id>.+)-{UUID}{_COPY_MARK}")),
+    ("duck", re.compile(rf"{_REMARK}(?P<game_id>.+)_p(?P<duck_pass>\d{{1,9}})(?![0-9a-z]).*")),
+    ("other", re.compile(rf"{_REMARK}(?P<game_id>{_PUBLIC_GAME_ID})(?![0-9a-z]).*")),
 )
 
 
@@ -32,7 +33,7 @@ def stem_of(path: str) -> str:
 
 
 def read_name(path: str) -> Name:
-    stem = stem_of(path).removeprefix("Copy of ")
+    stem = stem_of(path)
     for style, pattern in _PATTERNS:
         if match := pattern.fullmatch(stem):
             return Name(style, **match.groupdict())

@@ -8,7 +8,7 @@ from arcledger.read import limits
 
 _PRIVATE_KEY = re.compile(
     r"api[-_]?key|access[-_]?key|secret|passw|credential|authorization|cookie|(^|[-_])(key|token|user|login|owner)$"
-    r"|user[-_]?(name|id)|e-?mail|account|author$",
+    r"|(?-i:[a-z](Key|Token|User))$|user[-_]?(name|id)|e-?mail|account|author$",
     re.IGNORECASE,
 )
 _PRIVATE_TEXT = re.compile(
@@ -19,6 +19,8 @@ _PRIVATE_TEXT = re.compile(
     """,
     re.VERBOSE,
 )
+# A setting within a text, as in a command line: `--api-key VALUE` or `HF_TOKEN=VALUE`.
+_SETTING = re.compile(r"(?<![\w?&-])(--[\w-]++(?= [^-])|[\w-]++(?==))([ =])[^\s&]+")
 _SHORTEST_ECHO = 8  # A shorter name is blanked only where it stands alone, since it may be part of an ordinary word.
 
 
@@ -52,4 +54,5 @@ def _scrub(value: Any, secrets: set[str], depth: int) -> Any:
     for secret in sorted(secrets, key=len, reverse=True):
         if value == secret or len(secret) >= _SHORTEST_ECHO:
             value = value.replace(secret, "…")
+    value = _SETTING.sub(lambda found: f"{found[1]}{found[2]}…" if _PRIVATE_KEY.search(found[1]) else found[0], value)
     return _PRIVATE_TEXT.sub("…", value)

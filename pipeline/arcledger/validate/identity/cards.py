@@ -24,10 +24,9 @@ class Claim:
 
 def choose_claims(files: list[File]) -> dict[str, list[Claim]]:
     """For each play, the runs on its fullest card, which is the latest. A card file says more than a card line."""
-    # A card beside a stale copy of a Duck log is of the same play as the log that is counted.
-    moved = {
-        repr(slot_of_log(f)): repr(slot_of_log(f.copy_of)) for f in files if f.copy_of and is_log(f) and f.has_duck_card
-    }
+    # A card beside a copy of a Duck log is of the same play as the log that is counted.
+    beside = [file.duck_card for file in files if file.duck_card]
+    moved = {repr(card.slot): repr(slot_of_log(card.log)) for card in beside if card.slot != slot_of_log(card.log)}
     for file in (file for file in files if is_log(file) and file.is_used):
         moved.pop(repr(slot_of_log(file)), None)
     cards: dict[str, dict[object, list[Claim]]] = defaultdict(lambda: defaultdict(list))

@@ -94,8 +94,9 @@ def _place_by_folder(files: list[File], claims: list[Claim], folder_ids: dict[Fo
     played = [file for file in files if file.writer and not (file.copy_of or file.part_of)]
     _adopt_agents(played)
     agents, passes, cards = defaultdict(set), defaultdict(set), defaultdict(set)
+    players = _players(played)
     for file in played:
-        agents[file.folder].add(file.label.agent)
+        agents[file.folder].add(players[file])
         passes[file.folder].add(file.duck_pass)
     for claim in claims:
         if claim.run.duck_pass is not None:
@@ -105,7 +106,7 @@ def _place_by_folder(files: list[File], claims: list[Claim], folder_ids: dict[Fo
 
     def scorecard_of(file: File, duck_pass: int | None) -> str:
         has_passes = len(passes[file.folder] - {None}) > 1 and duck_pass is not None
-        agent = file.label.agent if len(agents[file.folder]) > 1 and duck_pass is None else None
+        agent = players.get(file, file.label.agent) if len(agents[file.folder]) > 1 and duck_pass is None else None
         how = file.contents.derived.how if file.contents.derived else None
         return _joined(folder_ids[file.folder], agent, f"p{duck_pass}" if has_passes else None, how)
 
@@ -115,11 +116,21 @@ def _place_by_folder(files: list[File], claims: list[Claim], folder_ids: dict[Fo
             (file.scorecard_id,) = cards[file.folder]
         else:
             file.scorecard_id = scorecard_of(file, file.duck_pass)
-            file.is_placed_by_folder = not file.folder.is_scorecard_id and file.duck_pass is None
+            file.is_placed_by_folder = not (file.folder.is_scorecard_id or file.duck_card)
     for claim in claims:
         if claim.run.duck_pass is not None:
             claim.scorecard_id = scorecard_of(claim.file, claim.run.duck_pass)
     _warn_of_namesakes(played, folder_ids)
+
+
+def _players(files: list[File]) -> dict[File, str]:
+    """A name that the user gives joins a folder's agents, unless they played the same game."""
+    named = defaultdict(set)
+    for file in files:
+        if file.named_agent:
+            named[file.folder, file.game_id].add(file.named_agent)
+    contested = {folder for (folder, _), agents in named.items() if len(agents) > 1}
+    return {file: (file.folder in contested and file.named_agent) or file.label.agent for file in files}
 
 
 def _adopt_agents(files: list[File]) -> None:

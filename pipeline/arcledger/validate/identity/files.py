@@ -12,6 +12,7 @@ import polars as pl
 
 from arcledger.project.params import API_SOURCE, Source
 from arcledger.read.about import About
+from arcledger.read.cards import CardRun
 from arcledger.read.inputs import Input
 from arcledger.read.names import UUID, read_name, resolve_game_id
 from arcledger.read.writers import recognise
@@ -51,6 +52,18 @@ class Folder(NamedTuple):
         return bool(_IS_UUID(self.name))
 
 
+type Slot = tuple[str, str | None, int | None]  # An evaluation of Duck's, a game id and a pass.
+
+
+@dataclass(slots=True)
+class DuckCard:
+    """What the cards beside a Duck log say of its play."""
+
+    slot: Slot
+    run: CardRun
+    log: "File"  # The one that is counted for that play, wherever it lies.
+
+
 @dataclass(eq=False, slots=True)
 class File:
     item: Input
@@ -63,7 +76,8 @@ class File:
     label: Label
     is_human: bool
     duck_pass: int | None
-    has_duck_card: bool = False
+    named_agent: str | None  # As its name has it, whatever the user calls it.
+    duck_card: DuckCard | None = None
     part_of: "File | None" = None
     later_parts: "Sequence[File]" = ()
     copy_of: "File | None" = None
@@ -117,7 +131,8 @@ def _named(item: Input, found: Contents, source: Source, *, is_alone: bool) -> F
     writer = recognise(found.traits, name) if found.steps else None
     is_human = source.human and not found.derived
     duck_pass = int(name.duck_pass) if name.duck_pass and not any(play.guid for play in found.plays) else None
-    return File(item, found, list(found.problems), writer, game_id, named_game_id, folder, label, is_human, duck_pass)
+    problems = list(found.problems)
+    return File(item, found, problems, writer, game_id, named_game_id, folder, label, is_human, duck_pass, name.agent)
 
 
 def _first_folder(folders: list[str], item: Input) -> str:

@@ -5,10 +5,8 @@ from itertools import chain, count
 
 from arcledger.read.cards import CardRun
 from arcledger.read.writers import duck
-from arcledger.validate.identity.files import File, Folder
+from arcledger.validate.identity.files import DuckCard, File, Folder, Slot
 from arcledger_schemas.codes import FindingCode
-
-type _Slot = tuple[str, str | None, int | None]  # An evaluation, a game id and a pass.
 
 _LOG_FOLDER = "/artifacts"
 
@@ -22,25 +20,27 @@ def evaluation_of(folder: Folder) -> str:
     return folder.path.removesuffix(_LOG_FOLDER)
 
 
-def slot_of_log(file: File) -> _Slot:
+def slot_of_log(file: File) -> Slot:
     return evaluation_of(file.folder), file.game_id, file.duck_pass
 
 
-def slot_of_run(file: File, run: CardRun) -> _Slot:
+def slot_of_run(file: File, run: CardRun) -> Slot:
     return evaluation_of(file.folder), run.game_id, run.duck_pass
 
 
 def match_logs_to_cards(files: list[File]) -> None:
     """A log that its name ties to no card takes its pass from a spare card with the same counts."""
     runs = [(file, run) for file in files if file.is_sound for run in file.contents.cards if run.duck_pass is not None]
-    logs, slots = list(filter(is_log, files)), {slot_of_run(*pair) for pair in runs}
+    runs.sort(key=lambda pair: (pair[1].score is not None, pair[1].events or 0))  # So the latest of a slot is kept.
+    logs, by_slot = list(filter(is_log, files)), {slot_of_run(file, run): run for file, run in runs}
     for log in logs:
-        log.has_duck_card = slot_of_log(log) in slots
+        if (slot := slot_of_log(log)) in by_slot:
+            log.duck_card = DuckCard(slot, by_slot[slot], log)
     taken = {slot_of_log(log) for log in logs}
     spare = defaultdict(list)
     for file, run in runs:
         spare[run.actions, run.levels_completed].append((file, run))
-    for log in (log for log in logs if not log.has_duck_card):
+    for log in (log for log in logs if not log.duck_card):
         for file, run in spare[log.contents.plays[0].actions, log.contents.most_levels]:
             slot = slot_of_run(file, run)
             is_near = slot[0] == evaluation_of(log.folder)
@@ -48,7 +48,7 @@ def match_logs_to_cards(files: list[File]) -> None:
             fits_name = log.game_id in {None, run.game_id} and log.duck_pass in {None, run.duck_pass}
             if slot not in taken and fits_name and (is_sure or (is_near and log.game_id)):
                 log.folder = log.folder if is_near else file.folder
-                log.game_id, log.duck_pass, log.has_duck_card = run.game_id, run.duck_pass, True
+                log.game_id, log.duck_pass, log.duck_card = run.game_id, run.duck_pass, DuckCard(slot, run, log)
                 taken.add(slot)
                 break
 

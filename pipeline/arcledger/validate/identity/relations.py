@@ -12,7 +12,7 @@ from arcledger_schemas.domain import RESET
 # Compared where both sides have them. Writers differ in what they keep.
 _COMPARED = ("action", "x", "y", "state", "levels_completed", "frame_hash")
 STEP_COLUMNS = ("recording_hash", "guid", "line", "timestamp", "is_ignored", *_COMPARED)
-_TELLING_STEPS = 20  # So many equal actions are no chance.
+TELLING_STEPS = 20  # So many equal actions are no chance.
 
 
 class Relation(Enum):
@@ -50,6 +50,12 @@ def start_alike(a: pl.DataFrame, b: pl.DataFrame) -> bool:
     return False
 
 
+def think_alike(a: pl.DataFrame, b: pl.DataFrame) -> bool:
+    """A thought can be written after its actions, so a file that is cut short may have less of it."""
+    pairs = zip(a["thought"].fill_null(""), b["thought"].fill_null(""), strict=False)
+    return all(ours.startswith(theirs) or theirs.startswith(ours) for ours, theirs in pairs)
+
+
 def _agree(a: pl.DataFrame, b: pl.DataFrame) -> bool:
     return not any((a[name] != b[name]).any() for name in _COMPARED)
 
@@ -62,7 +68,7 @@ def _ends_before(earlier: Play, later: Play) -> bool:
 
 def _is_telling(later: Play, rows: pl.DataFrame) -> bool:
     """A client's and a server's clocks can disagree, but a later part can also begin with the same few actions."""
-    has_many = rows["action"].n_unique() > 1 and len(rows) >= _TELLING_STEPS
+    has_many = rows["action"].n_unique() > 1 and len(rows) >= TELLING_STEPS
     return has_many or later.opens_a_run
 
 

@@ -1,14 +1,16 @@
 """Which files hold the same play: as parts of it, as copies, or in conflict."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 import polars as pl
 
 from arcledger.validate.contents import Play
-from arcledger.validate.identity.files import File
-from arcledger.validate.identity.relations import STEP_COLUMNS, Relation, Steps, relate, start_alike
+from arcledger.validate.identity.files import File, Folder
+from arcledger.validate.identity.homes import bequeath, rank_folders
+from arcledger.validate.identity.relations import STEP_COLUMNS, Relation, Steps, relate, start_alike, think_alike
+from arcledger.validate.identity.starts import are_told_apart, find_starts
 from arcledger.validate.shards import Shards
 from arcledger_schemas.codes import FindingCode
 
@@ -23,8 +25,13 @@ class _Piece(NamedTuple):
 def find_parts(files: list[File], shards: Shards) -> list[list[File]]:
     """Each list of files that continue one another, in order. A later part has errors until it is joined."""
     readable = [file for file in files if file.contents.is_whole and file.writer]
+    # Only a session that is in several different files can be split.
+    spread = {piece.file.contents.sha256 for group in _by_guid(_originals(readable).values()) for piece in group}
+    readable = [file for file in readable if file.contents.sha256 in spread]
     chains: dict[File, list[File]] = {}
-    for piece, fuller, relation in _related(_by_guid(_originals(_ranked(readable)).values()), shards):
+    for piece, fuller, relation in _related(
+        _by_guid(_originals(_ranked(readable, rank_folders(readable))).values()), shards
+    ):
         if relation is Relation.CONTINUES and piece.file.is_human == fuller.file.is_human:
             chain = list({*chains.get(piece.file, [piece.file]), *chains.get(fuller.file, [fuller.file])})
             chains |= dict.fromkeys(chain, sorted(chain, key=_start))
@@ -33,12 +40,14 @@ def find_parts(files: list[File], shards: Shards) -> list[list[File]]:
 
 def mark_copies(files: list[File], shards: Shards) -> None:
     """Of several sound files that hold one play, the fullest is counted."""
-    ranked = _ranked([file for file in files if file.is_sound and not file.part_of and file.item.kind != "config"])
+    sound = [file for file in files if file.is_sound and not file.part_of and file.item.kind != "config"]
+    places = rank_folders(sound)
+    ranked = _ranked(sound, places)
     originals = _originals(ranked)
     covers: dict[File, list[_Piece]] = defaultdict(list)
     for piece, fuller, relation in (
         *_related(_by_guid(originals.values()), shards),
-        *_starts(originals.values(), shards),
+        *_starts(list(originals.values()), shards),
     ):
         if relation is Relation.COPY:
             piece.file.repeated_guids.add(piece.play.guid)
@@ -57,40 +66,24 @@ def mark_copies(files: list[File], shards: Shards) -> None:
             file.copy_of = original.copy_of or original
         if file.copy_of:
             file.warn(FindingCode.DUPLICATE, f"the file repeats {file.copy_of.item.path}, expected it once")
-            _bequeath(file, file.copy_of)
-
-
-def _bequeath(copy: File, counted: File) -> None:
-    """A copy's name and folder may say what those of the counted file do not."""
-    counted.label = max(counted.label, copy.label, key=lambda label: label.evidence)
-    counted.game_id = counted.game_id or copy.game_id
-    if copy.folder.is_scorecard_id and not counted.folder.is_scorecard_id:
-        counted.folder = copy.folder
-    if counted.duck_pass is None and copy.duck_pass is not None:
-        counted.duck_pass, counted.folder = copy.duck_pass, copy.folder
+    # Judged for all first, because a bequest changes what a file's name says.
+    heirs = [(file, file.copy_of) for file in ranked if file.copy_of and not are_told_apart(file, file.copy_of)]
+    for copy, counted in heirs:
+        bequeath(copy, counted, places)
 
 
 def _start(file: File) -> tuple[int, str]:
     return min(play.started_at or 0 for play in file.contents.plays), file.item.path
 
 
-def _ranked(files: list[File]) -> list[File]:
+def _ranked(files: list[File], places: dict[Folder, int]) -> list[File]:
     """The fullest first, and of equals the one that is best placed."""
-    neighbours = Counter(file.folder for file in files)
 
     def rank(file: File) -> tuple[object, ...]:
         found, item = file.contents, file.item
         fullness = found.traits.has_lost_actions, -sum(play.actions for play in found.plays), not found.has_frames
-        place = not file.has_duck_card, not file.folder.is_scorecard_id, -neighbours[file.folder], -file.label.evidence
-        return (
-            not file.is_human,
-            *fullness,
-            -found.lines * (not found.game_id),
-            *place,
-            item.source,
-            len(item.path),
-            item.path,
-        )
+        place = places[file.folder], not file.duck_card, -file.label.evidence, len(item.path), item.source, item.path
+        return not file.is_human, *fullness, -found.lines * (not found.game_id), *place
 
     return sorted(files, key=rank)
 
@@ -127,32 +120,21 @@ def _related(groups: list[list[_Piece]], shards: Shards) -> Iterator[tuple[_Piec
             yield from ((piece, *pair) for pair in copied[:1] or relations)
 
 
-def _starts(ranked: Iterable[File], shards: Shards) -> Iterator[tuple[_Piece, _Piece, Relation]]:
-    """Without a guid, a file is a copy if it is the start of another, and their names do not tell them apart."""
-    by_opening: dict[int, list[_Piece]] = defaultdict(list)
-    groups = []
-    for file in ranked:
-        for play in (play for play in file.contents.plays if play.openings):
-            if fuller := [other for other in by_opening[play.openings[-1]] if _may_be_one(file, other.file)]:
-                groups.append([_Piece(file, play), *fuller])
-            for opening in play.openings:
-                by_opening[opening].append(_Piece(file, play))
+def _starts(ranked: list[File], shards: Shards) -> Iterator[tuple[_Piece, _Piece, Relation]]:
+    """Without a guid, a file is a copy if it is the start of another, in its steps and in its thoughts."""
+    groups = [[_Piece(file, file.contents.plays[0]) for file in group] for group in find_starts(ranked)]
     copies = set()
-    for (piece, *fuller), (own, *theirs) in _with_steps(groups, shards):
+    for (piece, *fuller), (own, *theirs) in _with_steps(groups, shards, "thought"):
         for other, steps in zip(fuller, theirs, strict=True):
-            if other.file not in copies and start_alike(steps.rows, own.rows):
+            if other.file not in copies and start_alike(steps.rows, own.rows) and think_alike(steps.rows, own.rows):
                 copies.add(piece.file)
                 yield piece, other, Relation.COPY
                 break
 
 
-def _may_be_one(a: File, b: File) -> bool:
-    pairs = (a.game_id, b.game_id), (a.duck_pass, b.duck_pass)
-    is_one_kind = a.contents.traits.has_outcomes == b.contents.traits.has_outcomes
-    return is_one_kind and all(ours == theirs or None in (ours, theirs) for ours, theirs in pairs)
-
-
-def _with_steps(groups: list[list[_Piece]], shards: Shards) -> Iterator[tuple[list[_Piece], list[Steps]]]:
+def _with_steps(
+    groups: list[list[_Piece]], shards: Shards, *columns: str
+) -> Iterator[tuple[list[_Piece], list[Steps]]]:
     """Loads the steps of a few groups at a time. Only files that may be copies get this far."""
     waiting: list[list[_Piece]] = []
     sizes: dict[str, int] = {}
@@ -160,7 +142,7 @@ def _with_steps(groups: list[list[_Piece]], shards: Shards) -> Iterator[tuple[li
         waiting.append(group)
         sizes |= {str(piece.file.contents.sha256): piece.file.contents.steps for piece in group}
         if group is groups[-1] or sum(sizes.values()) >= _STEPS_AT_ONCE:
-            rows: dict[tuple[object, ...], pl.DataFrame] = shards.lines(sizes, STEP_COLUMNS).partition_by(
+            rows: dict[tuple[object, ...], pl.DataFrame] = shards.lines(sizes, STEP_COLUMNS + columns).partition_by(
                 "recording_hash", "guid", as_dict=True
             )
             for each in waiting:
