@@ -90,6 +90,8 @@ def test_a_kill_at_any_moment_changes_nothing(tmp_path, new_project, half):
         with started(project, "dvc", "repro") as process:
             next(line for line in process.stdout if line.startswith(f"> arcledger stage {STAGES[stage]}"))
             time.sleep(chance.uniform(0.3, 1) * durations[stage])
+        if not (lock := project.root / ".dvc/tmp/rwlock").stat().st_size:
+            lock.unlink()  # DVC was killed while it wrote this. The manual says to delete it.
         project.repro()
         assert built(project) == built(calm)
         assert project.rows("FROM scorecard_scores") == calm.rows("FROM scorecard_scores")
@@ -152,6 +154,8 @@ def test_no_prefect_server_is_left_behind(new_project, number, target):
                 "dvc": lambda: process.send_signal(number),
             }[target]()
             wait_for(lambda: is_gone(server), 60)
+            if target == "group":
+                process.wait(60)  # After Ctrl-C, DVC still has its locks to release.
     if target == "group":
         assert "Pulled" in project.repro("pull", status=255)  # The URL is gone by now, which fails the stage.
 
