@@ -78,6 +78,14 @@ def test_the_split_of_one_run_by_hand(tmp_path):
     assert (score["points"], unreached["points"], stalled["points"], score["budget"]) == (0, 90, 10, 1.5)
 
 
+def test_a_level_that_blocks_a_game_comes_before_a_slow_one(tmp_path):
+    record(tmp_path / "mine", [*winning(3), *[UP] * 40, *winning(start=3)], frames=False)
+    record(tmp_path / "mine", [UP], frames=False)
+    *_, blocking, slow = cli_rows("explain", tmp_path / "mine", "--environments", GAMES)
+    assert (blocking["level"], slow["level"]) == (1, 4)
+    assert blocking["points"] < slow["points"]
+
+
 ADVICE = {
     "Allow more time": ([RIGHT, RIGHT], 3),
     "change nothing, mostly ACTION1": ([RIGHT, *[UP] * 9], 3),

@@ -20,7 +20,7 @@ _LOSSES = {
     "stalled": "on the level where each run stalled",
     "slow": "to slowness on completed levels",
 }
-_LEGEND = "The most can be won on these levels. 'behind' is the points on the later levels that a stall cut off."
+_LEGEND = "The most can be won here: 'points' on the level itself, and 'behind' on the later levels that it blocks."
 
 
 @options.reads()

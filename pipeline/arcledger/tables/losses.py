@@ -91,7 +91,7 @@ _COSTLIEST_LEVELS = f"""
     FROM levels
     LEFT JOIN people USING (game_id, level)
     LEFT JOIN runs ON runs.recording_hash = worst.recording_hash AND runs.run = worst.run
-    ORDER BY levels.points DESC, levels.game_id, levels.level
+    ORDER BY levels.points + levels.points_behind DESC, levels.points DESC, levels.game_id, levels.level
     LIMIT $2
 """
 
@@ -121,5 +121,5 @@ def plays_by_loss(tables: Connection, scorecard_ids: Sequence[str]) -> dict[str,
 
 
 def costliest_levels(tables: Connection, scorecard_ids: Sequence[str], limit: int = 10) -> list[Row]:
-    """The levels that were reached and lost the most points, each with the play of it that wasted the most."""
+    """The reached levels that lost the most points, on them and behind them, each with its most wasteful play."""
     return fetch(tables, _COSTLIEST_LEVELS, list(scorecard_ids), limit)
