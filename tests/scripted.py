@@ -122,7 +122,7 @@ class Result:
     def __init__(self, *paths, games, **options):
         with origin_of_paths(Request(paths, [games], **options)) as origin, ledger_of(origin) as ledger:
             self.scorecards, self.findings = ledger.rows("scorecard_scores"), ledger.rows("findings")
-            self.runs = ledger.rows("runs")
+            self.runs, self.used_files = ledger.rows("runs"), ledger.validated.files.filter("is_used")
 
     @property
     def scores(self):

@@ -16,7 +16,8 @@ from scripted import Play, Result, card_of, new_id, write_games, write_json
 from writers import WRITERS
 
 SEEDS = range(int(os.environ.get("HANDLING_SEEDS", "6")))
-TEAMS = [(writer, has_cards) for writer in WRITERS if writer != "actions-only" for has_cards in (False, True)]
+TEAMS = [(writer, has_cards) for writer in WRITERS for has_cards in (False, True)]
+TEAMS.remove(("actions-only", True))
 PACKERS = {".gz": gzip.compress, ".bz2": bz2.compress, ".xz": lzma.compress}
 COPY_MARKS = [" (1)", " copy", " - Copy", " 2"]
 
@@ -114,6 +115,17 @@ class Team:
         stem = self.chance.choice([file.stem + self.chance.choice(COPY_MARKS), file.stem.removesuffix("_events")])
         return (target := self.free(file.with_stem(stem))) and self.follow(file, file.rename(target))
 
+    def split(self, file):
+        """Only a guid can join the parts again."""
+        lines = file.read_bytes().splitlines(keepends=True)
+        if len(lines) < 4 or b'"guid"' not in lines[0] or file in self.displaced:
+            return None
+        if target := self.free(file.with_stem(f"{file.stem} 2")):
+            middle = self.chance.randint(2, len(lines) - 2)
+            file.write_bytes(b"".join(lines[:middle]))
+            target.write_bytes(b"".join(lines[middle:]))
+        return target
+
     def rename(self, file):
         stem = self.chance.choice([new_id()[:5], re.sub(r"[._].*", "", file.name), f"best {file.stem}"])
         return self.displace(file, self.free(file.with_stem(stem)))
@@ -145,12 +157,15 @@ HARMLESS = [
     Team.compress,
     Team.archive_folder,
     Team.mark_name,
+    Team.split,
 ]
 LOSSY = [Team.rename, Team.move, Team.move, Team.cut]
 
 
 def totals_of(team, result):
     """Each scorecard with a score, by agent. A team's games are its own."""
+    if team.root.name.startswith("actions-only"):  # It has no scores, but its plays can be counted twice.
+        return sorted(result.used_files.filter(source=team.root.name, is_card=False)["steps"])
     ids = {run["scorecard_id"] for run in result.runs if run["source"] == team.root.name}
     cards = [card for card in result.scorecards if card["scorecard_id"] in ids and card["score"] is not None]
     return sorted((card["agent"], round(card["score"], 9), card["games"], card["unrecorded_runs"]) for card in cards)
@@ -166,12 +181,12 @@ def test_a_total_stays_the_same_or_a_finding_names_the_file(tmp_path, seed):
         team.play(*kind, game_ids)
         teams[team.root] = team, ways
     before = Result(*teams, games=games)
-    assert before.codes == []
+    assert set(before.codes) == {"needs-replay"}
 
     for team, ways in teams.values():
         team.handle(ways)
     after = Result(*teams, games=games)
-    named = {Path(finding["path"]) for finding in after.findings}
+    named = {Path(finding["path"]) for finding in after.findings if finding["code"] != "needs-replay"}
     silent = [
         "\n".join(map(str, [team.root, totals_of(team, before), totals_of(team, after), *team.story]))
         for team, _ in teams.values()
