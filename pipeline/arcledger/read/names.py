@@ -29,7 +29,7 @@ class Name(NamedTuple):
 
 
 def stem_of(path: str) -> str:
-    return re.sub(r"\.(jsonl?|ndjson)$", "", COMPRESSED.sub("", path.rpartition("/")[2]), flags=re.IGNORECASE)
+    return re.sub(r"\.(jsonl?|ndjson)(\.txt)?$", "", COMPRESSED.sub("", path.rpartition("/")[2]), flags=re.IGNORECASE)
 
 
 def read_name(path: str) -> Name:

@@ -2,5 +2,7 @@
 
 import re
 
-COMPRESSED = re.compile(r"\.(gz|zstd?|bz2|xz)$", re.IGNORECASE)
-ARCHIVE = re.compile(r"\.(zip|tgz|tar(\.(gz|zstd?|bz2|xz))?)$", re.IGNORECASE)
+# Browsers and file managers mark a copy before its last ending, as in `play.jsonl (1).gz`.
+_PACKED = r"(?: \(\d+\)| \d+| (?:- )?copy){0,3}\.(?:gz|zstd?|bz2|xz)"
+COMPRESSED = re.compile(rf"{_PACKED}$", re.IGNORECASE)
+ARCHIVE = re.compile(rf"\.(zip|tgz|tar({_PACKED})?)$", re.IGNORECASE)

@@ -129,7 +129,10 @@ def _kind_by_name(path: str, wanted: Wanted) -> Kind | Literal["json"] | None:
     name = COMPRESSED.sub("", path.rpartition("/")[2].lower())
     if wanted == "environments":
         return "metadata" if name == "metadata.json" else "game-source" if name.endswith(".py") else None
-    return "recording" if name.endswith((".jsonl", ".ndjson")) else "json" if name.endswith(".json") else None
+    if name.endswith((".jsonl", ".ndjson")):
+        return "recording"
+    # Browsers and editors add `.txt` to an ending that they do not know.
+    return "json" if name.endswith((".json", ".json.txt", ".jsonl.txt")) else None
 
 
 def _kind_by_content(item: Input, opener: Opener) -> Kind | None:

@@ -91,7 +91,7 @@ class Team:
 
     def compress(self, file):
         suffix = self.chance.choice(list(PACKERS))
-        target = file.with_name(file.name + suffix)
+        target = file.with_name(file.name + self.chance.choice(["", "", *COPY_MARKS]) + suffix)
         target.write_bytes(PACKERS[suffix](file.read_bytes()))
         file.unlink()
         return self.follow(file, target)
