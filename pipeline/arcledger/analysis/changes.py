@@ -8,13 +8,16 @@ from arcledger.tables.database import Row, fetch, open_database, parquet
 
 COLUMNS = ("change", "subject", "agent", "game_id", "old", "new", "cause", "old_score", "new_score")
 COMPARED = ("games", "baselines", "recordings", "runs", "game_scores", "scorecard_scores")
+# Tables that an earlier release built lack these columns.
+_NEWER_COLUMNS = "UNION ALL BY NAME SELECT NULL::DOUBLE AS budget, NULL::INTEGER AS unrecorded_runs WHERE false"
 
 
 def find_changes(old: Path, new: Path, scratch: Path) -> list[Row]:
     with open_database(scratch / "changes-spill") as connection:
         for side, folder in {"old": old, "new": new}.items():
             for table in COMPARED:
-                connection.execute(f"CREATE VIEW {side}_{table} AS FROM {parquet([folder / f'{table}.parquet'])}")
+                rows = f"FROM {parquet([folder / f'{table}.parquet'])} {_NEWER_COLUMNS * table.endswith('_scores')}"
+                connection.execute(f"CREATE VIEW {side}_{table} AS {rows}")
         return fetch(connection, Path(__file__).with_suffix(".sql").read_text("utf-8"))
 
 
@@ -37,4 +40,9 @@ def describe_changes(changes: list[Row]) -> str:
     )
     sentences += [f"{count_of(number, noun)} {verb}." for number, noun, verb in counted if number]
     scores = f"{count_of(kinds['game score'], 'game score')} and {count_of(kinds['scorecard score'], 'total')} moved."
-    return " ".join([*sentences, scores if kinds["game score"] else "No score moved."])
+    sentences.append(scores if kinds["game score"] else "No score moved.")
+    if unrecorded := sum(row["unrecorded_runs"] or 0 for row in changes):
+        sentences.append(f"The new totals take {count_of(unrecorded, 'run')} from cards alone.")
+    if budget := next((row["budget"] for row in changes if row["budget"]), None):
+        sentences.append(f"The new scores are under a budget of {budget:g} times the baseline.")
+    return " ".join(sentences)

@@ -91,9 +91,11 @@ game_moves AS (
         coalesce(new.agent, old.agent) AS agent,
         old.score AS old_score,
         new.score AS new_score,
+        new.budget,
         list_filter([
             CASE WHEN old.rules IS NULL THEN 'added' WHEN new.rules IS NULL THEN 'removed' END,
             CASE WHEN old.rules <> new.rules THEN 'rules' END,
+            CASE WHEN old.rules || new.rules IS NOT NULL AND old.budget IS DISTINCT FROM new.budget THEN 'budget' END,
             CASE WHEN old.rules || new.rules IS NOT NULL AND old.baseline_hash IS DISTINCT FROM new.baseline_hash
                 THEN 'baseline' END,
             CASE WHEN old_runs <> new_runs THEN 'recordings' END
@@ -114,6 +116,7 @@ scores AS (
         coalesce(new.agent, old.agent) AS agent,
         old.score AS old_score,
         new.score AS new_score,
+        new.unrecorded_runs,
         causes
     FROM new_scorecard_scores AS new
     FULL JOIN old_scorecard_scores AS old USING (scorecard_id)
@@ -122,7 +125,7 @@ scores AS (
     WHERE old.score IS DISTINCT FROM new.score
 )
 
-SELECT change, subject, agent, game_id, old, new, cause, old_score, new_score
+SELECT change, subject, agent, game_id, old, new, cause, old_score, new_score, budget, unrecorded_runs
 FROM (
     FROM versions
     UNION ALL BY NAME FROM arrivals

@@ -28,7 +28,7 @@ _SCORE_TABLES: dict[By, tuple[str, str]] = {
         "scorecard_scores",
         "scorecard_id agent games score competition_score unscored_recordings unrecorded_runs",
     ),
-    "tag": ("tag_scores", "scorecard_id tag games score"),
+    "tag": ("tag_scores", "scorecard_id tag games score unrecorded_runs"),
     "agent": (
         "agent_scores",
         "agent scorecards games game_set mean_score stddev_score best_of_n_score unscored_recordings unrecorded_runs",
