@@ -56,7 +56,7 @@ def test_the_demo_builds_once_and_then_rests(tmp_path):
     assert project.run("git", "status", "--porcelain", "--", ":!data/demo").stdout == ""
 
     for workers in (1, 2):
-        shutil.rmtree(tmp_path / ".arcledger/cache")
+        shutil.rmtree(tmp_path / "data/validated")
         project.set(compute={"workers": workers})
         assert "Read 8 recordings" in project.repro("--force")
         assert project.digests("tables", "validated", "report") == built
@@ -72,9 +72,9 @@ def test_only_new_recordings_are_read_and_scores_follow_their_inputs(tmp_path, n
     games = shutil.copytree(GAMES, tmp_path / "games")
     record(tmp_path / "plays", winning(1))
     project = new_project(tmp_path / "plays", environments=games)
-    assert "Packed the frames of 1 run" in project.repro()
+    assert "Packed 1 run" in project.repro()
     project.commit()
-    frames = project.digests("report/frames")
+    frames = project.digests("report/runs")
     assert project.rows("SELECT score FROM runs") == [(10,)]
 
     with edited_json(games.joinpath(*NEW.split("-"), "metadata.json")) as metadata:
@@ -83,9 +83,9 @@ def test_only_new_recordings_are_read_and_scores_follow_their_inputs(tmp_path, n
         output = project.repro()
         assert reader.execute("SELECT score FROM runs").fetchall() == [(10,)]
         assert project.rows("SELECT score FROM runs") == [(pytest.approx(10 * (6 / 7) ** 2),)]
-    for words in ("Read 0 recordings", "No frames had to be packed", "changed 1 baseline under the same hash"):
+    for words in ("Read 0 recordings", "No run had to be packed", "changed 1 baseline under the same hash"):
         assert words in output
-    assert project.digests("report/frames") == frames
+    assert project.digests("report/runs") == frames
     assert "agents.plays" in project.run("dvc", "metrics", "diff").stdout
     assert project.rows(f"SELECT count(DISTINCT baseline_hash) FROM baselines WHERE game_id = '{NEW}'") == [(2,)]
 
@@ -95,9 +95,9 @@ def test_only_new_recordings_are_read_and_scores_follow_their_inputs(tmp_path, n
 
     record(tmp_path / "plays", winning(2))
     assert "Read 1 recording; 1 more" in project.repro("validate")
-    for file in (project.root / ".arcledger/cache").rglob("*.parquet"):
-        file.write_bytes(b"damaged")
     validated = project.digests("validated")
+    for file in (project.root / "data/validated").rglob("*.parquet"):
+        file.write_bytes(b"damaged")
     assert "Read 2 recordings." in project.repro("--force", "validate")
     assert project.digests("validated") == validated
 
