@@ -19,11 +19,11 @@ from writers import as_writer
 A, B, C, D = GAME_IDS = "aa01-v1", "bb01-v1", "cc01-v1", "dd01-v1"
 BASELINE = [4, 4, 4, 4]
 _START = datetime(2026, 6, 1, 9, 0, 0, 1, UTC)
-_serials = count(1)
+_serials, _ids = count(1), Random(0)
 
 
-def new_id():
-    return str(uuid.UUID(int=Random(next(_serials)).getrandbits(128)))
+def new_id(chance=_ids):
+    return str(uuid.UUID(int=chance.getrandbits(128)))
 
 
 def write_games(folder, game_ids=GAME_IDS, baseline=BASELINE):

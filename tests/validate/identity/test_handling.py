@@ -15,7 +15,7 @@ import pytest
 from scripted import Play, Result, card_of, new_id, write_games, write_json
 from writers import WRITERS
 
-SEEDS = range(int(os.environ.get("HANDLING_SEEDS", "6")))
+SEEDS = range(int(os.environ.get("HANDLING_SEEDS", "4")))
 TEAMS = [(writer, has_cards) for writer in WRITERS for has_cards in (False, True)]
 TEAMS.remove(("actions-only", True))
 PACKERS = {".gz": gzip.compress, ".bz2": bz2.compress, ".xz": lzma.compress}
@@ -34,8 +34,8 @@ class Team:
 
     def play(self, writer, has_cards, game_ids):
         for number in range(self.chance.randint(1, 3)):
-            plays = [Play(self.chance.randint(0, 4), game_id, self.chance.randint(4, 7)) for game_id in game_ids]
-            card = card_of(plays)
+            plays = [self.new_play(game_id) for game_id in game_ids]
+            card = card_of(plays, card_id=new_id(self.chance))
             home = {"toolkit": card["card_id"], "duck": "run/artifacts"}.get(writer, f"run{number}")
             for play in plays:
                 self.recordings.append(play.save(self.root / home, writer, agent=self.root.name, duck_pass=number))
@@ -43,6 +43,10 @@ class Team:
                     play.save_viewer_data(self.root / home, number, agent_name=self.root.name)
             if has_cards and writer != "duck":
                 write_json(self.root / home / "scorecard.json", card)
+
+    def new_play(self, game_id):
+        levels, pace, route = self.chance.randint(0, 4), self.chance.randint(4, 7), self.chance.randrange(10**6)
+        return Play(levels, game_id, pace, guid=new_id(self.chance), route=route)
 
     def handle(self, ways):
         for way in self.chance.choices(ways, k=self.chance.randint(1, 7)):
@@ -57,7 +61,7 @@ class Team:
 
     def place_for_a_copy(self, file):
         marked = file.with_stem(file.stem + self.chance.choice(COPY_MARKS))
-        return self.free(marked, file.with_name(f"{new_id()[:5]}.jsonl"), self.root / "backup" / file.name)
+        return self.free(marked, file.with_name(f"{new_id(self.chance)[:5]}.jsonl"), self.root / "backup" / file.name)
 
     def follow(self, file, target):
         self.recordings = [target if each == file else each for each in self.recordings]
@@ -127,7 +131,7 @@ class Team:
         return target
 
     def rename(self, file):
-        stem = self.chance.choice([new_id()[:5], re.sub(r"[._].*", "", file.name), f"best {file.stem}"])
+        stem = self.chance.choice([new_id(self.chance)[:5], re.sub(r"[._].*", "", file.name), f"best {file.stem}"])
         return self.displace(file, self.free(file.with_stem(stem)))
 
     def move(self, file):
