@@ -30,14 +30,23 @@ def find_starts(ranked: list[File]) -> Iterator[list[File]]:
     """Each file that may be the start of fuller ones, followed by those."""
     files = [file for file in ranked if _openings(file)]
     folders: dict[Folder, dict[_Name, list[int]]] = defaultdict(dict)
+    holders: dict[tuple[_Name, int], set[Folder]] = defaultdict(set)
     for file in files:
         folders[file.folder].setdefault(_name(file), _openings(file))
+        for opening in _openings(file):
+            holders[_name(file), opening].add(file.folder)
+
+    @cache
+    def is_pick(folder: Folder) -> bool:
+        """Every play in it is found elsewhere, and no one folder has them all."""
+        others = [holders[name, openings[-1]] - {folder} for name, openings in folders[folder].items()]
+        return all(others) and not set.intersection(*others)
 
     @cache
     def are_two_evaluations(a: Folder, b: Folder) -> bool:
         shared = folders[a].keys() & folders[b].keys()
         differing = sum(any(map(int.__ne__, folders[a][name], folders[b][name])) for name in shared)
-        return 2 * differing >= len(shared) and differing > 0
+        return 2 * differing >= len(shared) and differing > 0 and not (is_pick(a) or is_pick(b))
 
     by_opening: dict[int, dict[_Name, list[int]]] = defaultdict(lambda: defaultdict(list))
     for number, file in enumerate(files):
