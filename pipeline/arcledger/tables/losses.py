@@ -1,30 +1,36 @@
 """Where the points of some scorecards went. `explain` and the report both show this.
 
 Points are those of the total, which is the mean over the scorecards of each one's mean over its games.
+A side is a named set of scorecards. One query answers for all sides, since a report has a side for each agent.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from arcledger.tables.database import Connection, Row, fetch
 
 TABLES = ("scorecard_scores", "runs", "level_scores", "level_waste", "human_efficiency", "level_solvability")
 
+type Sides = Mapping[str, Sequence[str]]
+
+_SIDES = "(SELECT DISTINCT unnest($1::TEXT[]) AS side, unnest($2::TEXT[]) AS scorecard_id)"
 # Each level of each run that gives a game's score.
-_LEVELS = """
+_LEVELS = f"""
     SELECT
+        side,
         levels.*,
         points_lost
-            / count(DISTINCT levels.game_id) OVER (PARTITION BY levels.scorecard_id)
-            / count(DISTINCT levels.scorecard_id) OVER () AS points,
+            / count(DISTINCT levels.game_id) OVER (PARTITION BY side, levels.scorecard_id)
+            / count(DISTINCT levels.scorecard_id) OVER (PARTITION BY side) AS points,
         waste.actions AS recorded_actions,
         no_effect_actions,
         revisit_actions,
         abandoned_actions,
         first_line
     FROM level_scores AS levels
+    JOIN {_SIDES} USING (scorecard_id)
     LEFT JOIN level_waste AS waste USING (recording_hash, run, level)
-    WHERE is_best AND points_lost IS NOT NULL AND list_contains($1, levels.scorecard_id)
+    WHERE is_best AND points_lost IS NOT NULL
 """
 # A share is of the actions for which that kind of waste is known.
 _PLAY_FIGURES = """
@@ -37,24 +43,35 @@ _PLAY_FIGURES = """
     sum(abandoned_actions) / sum(recorded_actions) FILTER (abandoned_actions IS NOT NULL) AS abandoned_share
 """
 _SPLIT = f"""
+    WITH totals AS (
+        SELECT side, avg(score ORDER BY scorecard_id) AS total
+        FROM scorecard_scores JOIN {_SIDES} USING (scorecard_id)
+        GROUP BY side
+    )
     SELECT
-        (SELECT avg(score ORDER BY scorecard_id) FROM scorecard_scores WHERE list_contains($1, scorecard_id)) AS score,
+        side,
+        total AS score,
         coalesce(sum(points ORDER BY points) FILTER (loss = 'unreached'), 0) AS unreached,
         coalesce(sum(points ORDER BY points) FILTER (loss = 'stalled'), 0) AS stalled,
         coalesce(sum(points ORDER BY points) FILTER (loss = 'slow'), 0) AS slow,
         count(DISTINCT scorecard_id) AS scorecards,
         count(DISTINCT game_id) AS games
     FROM ({_LEVELS})
+    JOIN totals USING (side)
+    GROUP BY side, total
 """
 _COSTLIEST_LEVELS = f"""
     WITH plays AS (
-        SELECT *, sum(points ORDER BY level) FILTER (loss = 'unreached') OVER (PARTITION BY recording_hash, run) AS rest
+        SELECT
+            *,
+            sum(points ORDER BY level) FILTER (loss = 'unreached') OVER (PARTITION BY side, recording_hash, run) AS rest
         FROM ({_LEVELS})
         QUALIFY loss IS DISTINCT FROM 'unreached'
     ),
 
     levels AS (
         SELECT
+            side,
             game_id,
             level,
             {_PLAY_FIGURES},
@@ -67,8 +84,15 @@ _COSTLIEST_LEVELS = f"""
                 ORDER BY no_effect_actions + revisit_actions DESC, points DESC, actions DESC, recording_hash, run
             ) FILTER (points > 0 AND first_line IS NOT NULL) AS worst
         FROM plays
-        GROUP BY game_id, level
+        GROUP BY side, game_id, level
         HAVING max(plays.points) > 0
+    ),
+
+    ranked AS (
+        SELECT *, row_number() OVER (
+            PARTITION BY side ORDER BY points + points_behind DESC, points DESC, game_id, level
+        ) AS place
+        FROM levels
     ),
 
     people AS (
@@ -80,7 +104,7 @@ _COSTLIEST_LEVELS = f"""
     )
 
     SELECT
-        levels.* EXCLUDE (worst),
+        ranked.* EXCLUDE (worst, place),
         people.reached AS human_plays,
         people.completed AS human_completions,
         people.median_actions AS human_median_actions,
@@ -88,11 +112,11 @@ _COSTLIEST_LEVELS = f"""
         runs.run,
         runs.path,
         worst.line
-    FROM levels
+    FROM ranked
     LEFT JOIN people USING (game_id, level)
     LEFT JOIN runs ON runs.recording_hash = worst.recording_hash AND runs.run = worst.run
-    ORDER BY levels.points + levels.points_behind DESC, levels.points DESC, levels.game_id, levels.level
-    LIMIT $2
+    WHERE place <= $3
+    ORDER BY place
 """
 
 
@@ -107,19 +131,34 @@ class Split(NamedTuple):
     games: int
 
 
+def _pairs(sides: Sides) -> tuple[list[str], list[str]]:
+    return [side for side, ids in sides.items() for _ in ids], [each for ids in sides.values() for each in ids]
+
+
+def splits_by_side(tables: Connection, sides: Sides) -> dict[str, Split]:
+    """A side with no score is absent."""
+    return {side: Split(*figures) for side, *figures in tables.execute(_SPLIT, _pairs(sides)).fetchall()}
+
+
 def split_of(tables: Connection, scorecard_ids: Sequence[str]) -> Split | None:
     """None if none of the scorecards has a score."""
-    (row,) = fetch(tables, _SPLIT, list(scorecard_ids))
-    return Split(**row) if row["scorecards"] else None
+    return splits_by_side(tables, {"": scorecard_ids}).get("")
 
 
 def plays_by_loss(tables: Connection, scorecard_ids: Sequence[str]) -> dict[str, Row]:
     """How the `stalled` levels were played, and how the `slow` ones were. A kind that does not occur is absent."""
     query = f"""SELECT loss, {_PLAY_FIGURES}, count(*) FILTER (level = 1) AS first_levels
         FROM ({_LEVELS}) WHERE loss IN ('stalled', 'slow') GROUP BY loss"""
-    return {row.pop("loss"): row for row in fetch(tables, query, list(scorecard_ids))}
+    return {row.pop("loss"): row for row in fetch(tables, query, *_pairs({"": scorecard_ids}))}
+
+
+def costliest_levels_by_side(tables: Connection, sides: Sides, limit: int = 10) -> dict[str, list[Row]]:
+    """The reached levels that lost the most points, on them and behind them, each with its most wasteful play."""
+    levels: dict[str, list[Row]] = {side: [] for side in sides}
+    for row in fetch(tables, _COSTLIEST_LEVELS, *_pairs(sides), limit):
+        levels[row.pop("side")].append(row)
+    return levels
 
 
 def costliest_levels(tables: Connection, scorecard_ids: Sequence[str], limit: int = 10) -> list[Row]:
-    """The reached levels that lost the most points, on them and behind them, each with its most wasteful play."""
-    return fetch(tables, _COSTLIEST_LEVELS, list(scorecard_ids), limit)
+    return costliest_levels_by_side(tables, {"": scorecard_ids}, limit)[""]

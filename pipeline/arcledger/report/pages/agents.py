@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from arcledger.report import charts
 from arcledger.report.pages.standings import Standings, Values, best_first, grouped
 from arcledger.tables.database import Connection, fetch
-from arcledger.tables.losses import costliest_levels, split_of
+from arcledger.tables.losses import costliest_levels_by_side, splits_by_side
 
 # The rollup's row, over all games, has no game id of its own. A share counts only the actions for which it is known.
 _WASTE = """
@@ -39,17 +39,18 @@ _SOURCES = """
 
 def agent_pages(tables: Connection, standings: Standings) -> Iterator[Values]:
     waste, counts, sources = (grouped(fetch(tables, query), "agent") for query in (_WASTE, _RUN_COUNTS, _SOURCES))
+    sides = {name: [card["scorecard_id"] for card in cards] for name, cards in standings.scorecards_of.items()}
+    splits, costliest = splits_by_side(tables, sides), costliest_levels_by_side(tables, sides)
     for agent in standings.agents:
         name = agent["agent"]
         cards, results = standings.scorecards_of[name], standings.results_of_agent[name]
-        ids = [card["scorecard_id"] for card in cards]
         dated = [card for card in cards if card["started_at"] and card["score"] is not None]
         has_trend = len({card["started_at"] for card in dated}) > 1
         configs = grouped((card for card in cards if card["config"]), "config")
         yield {
             "agent": agent,
-            "split": split_of(tables, ids),
-            "costliest": costliest_levels(tables, ids),
+            "split": splits.get(name),
+            "costliest": costliest[name],
             "results": best_first(results),
             "waste": {row["game_id"]: row for row in waste[name] if not row["is_total"]},
             "total_waste": next((row for row in waste[name] if row["is_total"]), None),

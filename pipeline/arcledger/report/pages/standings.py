@@ -68,7 +68,7 @@ class Result:
     agent: str
     game_id: str | None
     passes: list[Row]
-    levels: list[Row]
+    levels: list[tuple[int, float, int, int]]  # The level, its mean score, its plays and those with points.
     rejected: int
 
     def __post_init__(self) -> None:
@@ -95,10 +95,11 @@ class Standings:
         self.results_of_agent: defaultdict[str, list[Result]] = defaultdict(list)
         self.results_on_game: defaultdict[str | None, list[Result]] = defaultdict(list)
         rejected = {(agent, game_id): count for agent, game_id, count in tables.execute(_REJECTED).fetchall()}
-        means = grouped(fetch(tables, _LEVEL_MEANS), "agent")
+        levels = defaultdict(list)
+        for row in tables.execute(_LEVEL_MEANS).fetchall():
+            levels[row[:2]].append(row[2:])
         for agent, rows in grouped(fetch(tables, _GAME_SCORES), "agent").items():
-            levels = grouped(means[agent], "game_id")
             for game_id, passes in grouped(rows, "game_id").items():
-                result = Result(agent, game_id, passes, levels[game_id], rejected.get((agent, game_id), 0))
+                result = Result(agent, game_id, passes, levels[agent, game_id], rejected.get((agent, game_id), 0))
                 self.results_of_agent[agent].append(result)
                 self.results_on_game[game_id].append(result)
