@@ -69,6 +69,7 @@ class Stretch(Rows):
     has_boards: bool = column("Whether any step has a sound frame.")
     total_tokens: pl.Int64 = optional("The tokens that its steps state.")
     cost_usd: float = optional("The cost that they state.")
+    text_bytes: pl.Int64 = optional("Of its thoughts and reasoning, over all steps.")
     levels_completed: pl.Int32 = optional("The most levels completed.")
     state: str = optional("The state after its last step.")
     is_opening: bool = column("Of its first step, as the columns that follow are: whether it opens the play.")

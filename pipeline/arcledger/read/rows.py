@@ -1,6 +1,7 @@
 """Gathering decoded steps into columns."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -52,10 +53,7 @@ class Rows:
 
     def add(self, file: int, decoded: Decoded) -> None:
         columns, count = self._columns, len(decoded.steps)
-        times, indices = decoded.repeats or (
-            [None if (time := step.timestamp) is None else str(time) for step in decoded.steps],
-            range(count),
-        )
+        times, indices = decoded.repeats or (_times_of(decoded), range(count))
         self._blocks.append((file, len(times), len(self)))
         columns["line"] += decoded.lines
         columns["timestamp"] += times
@@ -104,6 +102,10 @@ class Rows:
             game_id=pl.coalesce("game_id", pl.when(pl.col("state").is_null()).then("action_game_id")),
         )
         return Folded(pl.DataFrame(lines), steps.drop("score", "win_score"))
+
+
+def _times_of(decoded: Decoded) -> Sequence[str | None]:
+    return [None if (time := step.timestamp) is None else str(time) for step in decoded.steps]
 
 
 def _series(name: str, values: list[Any], dtype: Any) -> pl.Series:

@@ -11,7 +11,7 @@ type Connection = duckdb.DuckDBPyConnection
 type Row = dict[str, Any]
 
 # Past this, DuckDB spills to its temporary folder.
-BUILD_MEMORY = "1GB"
+BUILD_MEMORY = "600MB"
 CONFIG: dict[str, Any] = {"autoinstall_known_extensions": False, "python_enable_replacements": False}
 
 

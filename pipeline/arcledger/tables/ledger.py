@@ -1,6 +1,8 @@
 """Building tables from validated rows, each when it is first asked for."""
 
 import inspect
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Self, get_args
 
@@ -57,7 +59,7 @@ class Ledger:
             self.connection.register(f"in_{name}", _ArrowStream(rows))
         if validated.lines:
             self.connection.unregister("in_lines")
-            self.connection.execute(f"CREATE VIEW in_lines AS FROM {parquet(validated.lines)}")
+            self._read_lines_from(validated.lines)
         self.connection.execute(
             f"""
             SET VARIABLE rules = {literal(score.rules)};
@@ -75,6 +77,16 @@ class Ledger:
     def __exit__(self, *_: object) -> None:
         self.connection.close()
 
+    def _read_lines_from(self, files: list[Path]) -> None:
+        self.connection.execute(f"CREATE OR REPLACE VIEW memory.in_lines AS FROM {parquet(files)}")
+
+    @contextmanager
+    def lines_from(self, files: list[Path]) -> Iterator[None]:
+        """Within the block, `steps` has only the recordings of these files."""
+        self._read_lines_from(files)
+        yield
+        self._read_lines_from(self.validated.lines)
+
     def build(self, target: str) -> None:
         for name in build_order(target):
             if name not in self._built:
@@ -82,11 +94,12 @@ class Ledger:
                 self.connection.execute(f"CREATE {'VIEW' if name == 'steps' else 'TABLE'} {name} AS {query_of(name)}")
                 self._built.add(name)
 
-    def query(self, table: str) -> str:
+    def query(self, table: str, where: str = "true") -> str:
         """SQL for a published table: its model's columns and types, in the order of its key."""
         self.build(table)
         columns = ", ".join(f'"{name}"::{sql_type} AS "{name}"' for name, sql_type in column_types(table).items())
-        return f"SELECT {columns} FROM memory.{table} ORDER BY {', '.join(TABLES[table].to_schema().unique or ())}"
+        key = ", ".join(TABLES[table].to_schema().unique or ())
+        return f"SELECT {columns} FROM memory.{table} WHERE {where} ORDER BY {key}"
 
     def rows(self, table: str) -> list[Row]:
         return fetch(self.connection, self.query(table))

@@ -1,15 +1,18 @@
 """Writing the tables out: as Parquet files, as a database file, or into a connection of the caller's."""
 
-from collections.abc import Collection, Iterable
+import shutil
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import polars as pl
 
 from arcledger.runtime.atomic import replacing
 from arcledger.runtime.terminal import progress
-from arcledger.tables.database import Connection, literal, open_database, parquet
+from arcledger.tables.database import BUILD_MEMORY, Connection, literal, open_database, parquet
 from arcledger.tables.graph import MACROS
 from arcledger.tables.ledger import Ledger, row_meaning
+from arcledger.tables.parquet import row_group_for, write_table
 from arcledger.validate.schemas import conforming
 from arcledger_schemas.tables import TABLES
 
@@ -17,18 +20,12 @@ from arcledger_schemas.tables import TABLES
 _STORAGE_VERSION = "v1.2.0"
 
 
-def write_parquet(connection: Connection, query: str, target: Path, scratch: Path) -> None:
-    """The same rows in the same order give the same bytes."""
-    with replacing(target, scratch) as draft:
-        connection.execute(f"COPY ({query}) TO {literal(draft)} (FORMAT parquet, COMPRESSION zstd)")
-
-
 def write_tables(ledger: Ledger, folder: Path, scratch: Path, tables: Iterable[str] = TABLES) -> None:
     names = list(tables)
     with progress("Building tables", len(names)) as advance:
         for table in names:
             target = folder / f"{table}.parquet"
-            write_parquet(ledger.connection, ledger.query(table), target, scratch)
+            write_table(ledger, table, target, scratch)
             # Steps were checked as lines, in batches.
             if table != "steps":
                 conforming(TABLES[table], pl.read_parquet(target, glob=False))
@@ -50,29 +47,40 @@ def check_references(connection: Connection, tables: Collection[str]) -> None:
         raise AssertionError(found[0][0])
 
 
-def load_tables(connection: Connection, folder: Path) -> None:
-    """Copies the folder's tables into the connection's current database, with their comments and the macros."""
-    connection.execute(MACROS)
-    for table, model in TABLES.items():
+def load_tables(connection: Connection, folder: Path, database: str = "memory") -> None:
+    """Copies the folder's tables into the database, in place of any that it has."""
+    for table in TABLES:
         if (file := folder / f"{table}.parquet").exists():
-            statements = [
-                f"CREATE TABLE {table} AS FROM {parquet([file])}",
-                f"COMMENT ON TABLE {table} IS {literal(row_meaning(table))}",
-                *(
-                    f'COMMENT ON COLUMN {table}."{name}" IS {literal(column.description)}'
-                    for name, column in model.to_schema().columns.items()
-                ),
-            ]
-            connection.execute(";".join(statements))
+            connection.execute(f"CREATE OR REPLACE TABLE {database}.{table} AS FROM {parquet([file])}")
+            connection.execute(describe_table(table, database))
 
 
-def write_database(connection: Connection, folder: Path, target: Path, scratch: Path) -> None:
-    """Builds beside the old file and renames, so that a reader who has it open is no obstacle."""
+def describe_table(table: str, database: str) -> str:
+    """SQL that gives the table and its columns their comments."""
+    comments = {f"TABLE {database}.{table}": row_meaning(table)} | {
+        f'COLUMN {database}.{table}."{name}"': column.description
+        for name, column in TABLES[table].to_schema().columns.items()
+    }
+    return ";".join(f"COMMENT ON {place} IS {literal(comment)}" for place, comment in comments.items())
+
+
+@contextmanager
+def publishing(ledger: Ledger, target: Path, scratch: Path, *, from_copy: bool) -> Iterator[None]:
+    """Attaches a new database as `published`, or a copy of the old one.
+
+    It is built beside the old file and renamed, so that a reader who has that open is no obstacle.
+    """
+    connection = ledger.connection
     with replacing(target, scratch) as draft:
-        connection.execute(f"ATTACH {literal(draft)} AS published (STORAGE_VERSION '{_STORAGE_VERSION}')")
-        connection.execute("USE published; BEGIN")
-        load_tables(connection, folder)
-        connection.execute("COMMIT; USE memory; DETACH published")
+        if from_copy:
+            shutil.copyfile(target, draft)
+        rows = row_group_for(ledger.validated.tables["stretches"])
+        options = f"STORAGE_VERSION '{_STORAGE_VERSION}', ROW_GROUP_SIZE {rows}"
+        connection.execute(f"ATTACH {literal(draft)} AS published ({options})")
+        if not from_copy:
+            connection.execute(f"USE published; {MACROS}; USE memory")
+        yield
+        connection.execute("DETACH published")
         target.with_name(f"{target.name}.wal").unlink(missing_ok=True)
 
 
@@ -80,6 +88,7 @@ def in_memory(ledger: Ledger, scratch: Path, tables: Iterable[str] = TABLES) -> 
     """A connection with the published tables, which outlives the ledger and `scratch`."""
     folder = scratch / "tables"
     write_tables(ledger, folder, scratch, tables)
-    connection = open_database(scratch.with_name(f"{scratch.name}-spill"))
+    connection = open_database(scratch.with_name(f"{scratch.name}-spill"), memory_limit=BUILD_MEMORY)
+    connection.execute(MACROS)
     load_tables(connection, folder)
     return connection

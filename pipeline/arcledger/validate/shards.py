@@ -58,7 +58,7 @@ class Shards:
     def _open(self, file: Path) -> _Shard | None:
         try:
             shard = _Shard(file.with_suffix(".parquet"), msgspec.msgpack.decode(file.read_bytes(), type=_Summary))
-            is_sound = shard.summary.code == self._code and _digest(shard.lines) == shard.summary.lines_digest
+            is_sound = shard.summary.code == self._code and digest_of(shard.lines) == shard.summary.lines_digest
         except (OSError, msgspec.DecodeError):
             return None
         return shard if is_sound else None
@@ -93,7 +93,7 @@ class Shards:
                 draft, compression="zstd", compression_level=1, statistics=False
             )
         stretches.select(_STRETCHES.names()).rechunk().write_parquet(packed, statistics=False)
-        shard = _Shard(target, _Summary(self._code, _digest(target), contents, packed.getvalue()))
+        shard = _Shard(target, _Summary(self._code, digest_of(target), contents, packed.getvalue()))
         with replacing(shard.files[1], self._folder) as draft:
             draft.write_bytes(msgspec.msgpack.encode(shard.summary, order="deterministic"))
         self._remember(shard)
@@ -139,7 +139,7 @@ class Shards:
         """
         buckets = defaultdict(list)
         for sha256 in sorted(hashes):
-            buckets[f"{int(sha256[:2], 16) * _BUCKETS // 256:02}"].append(sha256)
+            buckets[bucket_of(sha256)].append(sha256)
         kept = set()
         target.mkdir(parents=True, exist_ok=True)
         for prefix, group in buckets.items():
@@ -160,6 +160,15 @@ class Shards:
                 path.unlink()
 
 
-def _digest(file: Path) -> str:
+def bucket_of(sha256: str) -> str:
+    """Buckets sort as their hashes do."""
+    return f"{int(sha256[:2], 16) * _BUCKETS // 256:02}"
+
+
+def files_by_bucket(published: Iterable[Path]) -> dict[str, Path]:
+    return {file.name.partition("-")[0]: file for file in published}
+
+
+def digest_of(file: Path) -> str:
     with file.open("rb") as stream:
         return hashlib.file_digest(stream, xxh3_64).hexdigest()

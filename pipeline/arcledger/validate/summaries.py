@@ -28,6 +28,7 @@ def sum_up_stretches(rows: pl.DataFrame) -> pl.DataFrame:
         no_effect_actions=col("effect").eq_missing("none"),
         revisit_actions=col("effect").eq_missing("revisit"),
         is_reset=_IS_RESET,
+        text_bytes=pl.sum_horizontal(col("thought", "reasoning").str.len_bytes()).cast(pl.Int64),
     )
     return (
         flagged.group_by("stretch", maintain_order=True)
@@ -35,6 +36,7 @@ def sum_up_stretches(rows: pl.DataFrame) -> pl.DataFrame:
             key.first(),
             col("is_opening", "is_reset", "full_reset", "is_at_level_start", "levels_before", "state_before").first(),
             col("played", "undos", "game_overs", "no_effect_actions", "revisit_actions").sum().cast(pl.Int32),
+            col("text_bytes").sum(),
             total("total_tokens"),
             total("cost_usd"),
             guid=col("play").first(),
