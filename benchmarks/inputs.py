@@ -72,3 +72,12 @@ def fill_one_file(folder: Path, samples: list[Sample], size: float) -> Path:
             if file.tell() >= size:
                 break
     return folder
+
+
+def fill_with_duck_logs(folder: Path, logs: Path, times: int) -> Path:
+    """An evaluation for each time. Duck's logs have no guid, so it is the thoughts that are made to differ."""
+    for number in range(times):
+        (home := folder / f"run-{number}" / "artifacts").mkdir(parents=True)
+        for log in logs.rglob("*_events.jsonl"):
+            (home / log.name).write_bytes(log.read_bytes().replace(rb"[THINKING]\n", rb"[THINKING]\n%d " % number))
+    return folder

@@ -5,11 +5,14 @@ import subprocess
 import tempfile
 import threading
 import time
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 import psutil
+
+type Command = tuple[str | Path, ...]
 
 _SAMPLE_SECONDS = 0.1
 
@@ -20,6 +23,9 @@ class Measure:
     cpu: float
     peak_bytes: int  # The largest sum of the resident memory of all its processes.
     output: str
+
+    def __str__(self) -> str:
+        return f"{self.wall:.1f} s, {self.cpu:.1f} s of CPU, {self.peak_bytes / 1e6:.0f} MB"
 
 
 def measure(*command: str | Path, cwd: Path | None = None) -> Measure:
@@ -46,8 +52,11 @@ def measure(*command: str | Path, cwd: Path | None = None) -> Measure:
     return Measure(wall, usage.ru_utime + usage.ru_stime, peak, output)
 
 
-def alternate(rounds: int, *commands: tuple[str | Path, ...], cwds: tuple[Path, ...] = ()) -> list[Measure]:
+def middle(runs: Sequence[Measure]) -> Measure:
+    return sorted(runs, key=lambda run: run.wall)[len(runs) // 2]
+
+
+def alternate(rounds: int, *commands: Command) -> list[Measure]:
     """The median run of each command. They take turns, so that a busy moment hits them alike."""
-    places = cwds or (None,) * len(commands)
-    runs = [[measure(*each, cwd=cwd) for each, cwd in zip(commands, places, strict=True)] for _ in range(rounds)]
-    return [sorted(column, key=lambda run: run.wall)[rounds // 2] for column in zip(*runs, strict=True)]
+    runs = [[measure(*each) for each in commands] for _ in range(rounds)]
+    return [middle(column) for column in zip(*runs, strict=True)]
