@@ -156,6 +156,11 @@ def runs(columns, *sides, file=None, variables=None):
     return planted("runs", columns, variables, paired_runs=paired, in_files=files, games=GAMES)
 
 
+def test_an_action_that_a_card_counts_after_the_win_is_on_no_level():
+    won, won_early = (counts(*each, game_id=GAME, state="WIN") for each in ((5, 6, 7, 1), (5, 6, 7)))
+    assert runs("level_actions", (None, won), (None, won_early)) == [[5, 6, 7], [5, 6, 7]]
+
+
 def test_a_run_is_scored_from_its_recording_and_without_one_from_its_card():
     recount = counts(10, 20, 3, started_at=datetime(2026, 4, 1, 12), ended_at=datetime(2026, 4, 1, 12, 1))
     columns = "run, is_recorded, level_actions, score, stalled_level, seconds"

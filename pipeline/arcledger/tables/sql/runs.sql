@@ -52,13 +52,16 @@ scored AS (
         getvariable('rules') AS rules,
         -- The people's own counts are what baselines are made of, so no budget cuts them.
         CASE WHEN NOT is_human THEN getvariable('budget')::DOUBLE END AS budget,
+        coalesce(len(games.baseline_actions), level_count) AS all_levels,
+        -- A card can count an action that came after the win, which belongs to no level.
         list_resize(
             counted.level_actions,
-            greatest(len(counted.level_actions), coalesce(len(games.baseline_actions), level_count)),
+            CASE WHEN state = 'WIN' AND levels_completed = all_levels THEN all_levels
+                ELSE greatest(len(counted.level_actions), all_levels) END,
             0
         ) AS level_actions,
         levels_within_budget(budget, games.baseline_actions, counted.level_actions, levels_completed) AS scored_levels,
-        CASE WHEN scored_levels < coalesce(len(games.baseline_actions), level_count, scored_levels + 1)
+        CASE WHEN scored_levels < coalesce(all_levels, scored_levels + 1)
             THEN scored_levels + 1 END AS stalled_level,
         CASE WHEN levels_completed <= len(games.baseline_actions)
             THEN run_score(rules, games.baseline_actions, counted.level_actions, scored_levels) END AS score,
@@ -71,7 +74,7 @@ scored AS (
 )
 
 SELECT
-    *,
+    * EXCLUDE (all_levels),
     -- Of equal runs the one that got further and played more says most about where the points went.
     score IS NOT NULL AND NOT is_human AND row_number() OVER (
         PARTITION BY scorecard_id, game_id
