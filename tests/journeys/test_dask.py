@@ -16,6 +16,7 @@ def test_a_dask_cluster_that_loses_a_worker_gives_the_same_bytes(tmp_path, new_p
     project.repro("tables")
     local = project.digests("validated", "tables")
     shutil.rmtree(project.root / ".arcledger/cache")
+    shutil.rmtree(project.root / "data/validated")
     shutil.rmtree(tmp_path / "plays")
 
     loopback = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "worker_dashboard_address": "127.0.0.1:0"}

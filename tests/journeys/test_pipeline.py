@@ -96,10 +96,14 @@ def test_only_new_recordings_are_read_and_scores_follow_their_inputs(tmp_path, n
     record(tmp_path / "plays", winning(2))
     assert "Read 1 recording; 1 more" in project.repro("validate")
     validated = project.digests("validated")
-    for file in (project.root / "data/validated").rglob("*.parquet"):
-        file.write_bytes(b"damaged")
-    assert "Read 2 recordings." in project.repro("--force", "validate")
-    assert project.digests("validated") == validated
+    for folders, words in (
+        (["data/validated"], "Read 0"),
+        (["data/validated", ".arcledger/cache"], "Read 2 recordings."),
+    ):
+        for file in (file for folder in folders for file in (project.root / folder).rglob("*.parquet")):
+            file.write_bytes(b"damaged")
+        assert words in project.repro("--force", "validate")
+        assert project.digests("validated") == validated
 
 
 def test_nothing_pulled_is_lost(tmp_path, new_project):

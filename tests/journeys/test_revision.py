@@ -87,6 +87,7 @@ def test_a_teammate_without_the_sources(tmp_path, new_project):
     teammate.run("git", "pull")
     assert_is_told_to_pull()  # This time the store is there, but behind.
     teammate.run("dvc", "pull")
-    shutil.rmtree(teammate.root / "data/tables")
+    for built in ("data/tables", "data/validated"):
+        shutil.rmtree(teammate.root / built)
     assert "Read 2 recordings" in teammate.repro("--force")
     assert teammate.digests("tables", "raw") == owner.digests("tables", "raw")
