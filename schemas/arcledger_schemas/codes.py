@@ -90,8 +90,8 @@ CODES: dict[str, Code] = {
     ),
     FindingCode.LEVEL_COUNT_MISMATCH: Code(
         "error",
-        "The number of levels differs from the baseline's length, which is only a warning, or from that of the "
-        "published game, which is an error.",
+        "The recording has another number of levels than the published game. If it differs only from the length of "
+        "the baseline, this is a warning.",
         "Give the metadata one `baseline_actions` entry a level. For a published game, restore the recording.",
     ),
     FindingCode.LEVEL_SEQUENCE: Code(
@@ -151,7 +151,7 @@ CODES: dict[str, Code] = {
     ),
     FindingCode.ACTIONS_LOST: Code(
         "warning",
-        "The writer did not keep the actions, so each line counts as one, or the file shows a gap.",
+        "The file shows a gap, or its writer did not keep the actions. Each line then counts as one.",
         "Record with a writer that keeps `action_input`, or use the server's recording.",
     ),
     FindingCode.RESET_AMBIGUOUS: Code(

@@ -38,7 +38,10 @@ def print_table(columns: list[str], rows: list[list[str]], are_numbers: list[boo
 
 
 def _fit(columns: list[str], rows: list[list[str]], room: int) -> list[int] | None:
-    """Column widths that break no word, or None. The widest columns give way first."""
+    """Column widths that break no word, or None. The widest columns give way first.
+
+    rich's own fitting narrows a column past its longest word, which would cut an id or a number in two.
+    """
     from rich.cells import cell_len
 
     cells = list(zip(columns, *rows, strict=True))

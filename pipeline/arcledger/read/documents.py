@@ -16,7 +16,7 @@ Int = Annotated[int, msgspec.Meta(ge=-(10**9), le=10**9)]
 
 _MERGE_MARKER = re.compile(rb"^(<{7} |={7}\s*$|>{7} )", re.MULTILINE)
 _LONE_SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
-_OPAQUE_KEYS = ("frame", "reasoning")
+_OPAQUE_KEYS = ("frame", "reasoning", "timestamp")
 _TOO_DEEP = f"the JSON nests deeper than {limits.NESTING} levels, the limit"
 
 
@@ -36,6 +36,11 @@ def refuse_oversized(text: bytes) -> None:
         raise UnreadableError(
             FindingCode.TOO_LARGE, f"the JSON has over {limits.CONTAINERS:,} arrays and objects, the limit"
         )
+
+
+def checked_text(text: bytes) -> bytes | str:
+    """For msgspec's decoders, which do not notice bad UTF-8 in what they skip."""
+    return text if text.isascii() else text.decode()
 
 
 def parse_json(text: bytes) -> Any:

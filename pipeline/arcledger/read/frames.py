@@ -26,7 +26,7 @@ _SEPARATOR = b"\n"  # No frame text holds one, since it is part of a line.
 
 # Stands in for the frame while the rest of the line is decoded, to prove that the right array was cut out.
 PLACEHOLDER = -740_913_562_887_301
-_PLACEHOLDER_TEXT = str(PLACEHOLDER).encode()
+PLACEHOLDER_TEXT = str(PLACEHOLDER).encode()
 
 
 class Frame(NamedTuple):
@@ -63,8 +63,8 @@ def cut_frame(line: bytes) -> tuple[bytes, memoryview] | None:
         return None
     start, quote = key.end(), line.find(b'"', key.end())
     end = line.rfind(b"]", start, quote if quote >= 0 else len(line)) + 1
-    rest = b"%b%b %b" % (line[:start], _PLACEHOLDER_TEXT, line[end:])
-    return (rest, memoryview(line)[start:end]) if end and rest.count(_PLACEHOLDER_TEXT) == 1 else None
+    rest = b"%b%b %b" % (line[:start], PLACEHOLDER_TEXT, line[end:])
+    return (rest, memoryview(line)[start:end]) if end and rest.count(PLACEHOLDER_TEXT) == 1 else None
 
 
 def measure_texts(texts: Sequence[bytes | memoryview]) -> list[Frame | None]:

@@ -9,6 +9,7 @@ import numpy as np
 
 from arcledger.read import limits
 from arcledger.runtime.problems import CutOffError, UnreadableError
+from arcledger_schemas.codes import FindingCode
 
 _BLOCK_BYTES = 2**18  # Small enough for the frame check to work within the processor's cache.
 _SPREAD_START = re.compile(rb"(?:\xef\xbb\xbf)?\s*(?:(?P<array>\[)\s*\{|\{[ \t]*\r?\n)")
@@ -30,14 +31,16 @@ def blocks(stream: IO[bytes], *, may_be_spread: bool = False) -> Iterator[Block]
     for block, next_line in _objects(stream, head, bool(start["array"])) if start else _lines(stream, head):
         size += len(block.raw)
         if next_line - 1 > limits.FILE_LINES:
-            raise UnreadableError("too-large", f"the file has over {limits.FILE_LINES:,} lines, the limit")
+            raise UnreadableError(FindingCode.TOO_LARGE, f"the file has over {limits.FILE_LINES:,} lines, the limit")
         if size > limits.FILE_BYTES:
-            raise UnreadableError("too-large", f"the file unpacks to over {limits.FILE_BYTES >> 30} GB, the limit")
+            raise UnreadableError(
+                FindingCode.TOO_LARGE, f"the file unpacks to over {limits.FILE_BYTES >> 30} GB, the limit"
+            )
         yield block
 
 
 def _too_long(line: int) -> UnreadableError:
-    return UnreadableError("too-large", f"the line is over {limits.LINE_BYTES >> 20} MB, the limit", line)
+    return UnreadableError(FindingCode.TOO_LARGE, f"the line is over {limits.LINE_BYTES >> 20} MB, the limit", line)
 
 
 def _lines(stream: IO[bytes], head: bytes) -> Iterator[tuple[Block, int]]:
@@ -76,7 +79,7 @@ def _objects(stream: IO[bytes], text: bytes, is_array: bool) -> Iterator[tuple[B
     if text:
         yield Block(line, text, _one_line(text)), line
     if is_array and b"]" not in text and not _one_line(text):
-        raise CutOffError("truncated-tail", "the array is not closed, expected the rest of it")
+        raise CutOffError(FindingCode.TRUNCATED_TAIL, "the array is not closed, expected the rest of it")
 
 
 def _one_line(text: bytes) -> bytes:

@@ -11,16 +11,33 @@ import msgspec
 
 from arcledger.read import limits
 from arcledger.read.cards import CardRun, read_card
-from arcledger.read.documents import canonical_json, convert, parse_fields, refuse_other_formats, refuse_oversized
-from arcledger.read.frames import GRID_CELLS, NO_FRAME, PLACEHOLDER, Frame, cut_frame, measure_parsed, measure_texts
+from arcledger.read.documents import (
+    canonical_json,
+    checked_text,
+    convert,
+    parse_fields,
+    refuse_other_formats,
+    refuse_oversized,
+)
+from arcledger.read.frames import (
+    GRID_CELLS,
+    NO_FRAME,
+    PLACEHOLDER,
+    PLACEHOLDER_TEXT,
+    Frame,
+    cut_frame,
+    measure_parsed,
+    measure_texts,
+)
 from arcledger.read.steps import ActionInput, Aside, Decoded, Derived, NumberedStep, Step
 from arcledger.read.writers import WRITERS
 from arcledger.runtime.problems import CutOffError, Problem, UnreadableError
+from arcledger_schemas.codes import FindingCode
 
 _decode_step = msgspec.json.Decoder(Step).decode
 _NOT_COMMON = (msgspec.DecodeError, UnicodeDecodeError, RecursionError)
 _TIME_FIRST = re.compile(rb'(\{"timestamp": ?")([^"]{10,40})"(?=,)')
-_TIMELESS_HEAD = b'{"timestamp":%d ' % PLACEHOLDER
+_TIMELESS_HEAD = b'{"timestamp":%b ' % PLACEHOLDER_TEXT
 _SHORTEST_FRAME = 2 * GRID_CELLS
 _STEP_KEYS = {"action_input", "frame", "state", "levels_completed", "win_levels", "full_reset"}
 
@@ -64,7 +81,7 @@ def _decode_frameless(texts: list[bytes], first_line: int) -> Decoded | None:
     """The whole block at once, if every line is an ordinary step without a frame."""
     repeats = _fold_repeats(texts)
     try:
-        steps = list(map(_decode_step, repeats[0] if repeats else texts))
+        steps = list(map(_decode_step, map(checked_text, repeats[0] if repeats else texts)))
         for data in [step.data for step in steps]:
             if data.action_input is None or data.frame is not None:
                 return None
@@ -72,7 +89,7 @@ def _decode_frameless(texts: list[bytes], first_line: int) -> Decoded | None:
                 data.action_input.reasoning = canonical_json(data.action_input.reasoning)
     except (*_NOT_COMMON, UnreadableError):
         return None
-    if repeats and any(step.timestamp != PLACEHOLDER for step in steps):
+    if repeats and not all(_is_placeholder(step.timestamp) for step in steps):
         return None  # A second `timestamp` key overrides the first.
     return Decoded(list(range(first_line, first_line + len(texts))), steps, repeats=repeats and repeats[1:])
 
@@ -91,6 +108,8 @@ def _fold_repeats(texts: list[bytes]) -> tuple[list[bytes], list[str], list[int]
         return None
     distinct: dict[bytes, int] = defaultdict(count().__next__)
     indices = [distinct[text[width:]] for text in texts]
+    if PLACEHOLDER_TEXT in b"".join(distinct):
+        return None
     times = heads[len(key) : -1].decode().split(f'"{key.decode()}')
     return [_TIMELESS_HEAD + tail for tail in distinct], times, indices
 
@@ -153,13 +172,17 @@ def _decode_around_frame(rest: bytes) -> Step | None:
         step = _try_common_shape(rest) or convert(parse_fields(rest), Step)
     except UnreadableError:
         return None  # The whole line gives the better message.
-    return step if type(step.data.frame) is int and step.data.frame == PLACEHOLDER else None
+    return step if _is_placeholder(step.data.frame) else None
+
+
+def _is_placeholder(value: object) -> bool:
+    return type(value) is int and value == PLACEHOLDER
 
 
 def _try_common_shape(text: bytes) -> Step | None:
     refuse_oversized(text)
     try:
-        step = _decode_step(text)
+        step = _decode_step(checked_text(text))
     except _NOT_COMMON:
         return None
     return step if step.data.action_input else None
@@ -171,7 +194,9 @@ def _decode_whole(text: bytes, number: int, notes: Notes) -> _Content:
         return step, NO_FRAME
     parsed, step.data.frame = step.data.frame, None
     if not isinstance(parsed, list):
-        raise UnreadableError("invalid-field", f"frame is of type {type(parsed).__name__}, expected a list of grids")
+        raise UnreadableError(
+            FindingCode.INVALID_FIELD, f"frame is of type {type(parsed).__name__}, expected a list of grids"
+        )
     return step, measure_parsed(parsed)
 
 
@@ -182,7 +207,7 @@ def _decode_other(text: bytes, number: int, notes: Notes) -> Step | Aside | None
     line = parse_fields(text)
     if not isinstance(line, dict):
         raise UnreadableError(
-            "invalid-field", f"the line is of type {type(line).__name__}, expected one JSON object a line"
+            FindingCode.INVALID_FIELD, f"the line is of type {type(line).__name__}, expected one JSON object a line"
         )
     for writer in WRITERS:
         if (content := writer.read_line(line)) is not None:

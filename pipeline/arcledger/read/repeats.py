@@ -8,6 +8,7 @@ import polars as pl
 from polars import col
 
 from arcledger.runtime.problems import Problem
+from arcledger_schemas.codes import FindingCode
 
 _CONTENT = ("guid", "state", "levels_completed", "action", "x", "y", "full_reset", "frame_hash", "reasoning")
 _TICK = pl.coalesce(col("number").cast(pl.Int64), col("timestamp").dt.epoch("us"))
@@ -35,5 +36,7 @@ def drop_repeats(rows: pl.DataFrame) -> tuple[pl.DataFrame, dict[int, Problem]]:
         repeats.group_by("file").agg(pl.min("line"), pl.len(), pl.first("is_fine")).rows()
     ):
         outcome = "it is counted once" if is_fine else "the clock is too coarse to prove it, so both count"
-        problems[file] = Problem("line-repeated", f"the line is there twice, expected it once; {outcome}", line, count)
+        problems[file] = Problem(
+            FindingCode.LINE_REPEATED, f"the line is there twice, expected it once; {outcome}", line, count
+        )
     return rows.join(repeats.filter("is_fine"), on=["file", "line"], how="anti", maintain_order="left"), problems

@@ -33,7 +33,7 @@ class CutOffError(UnreadableError):
 
 class FieldError(UnreadableError):
     def __init__(self, place: str, reason: str) -> None:
-        super().__init__("invalid-field", f"{place}: {reason}")
+        super().__init__(FindingCode.INVALID_FIELD, f"{place}: {reason}")
         self.key = place.partition("[")[0]
 
 

@@ -17,10 +17,11 @@ from arcledger.validate.cards import card_failures
 from arcledger.validate.contents import Contents
 from arcledger.validate.schemas import failures
 from arcledger.validate.summaries import sum_up_plays, sum_up_stretches
+from arcledger_schemas.codes import FindingCode
 from arcledger_schemas.domain import RESET
 from arcledger_schemas.lines import Line
 
-_ORDER_CODES = frozenset({"level-sequence", "actions-lost"})
+_ORDER_CODES = frozenset({FindingCode.LEVEL_SEQUENCE, FindingCode.ACTIONS_LOST})
 _NUMBERS = pl.Schema(dict.fromkeys(("file", "line", "number", "turn"), pl.Int32))
 
 
@@ -101,14 +102,20 @@ def _contents(stripes: list[PartNotes], facts: dict[str, Any] | None) -> Content
     lines = max(each.last_line for each in notes)
     cards = sorted((run for each in notes for run in each.cards), key=lambda run: run.line or 0)
     if facts is None:
-        if problems and not has_broken_step and problems[0].code != "too-large":
+        if problems and not has_broken_step and problems[0].code != FindingCode.TOO_LARGE:
             problems = [_foreign(problems[0])]
         elif not problems and not cards:
-            problems = [Problem("not-a-recording", "the file is empty or has no action line, expected one step a line")]
+            problems = [
+                Problem(
+                    FindingCode.NOT_A_RECORDING, "the file is empty or has no action line, expected one step a line"
+                )
+            ]
         return Contents(sha256, size, lines, problems[:1], cards)
 
     if any(each.cut_off_line == lines for each in notes):
-        problems[-1] = Problem("truncated-tail", "the last line is cut off, expected a whole JSON object", lines)
+        problems[-1] = Problem(
+            FindingCode.TRUNCATED_TAIL, "the last line is cut off, expected a whole JSON object", lines
+        )
     for run in cards:
         run.game_id = run.game_id or facts["file_game_id"]
     traits = Traits(
@@ -149,4 +156,4 @@ def _is_abandoned(stripes: list[PartNotes]) -> bool:
 
 
 def _foreign(first: Problem) -> Problem:
-    return Problem("not-a-recording", f"no line is a step of a known writer ({first.message})", first.line)
+    return Problem(FindingCode.NOT_A_RECORDING, f"no line is a step of a known writer ({first.message})", first.line)

@@ -5,7 +5,7 @@ from typing import Any, Literal
 
 import msgspec
 
-from arcledger.read.documents import Int, convert
+from arcledger.read.documents import Int, checked_text, convert
 from arcledger.read.steps import ActionData, ActionInput, Aside, NumberedStep, Step, StepData
 from arcledger.read.writers.base import Document, Writer
 from arcledger_schemas.domain import RESET
@@ -46,7 +46,7 @@ def _read_line(line: Document) -> Step | Aside | None:
 
 def _skim_line(text: bytes) -> tuple[Step | Aside, bytes | None] | None:
     try:
-        event = _decode(text if text.isascii() else text.decode())  # The decoder does not check what it skips.
+        event = _decode(checked_text(text))
     except (msgspec.DecodeError, UnicodeError, RecursionError):
         return None
     if not event.board or event.data is not None:
