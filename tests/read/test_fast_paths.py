@@ -73,6 +73,13 @@ def test_a_shortcut_reads_what_the_plain_parser_does(documents, seed, count):
     assert read(block) == read_plainly(block)
 
 
+def test_two_grids_are_not_one_board():
+    event = duck_events(random.Random(0))[0]
+    board = json.dumps(event["board"])
+    block = json.dumps(event).replace(board, f"{board}, {board}").encode() + b"\n"
+    assert [problem.code for problem in read(block)[1].problems] == ["invalid-json"]
+
+
 @pytest.mark.parametrize("documents", [duck_events, frameless_steps])
 def test_sound_lines_take_the_shortcut(documents):
     chance = random.Random(0)

@@ -79,8 +79,8 @@ def test_damaged_lines_agree_with_a_plain_parser(seed, damages):
 @pytest.mark.parametrize("seed", range(12))
 def test_sound_frames_take_the_fast_path(seed):
     chance = random.Random(seed)
-    line = line_of([grid(chance) for _ in range(1 + seed % 3)], chance)
-    (frame,) = measure_texts([cut_frame(line)[1]])
+    line = line_of([grid(chance) for _ in range(1 + seed % 3)], chance).replace(b"\t", b" ")
+    (frame,) = measure_texts([cut_frame(line)[1][1:-1]])
     assert (frame.grids, frame.frame_hash) == plainly(line)
 
 

@@ -11,7 +11,7 @@ from arcledger.read import limits
 from arcledger.runtime.problems import CutOffError, UnreadableError
 from arcledger_schemas.codes import FindingCode
 
-_BLOCK_BYTES = 2**18  # Small enough for the frame check to work within the processor's cache.
+_BLOCK_BYTES = 2**20  # Large enough to spread the fixed cost of each array operation.
 _SPREAD_START = re.compile(rb"(?:\xef\xbb\xbf)?\s*(?:(?P<array>\[)\s*\{|\{[ \t]*\r?\n)")
 _STRING_OR_BRACE = re.compile(rb'"(?:[^"\\]++|\\.)*+("?)|[{}]', re.DOTALL)
 _INDENT = re.compile(rb"\n\s*")
@@ -43,16 +43,22 @@ def _too_long(line: int) -> UnreadableError:
     return UnreadableError(FindingCode.TOO_LARGE, f"the line is over {limits.LINE_BYTES >> 20} MB, the limit", line)
 
 
-def _lines(stream: IO[bytes], head: bytes) -> Iterator[tuple[Block, int]]:
-    line = 1
-    while head:
-        tail = stream.readline(limits.LINE_BYTES + 1)
-        whole_lines = int(np.count_nonzero(np.frombuffer(head, np.uint8) == ord("\n")))
-        if len(head) - head.rfind(b"\n") - 1 + len(tail) > limits.LINE_BYTES:
-            raise _too_long(line + whole_lines)
-        first, line, text = line, line + whole_lines + bool(tail), head + tail
-        yield Block(first, text, text), line
-        head = stream.read(_BLOCK_BYTES)
+def _lines(stream: IO[bytes], chunk: bytes) -> Iterator[tuple[Block, int]]:
+    """`readline` would be simpler, but it searches a long line a byte at a time."""
+    line, begun, begun_bytes = 1, [b""], 0
+    while chunk:
+        if begun_bytes + (chunk.find(b"\n") + 1 or len(chunk)) > limits.LINE_BYTES:
+            raise _too_long(line)
+        if end := chunk.rfind(b"\n") + 1:
+            text = b"".join([*begun, memoryview(chunk)[:end]])
+            first, line = line, line + int(np.count_nonzero(np.frombuffer(chunk, np.uint8) == ord("\n")))
+            yield Block(first, text, text), line
+            begun, begun_bytes = [], 0
+        begun.append(chunk[end:])
+        begun_bytes += len(chunk) - end
+        chunk = stream.read(_BLOCK_BYTES)
+    if text := b"".join(begun):
+        yield Block(line, text, text), line + 1
 
 
 def _objects(stream: IO[bytes], text: bytes, is_array: bool) -> Iterator[tuple[Block, int]]:

@@ -22,10 +22,10 @@ from arcledger.read.documents import (
 from arcledger.read.frames import (
     GRID_CELLS,
     NO_FRAME,
-    PLACEHOLDER,
     PLACEHOLDER_TEXT,
     Frame,
     cut_frame,
+    is_placeholder,
     measure_parsed,
     measure_texts,
 )
@@ -89,7 +89,7 @@ def _decode_frameless(texts: list[bytes], first_line: int) -> Decoded | None:
                 data.action_input.reasoning = canonical_json(data.action_input.reasoning)
     except (*_NOT_COMMON, UnreadableError):
         return None
-    if repeats and not all(_is_placeholder(step.timestamp) for step in steps):
+    if repeats and not all(is_placeholder(step.timestamp) for step in steps):
         return None  # A second `timestamp` key overrides the first.
     return Decoded(list(range(first_line, first_line + len(texts))), steps, repeats=repeats and repeats[1:])
 
@@ -143,22 +143,21 @@ def _decode_each(texts: list[bytes], first_line: int, notes: Notes, skimmed: dic
 
 def _skim(texts: list[bytes], notes: Notes) -> dict[int, _Content]:
     """The lines that can be read without parsing their grids as JSON. The others are left to the plain parser."""
-    skimmed: dict[int, _Content] = {}
-    framed: list[tuple[int, Step, bytes | memoryview]] = []
+    found: list[tuple[int, Step | Aside, memoryview]] = []
     for index, text in enumerate(texts):
         if not text.startswith(b'{"timestamp"') and (own := _skim_own_line(text, notes)):
-            content, grid = own
-            if isinstance(content, Aside):
-                skimmed[index] = content, NO_FRAME
-            elif grid:
-                framed.append((index, content, b"[%b]" % grid))
+            found.append((index, *own))
         elif (cut := cut_frame(text)) and (step := _decode_around_frame(cut[0])):
-            framed.append((index, step, cut[1]))
-    frames = measure_texts([frame for *_, frame in framed])
-    return skimmed | {index: (step, frame) for (index, step, _), frame in zip(framed, frames, strict=True) if frame}
+            found.append((index, step, cut[1][1:-1]))
+    frames = measure_texts([grids for *_, grids in found])
+    return {
+        index: (content, frame)
+        for (index, content, _), frame in zip(found, frames, strict=True)
+        if frame and (frame.grids == 1 or type(content) is Step)  # A writer's own line has one grid.
+    }
 
 
-def _skim_own_line(text: bytes, notes: Notes) -> tuple[Step | Aside, bytes | None] | None:
+def _skim_own_line(text: bytes, notes: Notes) -> tuple[Step | Aside, memoryview] | None:
     for writer in WRITERS:
         if writer.skim_line and len(text) <= 2 * limits.CONTAINERS and (found := writer.skim_line(text)):
             notes.dialects.add(writer.name)
@@ -172,11 +171,7 @@ def _decode_around_frame(rest: bytes) -> Step | None:
         step = _try_common_shape(rest) or convert(parse_fields(rest), Step)
     except UnreadableError:
         return None  # The whole line gives the better message.
-    return step if _is_placeholder(step.data.frame) else None
-
-
-def _is_placeholder(value: object) -> bool:
-    return type(value) is int and value == PLACEHOLDER
+    return step if is_placeholder(step.data.frame) else None
 
 
 def _try_common_shape(text: bytes) -> Step | None:

@@ -55,7 +55,7 @@ class NumberedStep(Step, gc=False):
     turn: Int | None = None
 
 
-class Aside(msgspec.Struct, gc=False):
+class Aside(msgspec.Struct, frozen=True, gc=False):
     """A line that is no step, but tells what the model thought or used. Without a turn, it is of the next step."""
 
     thought: str | None = None

@@ -1,5 +1,6 @@
 """Giving each step the thought that led to it, and the tokens that this took."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 
 import polars as pl
@@ -10,9 +11,8 @@ from arcledger.read.thoughts import read_reasoning
 
 _TOKENS = ("input_tokens", "output_tokens", "total_tokens")
 _FOUND = pl.Schema({"thought": pl.String, **dict.fromkeys(_TOKENS, pl.Int64), "cost_usd": pl.Float64})
-_ASIDES = pl.Schema(
-    {"file": pl.Int32, "line": pl.Int32, "said": pl.String, "turn": pl.Int32, "used": pl.Int64, "running": pl.Int64}
-)
+_TURNS = pl.Schema({"file": pl.Int32, "turn": pl.Int32, "said_in_turn": pl.String})
+_UNTIED = pl.Schema({"file": pl.Int32, "line": pl.Int32, "said": pl.String, "used": pl.Int64})
 _ALL_SAID = pl.when(col("said").count() > 0).then(col("said").str.join("\n\n")).alias("said")
 _ALL_USED = pl.when(col("used").count() > 0).then(col("used").sum()).alias("used")
 
@@ -39,18 +39,21 @@ def with_thoughts(rows: pl.DataFrame, asides: Sequence[tuple[int, int, Aside]]) 
 
 
 def _with_asides(rows: pl.DataFrame, asides: Sequence[tuple[int, int, Aside]]) -> pl.DataFrame:
-    said = pl.DataFrame(
-        [(file, line, each.thought, each.turn, each.tokens, each.running_tokens) for file, line, each in asides],
-        _ASIDES,
-        orient="row",
-    ).sort("file", "line")
-    said = said.filter(pl.struct(pl.exclude("line")).is_first_distinct())  # A line may have been written twice.
-    by_turn = said.filter(col("turn").is_not_null()).group_by("file", "turn").agg(_ALL_SAID.alias("said_in_turn"))
+    firsts: dict[tuple[int, Aside], int] = {}  # A line may have been written twice.
+    for file, line, aside in sorted(asides, key=lambda each: each[:2]):
+        firsts.setdefault((file, aside), line)
+    turns, untied = defaultdict(list), []
+    for (file, aside), line in firsts.items():
+        if aside.turn is None:
+            untied.append((file, line, aside.thought, aside.tokens))
+        elif aside.thought is not None:
+            turns[file, aside.turn].append(aside.thought)
+    by_turn = pl.DataFrame([(*turn, "\n\n".join(texts)) for turn, texts in turns.items()], _TURNS, orient="row")
 
     # Usage belongs to the next step. What follows the last step still counts, and goes on that one.
     steps = rows.select("file", step="line").sort("file", "step")
     by_step = (
-        said.filter(col("turn").is_null())
+        pl.DataFrame(untied, _UNTIED, orient="row")
         .join_asof(steps, left_on="line", right_on="step", by="file", strategy="forward", check_sortedness=False)
         .join(steps.group_by("file").agg(last=pl.max("step")), on="file", maintain_order="left")
         .with_columns(said=pl.when(col("step").is_not_null()).then("said"), line=pl.coalesce("step", "last"))

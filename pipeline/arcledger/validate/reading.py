@@ -15,7 +15,7 @@ from arcledger.validate.shards import Shards
 
 # A pandera call costs tens of milliseconds whatever its size.
 _BATCH_ROWS = 200_000
-_BATCH_BYTES = 64 * 2**20
+_BATCH_BYTES = 32 * 2**20
 
 
 def read_recordings(items: list[Input], shards: Shards, compute: Compute) -> tuple[list[Contents], int]:

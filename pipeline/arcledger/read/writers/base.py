@@ -35,5 +35,5 @@ class Writer:
     resets_only_levels: bool = False
     # For a writer with lines of its own: what such a line says, or None for any other line.
     read_line: Callable[[Document], Step | Aside | None] = lambda _: None
-    # The same without a full parse, with the text of the step's one grid. None leaves the line to `read_line`.
-    skim_line: Callable[[bytes], tuple[Step | Aside, bytes | None] | None] | None = None
+    # The same without a full parse, with the text of the line's one grid. None leaves the line to `read_line`.
+    skim_line: Callable[[bytes], tuple[Step | Aside, memoryview] | None] | None = None

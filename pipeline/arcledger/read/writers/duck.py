@@ -6,11 +6,13 @@ from typing import Any, Literal
 import msgspec
 
 from arcledger.read.documents import Int, checked_text, convert
+from arcledger.read.frames import cut_frame, is_placeholder
 from arcledger.read.steps import ActionData, ActionInput, Aside, NumberedStep, Step, StepData
 from arcledger.read.writers.base import Document, Writer
 from arcledger_schemas.domain import RESET
 
 NAME = "duck"
+_BOARD_KEY = re.compile(rb'"board"\s*:\s*(?=\[)')
 _CLICK = re.compile(r"MOUSE\(row=(-?\d{1,9}),\s*col=(-?\d{1,9})\)")
 _HEADING = re.compile(
     r"\n\[(THINKING|ASSISTANT|(?:SYSTEM|USER) PROMPT|MODEL RESPONSE META|ANALYZER STATUS|"
@@ -30,7 +32,7 @@ class _Event(msgspec.Struct, gc=False):
 
 
 class _SkimmedEvent(_Event, gc=False):
-    board: msgspec.Raw = msgspec.Raw()
+    board: Any = None
     data: Any = None  # Only an ordinary step has it.
 
 
@@ -44,14 +46,14 @@ def _read_line(line: Document) -> Step | Aside | None:
     return _translate(convert(fields, _Event), [line["board"]] if "board" in line else None)
 
 
-def _skim_line(text: bytes) -> tuple[Step | Aside, bytes | None] | None:
+def _skim_line(text: bytes) -> tuple[Step | Aside, memoryview] | None:
+    if not (cut := cut_frame(text, _BOARD_KEY)):
+        return None
     try:
-        event = _decode(checked_text(text))
+        event = _decode(checked_text(cut[0]))
     except (msgspec.DecodeError, UnicodeError, RecursionError):
         return None
-    if not event.board or event.data is not None:
-        return None
-    return _translate(event, None), None if event.type == "analysis" else bytes(event.board)
+    return (_translate(event, None), cut[1]) if is_placeholder(event.board) and event.data is None else None
 
 
 def _translate(event: _Event, frame: Any) -> Step | Aside:
