@@ -52,11 +52,6 @@ def pages() -> list[Path]:
     return [page for page in (ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))) if _BLOCK.search(page.read_text())]
 
 
-def needs_project(page: Path) -> bool:
-    text = page.read_text("utf-8")
-    return _BUILD_FIRST in text or bool(re.search(r"^\$ .*\b(dvc|arcledger init)\b", text, re.MULTILINE))
-
-
 def refreshed(text: str) -> str:
     """The page with the output that its samples give now."""
     with tempfile.TemporaryDirectory() as folder, mock.patch.dict(os.environ, _ENVIRONMENT):

@@ -1,7 +1,6 @@
 """The manual's commands and queries work, and its generated pages are current."""
 
 import json
-import os
 import re
 from pathlib import Path
 
@@ -51,13 +50,6 @@ def test_every_command_option_and_parameter_is_documented():
     for section, values in json.loads(msgspec.json.encode(Params())).items():
         for name in [f"{section}.{key}" for key in values] or [section]:
             assert f"`{name}" in pipeline
-
-
-@pytest.mark.parametrize(
-    "page", [page for page in samples.pages() if not samples.needs_project(page)], ids=os.path.basename
-)
-def test_samples_show_real_output(page):
-    assert samples.refreshed(page.read_text()) == page.read_text(), "run docs/samples.py"
 
 
 def test_only_stale_output_is_rewritten():

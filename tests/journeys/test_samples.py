@@ -1,4 +1,4 @@
-"""The pages of the manual whose samples need a project."""
+"""The samples of the manual."""
 
 import os
 
@@ -7,6 +7,6 @@ import pytest
 from docs import samples
 
 
-@pytest.mark.parametrize("page", list(filter(samples.needs_project, samples.pages())), ids=os.path.basename)
+@pytest.mark.parametrize("page", list(samples.pages()), ids=os.path.basename)
 def test_samples_show_real_output(page):
     assert samples.refreshed(page.read_text()) == page.read_text(), "run docs/samples.py"

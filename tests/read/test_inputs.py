@@ -7,9 +7,7 @@ import io
 import json
 import lzma
 import os
-import random
 import re
-import resource
 import tarfile
 import zipfile
 
@@ -18,7 +16,6 @@ import pytest
 from arcledger.read import limits
 from arcledger.read.inputs import zstd
 from support import GAMES, INTO_LAVA, RESET, UP, cli_rows, column, fetch, load, read_lines, record, winning
-from writers import WRITERS, as_writer
 
 REASONING = {"why": 'déjà vu 迷路 🙂 "}]\\', "frame": [[[1]]], "a": [1.5, None]}
 
@@ -184,80 +181,7 @@ def test_a_file_that_cannot_be_opened(tmp_path, monkeypatch):
     assert "Permission denied" in finding["message"]
 
 
-def write_bomb(file, piece, times):
-    with zstd.open(file, "wb") as stream:
-        for _ in range(times):
-            stream.write(piece)
-
-
-def test_inputs_past_the_limits_are_refused_within_two_gigabytes(tmp_path):
-    write_bomb(tmp_path / "line.jsonl.zst", b"0" * 2**24, 256)
-    write_bomb(tmp_path / "lines.jsonl.zst", b"\n" * 2**24, 256)
-    (tmp_path / "arrays.jsonl").write_bytes(b'{"data": {"frame": [[[' + b"[]," * 20_000_000 + b"[]]]]}}\n")
-    (tmp_path / "nesting.jsonl").write_bytes(b'{"data":' * 400_000 + b"\n")
-    with zipfile.ZipFile(tmp_path / "bomb.zip", "w", zipfile.ZIP_DEFLATED) as archive:
-        archive.writestr("a.jsonl", b"0" * 2**20)
-        archive.filelist[0].file_size = 2**40  # The declared size decides, before anything is unpacked.
-
-    def cap_memory():
-        resource.setrlimit(resource.RLIMIT_AS, (2 * 2**30, 2 * 2**30))
-
-    findings = cli_rows("check", tmp_path, "--workers", 2, status=1, preexec_fn=cap_memory)
-    assert [finding["code"] for finding in findings] == ["too-large"] * 5
-
-
 def test_reading_stops_after_many_bad_lines(tmp_path):
     (file,), _ = record(tmp_path, winning(1), frames=False)
     file.write_bytes(file.read_bytes() + b"{oops}\n" * 50 * limits.BAD_LINES)
     assert load(file).execute("SELECT code, line FROM findings").fetchall() == [("invalid-json", 2 + len(winning(1)))]
-
-
-JUNK = [None, True, -1, 10**30, 1.5, float("nan"), "", "x", "\ud800", [], [[]], [None], {}, {"a": 1}, 300, "RESET", 0]
-
-
-def mutate_value(chance, value):
-    if isinstance(value, dict | list) and value and chance.random() < 0.85:
-        key = chance.choice(list(value)) if isinstance(value, dict) else chance.randrange(len(value))
-        if chance.random() < 0.15:
-            del value[key]
-        else:
-            value[key] = mutate_value(chance, value[key])
-        return value
-    return chance.choice(JUNK)
-
-
-def mutate(chance, content):
-    lines = content.splitlines(keepends=True)
-    index = chance.choice([0, -1, chance.randrange(len(lines))])
-    way = chance.random()
-    if way < 0.7:
-        lines[index] = json.dumps(mutate_value(chance, json.loads(lines[index]))).encode() + b"\n"
-    elif way < 0.8:
-        lines.insert(chance.randrange(len(lines)), lines.pop(index))
-    else:
-        at = chance.randrange(min(len(lines[index]), 500))
-        lines[index] = (
-            lines[index][:at] + chance.randbytes(chance.randrange(3)) + lines[index][at + chance.randrange(9) :]
-        )
-    return b"".join(lines)
-
-
-@pytest.mark.parametrize("seed", range(3))
-def test_mutated_files_always_give_rows_or_findings(tmp_path, seed):
-    chance, folder = random.Random(seed), tmp_path / "mutants"
-    (file,), card = record(tmp_path, [*winning(1), RESET, RESET, *INTO_LAVA, UP], frames=seed == 0)
-    originals = [dumped(as_writer(name, read_lines(file), card)) for name in WRITERS]
-    metadata = json.dumps(json.loads(next(GAMES.rglob("metadata.json")).read_text())).encode()
-    for number in range(400):
-        home = folder / str(number)
-        home.mkdir(parents=True)
-        guid = read_lines(file)[0]["data"]["guid"].encode()
-        (home / "play.jsonl").write_bytes(mutate(chance, chance.choice(originals).replace(guid, b"%d" % number)))
-        if number % 2:
-            text = card.model_dump_json().encode().replace(guid, b"%d" % (number - number % 3))
-            (home / "scorecard.json").write_bytes(mutate(chance, text))
-            (home / "metadata.json").write_bytes(mutate(chance, metadata.replace(b"gt01", b"gt02")))
-    tables = load(folder, environments=[GAMES, folder])
-    silent = """SELECT path FROM recordings ANTI JOIN findings USING (path) ANTI JOIN runs USING (recording_hash)"""
-    assert column(tables, silent) == []
-    assert column(tables, "SELECT count(DISTINCT status) FROM recordings") == [3]

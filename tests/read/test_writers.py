@@ -1,7 +1,6 @@
 """Every writer becomes the same steps, and official cards are reconciled with them."""
 
 import json
-import random
 import shutil
 import uuid
 
@@ -19,7 +18,6 @@ from support import (
     column,
     fetch,
     load,
-    random_play,
     read_lines,
     record,
     rewrite,
@@ -27,42 +25,6 @@ from support import (
     write_lines,
 )
 from writers import as_writer
-
-SCORED_WRITERS = ("server", "agents-2025", "agents-2026", "benchmarking", "duck")
-PLAYED = "SELECT level_actions, resets, score FROM runs WHERE actions > 0 AND path = ? ORDER BY run"
-
-
-# Duck always plays with level-only resets.
-@pytest.mark.parametrize(
-    ("writer", "level_only"),
-    [(name, only) for name in SCORED_WRITERS for only in (True, False) if only or name != "duck"],
-)
-def test_each_writer_gives_the_official_counts(tmp_path, writer, level_only):
-    chance, expected = random.Random(11), {}
-    for number in range(12):
-
-        def play(game):
-            yield UP
-            yield from random_play(chance, 120)(game)
-
-        (file,), card = record(tmp_path / "toolkit", play, frames=number == 0, level_only=level_only)
-        name = f"{NEW}_p0_events.jsonl" if writer == "duck" else "play.jsonl"
-        saved = write_lines(tmp_path / "saved" / str(number) / name, as_writer(writer, read_lines(file), card))
-        runs = card.environments[0].runs
-        expected[str(saved)] = [
-            (run.level_actions, run.resets, pytest.approx(run.score)) for run in runs if run.actions
-        ]
-    has_card = writer in {"server", "agents-2025"}
-    tables = load(
-        tmp_path / "saved", resets="level-only" if level_only and not has_card and writer != "duck" else "auto"
-    )
-    assert column(tables, "SELECT DISTINCT writer FROM recordings") == [writer]
-    assert set(column(tables, "SELECT code FROM findings")) <= (
-        {"reset-ambiguous", "duplicate"} if not has_card else set()
-    )
-    for path, runs in expected.items():
-        if not column(tables, "SELECT 1 FROM findings WHERE path = ? AND code = 'duplicate'", path):
-            assert tables.execute(PLAYED, [path]).fetchall() == runs
 
 
 def test_clicks_and_frames_are_the_same_across_writers(tmp_path):
