@@ -17,6 +17,10 @@ class Sample:
     guid: str
     content: bytes
 
+    @property
+    def lines(self) -> int:
+        return self.content.count(b"\n")
+
     def copy(self) -> tuple[str, bytes]:
         guid = str(uuid.uuid4())
         return f"{self.game_id}-{guid}.jsonl", self.content.replace(self.guid.encode(), guid.encode())

@@ -5,12 +5,13 @@ import re
 import shutil
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from statistics import median
+from statistics import mean, median
 
 from benchmarks.inputs import fill
 from benchmarks.measure import measure, middle
 from benchmarks.setting import ROUNDS, Setting, size_of
 
+_STEPS_A_RECORDING = 2e6 / 3_000
 _STAGES = ("pull", "validate", "tables", "report")
 
 
@@ -21,7 +22,10 @@ def project(setting: Setting, work: Path) -> Iterator[str]:
 
 
 def _changes(setting: Setting, work: Path, files: int) -> Iterator[str]:
-    recordings = fill(work / "recordings", setting.frameless, files=files, lines=2e6 * files / 3_000)
+    samples = sorted(setting.frameless, key=lambda sample: sample.lines)
+    while len(samples) > 1 and mean(sample.lines for sample in samples) < _STEPS_A_RECORDING:
+        del samples[0]
+    recordings = fill(work / "recordings", samples, files=files)
     games = Path(shutil.copytree(setting.environments, work / "games"))
     root, trivial = work / "ledger", work / "trivial"
     for folder in (root, trivial):

@@ -24,16 +24,16 @@ def run(project: Project) -> None:
     validated = Validated.open(project.data("validated"))
     ledger = Ledger(validated, params, scratch)
     fresh, folder = scratch / "tables", project.data("tables")
-    write_tables(ledger, fresh, scratch, [table for table in TABLES if table != "steps"])
     steps = Steps(ledger, PIPELINE.cache_in(project.state("cache")))
-    _write_database(ledger, steps, fresh, project)
-    with replacing(project.root / "metrics.json", scratch) as draft:
-        draft.write_text(json.dumps(metrics_of(ledger.connection), indent=2, sort_keys=True) + "\n")
-    # There may be no earlier build, or only part of one.
-    with suppress(duckdb.IOException, duckdb.BinderException, duckdb.InvalidInputException):
-        if changes := find_changes(folder, fresh, scratch):
-            say(f"Since the last build: {describe_changes(changes)} See `arcledger changes`.")
-    steps.update_parquet(folder / "steps.parquet", scratch)
+    with steps.updating_parquet(folder / "steps.parquet", scratch):
+        write_tables(ledger, fresh, scratch, [table for table in TABLES if table != "steps"])
+        _write_database(ledger, steps, fresh, project)
+        with replacing(project.root / "metrics.json", scratch) as draft:
+            draft.write_text(json.dumps(metrics_of(ledger.connection), indent=2, sort_keys=True) + "\n")
+        # There may be no earlier build, or only part of one.
+        with suppress(duckdb.IOException, duckdb.BinderException, duckdb.InvalidInputException):
+            if changes := find_changes(folder, fresh, scratch):
+                say(f"Since the last build: {describe_changes(changes)} See `arcledger changes`.")
     _replace_files(fresh, folder)
     say(f"Built {len(TABLES)} tables in data/tables and data/arc.duckdb.")
 

@@ -5,8 +5,6 @@ from arcledger.runtime.atomic import replacing
 from arcledger.runtime.errors import LedgerError
 from arcledger.runtime.terminal import count_of, say
 from arcledger.sources.stored import origin_of_project
-from arcledger.tables.findings import describe_finding
-from arcledger.tables.ledger import Ledger
 from arcledger.validate.origin import validate
 from arcledger.validate.validated import LINES_FOLDER, Validated
 
@@ -23,6 +21,10 @@ def run(project: Project) -> None:
 
 
 def _refuse_errors(project: Project, validated: Validated) -> None:
+    # Only this needs DuckDB, whose import every small change would pay for.
+    from arcledger.tables.findings import describe_finding
+    from arcledger.tables.ledger import Ledger
+
     with Ledger(validated, project.params, project.scratch) as ledger:
         errors = [row for row in ledger.rows("findings") if row["severity"] == "error"]
     for finding in errors:

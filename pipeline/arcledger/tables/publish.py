@@ -49,10 +49,12 @@ def check_references(connection: Connection, tables: Collection[str]) -> None:
 
 def load_tables(connection: Connection, folder: Path, database: str = "memory") -> None:
     """Copies the folder's tables into the database, in place of any that it has."""
+    connection.execute("BEGIN")
     for table in TABLES:
         if (file := folder / f"{table}.parquet").exists():
             connection.execute(f"CREATE OR REPLACE TABLE {database}.{table} AS FROM {parquet([file])}")
             connection.execute(describe_table(table, database))
+    connection.execute("COMMIT")
 
 
 def describe_table(table: str, database: str) -> str:

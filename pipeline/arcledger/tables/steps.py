@@ -1,5 +1,8 @@
 """Keeping a project's `steps` up to date. It is the one table that is too large to build anew for every change."""
 
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from itertools import groupby
 from pathlib import Path
 
@@ -51,12 +54,20 @@ class Steps:
     def note_published(self, file: Path) -> None:
         self._published.save(self._published.known | {file.name: _Published(digest_of(file), self._marks)})
 
-    def update_parquet(self, target: Path, scratch: Path) -> None:
+    @contextmanager
+    def updating_parquet(self, target: Path, scratch: Path) -> Iterator[None]:
+        """The parts are joined on another core while the block runs, and the file is replaced after it."""
         if not self._marks:
+            yield
             write_table(self._ledger, "steps", target, scratch)
-        elif self.held_by(target) != self._marks:
-            with replacing(target, scratch) as draft:
-                concatenate([self._part(bucket) for bucket in self._parts], draft, row_group_for(self._stretches))
+        elif self.held_by(target) == self._marks:
+            yield
+        else:
+            parts = [self._part(bucket) for bucket in self._parts]
+            with replacing(target, scratch) as draft, ThreadPoolExecutor() as pool:
+                joining = pool.submit(concatenate, parts, draft, row_group_for(self._stretches))
+                yield
+                joining.result()
             self.note_published(target)
 
     def update_table(self, held: Marks) -> None:
