@@ -5,10 +5,11 @@ import io
 import os
 import signal
 import sys
+from typing import get_args
 
-from arcledger.cli.app import app
 from arcledger.runtime.errors import LedgerError, UsageError
 from arcledger.runtime.terminal import say
+from arcledger.stages import Stage, run_stage
 
 
 class _Unneeded:
@@ -39,6 +40,12 @@ def main() -> None:
 def run_command(arguments: list[str]) -> None:
     """Always ends in `SystemExit`."""
     try:
+        # `dvc repro` starts four stages, and setting up the parser would add a fifth of a second to each.
+        if arguments in (["stage", name] for name in get_args(Stage)):
+            run_stage(arguments[1])
+            sys.exit()
+        from arcledger.cli.app import app
+
         app(arguments, prog_name="arcledger")
     except Exception as error:
         if not isinstance(error, LedgerError | OSError) and not _is_storage_failure(error):

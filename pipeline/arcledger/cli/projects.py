@@ -1,18 +1,17 @@
 """The commands of a project: `init`, `changes`, `merge`, `serve` and `stage`."""
 
-import importlib
 import shlex
 import tempfile
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated
 
 import typer
 
 from arcledger.cli import options
 from arcledger.cli.output import print_dicts
 from arcledger.project.folders import Project
-from arcledger.runtime.errors import LedgerError
 from arcledger.runtime.terminal import count_of, say
+from arcledger.stages import Stage, run_stage
 
 
 def init(
@@ -84,17 +83,9 @@ def serve(
     schedule.serve(project, cron, port)
 
 
-def stage(name: Annotated[Literal["pull", "validate", "tables", "report"], typer.Argument(help="The stage.")]) -> None:
+def stage(name: Annotated[Stage, typer.Argument(help="The stage.")]) -> None:
     """Run one stage of the pipeline. `dvc repro` calls this."""
-    project = Project.find(Path())
-    try:
-        with project.writing():
-            importlib.import_module(f"arcledger.stages.{name}").run(project)
-    except OSError as error:
-        raise LedgerError(
-            f"the {name} stage could not read or write a file ({error}). "
-            "Nothing that was pulled is lost. Check the free space and the permissions, and run `dvc repro` again."
-        ) from error
+    run_stage(name)
 
 
 COMMANDS = (init, changes, merge, serve, stage)

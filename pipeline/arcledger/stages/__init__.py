@@ -1,1 +1,23 @@
 """What `dvc repro` calls. Each module is one stage."""
+
+import importlib
+from pathlib import Path
+from typing import Literal
+
+from arcledger.project.folders import Project
+from arcledger.runtime.errors import LedgerError
+
+Stage = Literal["pull", "validate", "tables", "report"]
+
+
+def run_stage(name: str) -> None:
+    """Imports only the stage that runs."""
+    project = Project.find(Path())
+    try:
+        with project.writing():
+            importlib.import_module(f"arcledger.stages.{name}").run(project)
+    except OSError as error:
+        raise LedgerError(
+            f"the {name} stage could not read or write a file ({error}). "
+            "Nothing that was pulled is lost. Check the free space and the permissions, and run `dvc repro` again."
+        ) from error

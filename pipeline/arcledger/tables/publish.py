@@ -2,6 +2,7 @@
 
 import shutil
 from collections.abc import Collection, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -22,15 +23,19 @@ _STORAGE_VERSION = "v1.2.0"
 
 def write_tables(ledger: Ledger, folder: Path, scratch: Path, tables: Iterable[str] = TABLES) -> None:
     names = list(tables)
-    with progress("Building tables", len(names)) as advance:
+    checked = [name for name in names if name != "steps"]  # Steps were checked as lines, in batches.
+    # Each table is checked while DuckDB builds the next.
+    with progress("Building tables", len(names)) as advance, ThreadPoolExecutor(1) as pool:
+        checks = []
         for table in names:
             target = folder / f"{table}.parquet"
             write_table(ledger, table, target, scratch)
-            # Steps were checked as lines, in batches.
-            if table != "steps":
-                conforming(TABLES[table], pl.read_parquet(target, glob=False))
+            if table in checked:
+                checks.append(pool.submit(conforming, TABLES[table], pl.read_parquet(target, glob=False)))
             advance()
-    check_references(ledger.connection, [name for name in names if name != "steps"])
+        for check in checks:
+            check.result()
+    check_references(ledger.connection, checked)
 
 
 def check_references(connection: Connection, tables: Collection[str]) -> None:
