@@ -31,11 +31,15 @@ def write_tables(ledger: Ledger, folder: Path, scratch: Path, tables: Iterable[s
             target = folder / f"{table}.parquet"
             write_table(ledger, table, target, scratch)
             if table in checked:
-                checks.append(pool.submit(conforming, TABLES[table], pl.read_parquet(target, glob=False)))
+                checks.append(pool.submit(_check, table, target))
             advance()
         for check in checks:
             check.result()
     check_references(ledger.connection, checked)
+
+
+def _check(table: str, file: Path) -> None:
+    conforming(TABLES[table], pl.read_parquet(file, glob=False))
 
 
 def check_references(connection: Connection, tables: Collection[str]) -> None:

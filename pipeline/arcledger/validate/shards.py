@@ -127,10 +127,10 @@ class Shards:
 
     def stretches(self, hashes: Collection[str]) -> pl.DataFrame:
         parts = [
-            pl.read_parquet(shard.summary.stretches).filter(pl.col("recording_hash").is_in(group))
+            pl.scan_parquet(shard.summary.stretches).filter(pl.col("recording_hash").is_in(group))
             for shard, group in self._grouped(hashes).items()
         ]
-        return pl.concat([_STRETCHES.to_frame(), *parts])
+        return pl.concat([_STRETCHES.to_frame().lazy(), *parts]).collect()
 
     def publish(self, hashes: Iterable[str], target: Path) -> None:
         """Makes `target` hold exactly these recordings, in files whose names and bytes depend on nothing else.
