@@ -112,8 +112,9 @@ def findings_page() -> str:
         "# Findings",
         _NOTICE,
         "",
-        "A problem in the data is a row of `findings`, with its file, line, message and fix. An error rejects the file",
-        "and a warning does not. A code that repeats in a file is reported once, at its first line, with a count.",
+        "A problem in the data is a row of `findings`, with its file, line, message and fix. An error keeps the file",
+        "out of the scores, and a warning does not.",
+        "A code that repeats in a file is reported once, at its first line, with a count.",
         "[Inputs](inputs.md) lists the limits, and [Scoring](scoring.md) the causes of a `scorecard-mismatch`.",
     ]
     for severity in ("error", "warning"):

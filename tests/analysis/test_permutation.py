@@ -76,7 +76,7 @@ def test_few_passes_can_show_nothing(passes, games, is_enough):
     a, b = np.full((passes, games), 100.0), np.zeros((passes, games))
     assert can_show_loss(a, b) == is_enough
     assert permutation_interval(a, b) == ((-100, -100) if is_enough else None)
-    assert is_enough or passes_needed(a, b) > passes
+    assert passes_needed(a, b) is None if passes == 1 else is_enough or passes_needed(a, b) > passes
 
 
 def test_the_passes_that_it_asks_for_are_enough():

@@ -26,6 +26,11 @@ HOSTILE = "=1+1 | [red]'\x1b[2J<b>"
         (["sql", "FROM nothing", DEMO], "SHOW TABLES"),
         (["sql", "", DEMO], "empty"),
         (["diff", DEMO / "recordings", DEMO / "recordings"], "holds 8 recordings"),
+        (["compare", DEMO, "mistyped"], "mistyped does not exist"),
+        (["explain", "hasty", DEMO / "recordings"], "--agent '{folder}'"),
+        (["export", DEMO, "--output", "."], "is a folder"),
+        (["bundle", DEMO, "--output", "result.tar"], "ends in .zip"),
+        (["trim", DEMO / "recordings/careful", "--output", DEMO / "gates.py"], "is a file"),
         (["init", "project", "--recordings", "nowhere"], "does not exist"),
     ],
 )

@@ -38,7 +38,10 @@ class Gate:
             else:
                 ruling.failures.append(f"Missing from B: {names}. Run them again, or pass --allow-missing.")
         if comparison.difference is None:
-            ruling.failures.append("The gate cannot decide, as A and B share no scored game.")
+            ruling.failures.append(
+                "The gate cannot decide, as A and B share no scored game. "
+                "A game that is not public has no score until --environments names its metadata."
+            )
             return ruling
         loss = -comparison.difference
         if self.max_drop is not None and round(loss - self.max_drop, 9) > 0:

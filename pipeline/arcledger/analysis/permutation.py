@@ -54,7 +54,8 @@ def passes_needed(a: Scores, b: Scores) -> int | None:
     """About how many passes a side would show the observed difference, with a chance of `POWER`."""
     games = list(_games(a, b))
     differences = np.array([y.mean() - x.mean() for x, y in games]).round(_DECIMALS)
-    if not (total := round(float(differences.sum()), _DECIMALS)):
+    shows_noise = any(len(x) + len(y) > 2 for x, y in games)
+    if not shows_noise or not (total := round(float(differences.sum()), _DECIMALS)):
         return None
     margin = stats.norm.ppf(1 - SIGNIFICANCE) + stats.norm.ppf(POWER)
     for_noise = 2 * sum(_variance(x, y) for x, y in games) * (margin / total) ** 2
@@ -70,7 +71,7 @@ def _games(a: Scores, b: Scores) -> Iterator[tuple[Scores, Scores]]:
 
 
 def _variance(x: Scores, y: Scores) -> float:
-    """Between passes of one game. With one pass a side, all of the difference is taken for noise."""
+    """Between passes of one game. For a game with one pass a side, all of its difference is taken for noise."""
     if freedom := len(x) + len(y) - 2:
         return float(len(x) * x.var() + len(y) * y.var()) / freedom
     return float(y[0] - x[0]) ** 2 / 2

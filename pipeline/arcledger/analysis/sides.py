@@ -32,6 +32,8 @@ def find_side(tables: Connection, name: str) -> Side:
         return Side(name, cards)
     agents = [row["agent"] for row in fetch(tables, "SELECT DISTINCT agent FROM scorecard_scores ORDER BY 1")]
     known = f"The agents are: {', '.join(agents)}." if agents else "There are no agents' recordings."
+    if len(agents) == 1:
+        known += " If each folder below it is an agent, add --agent '{folder}'."
     raise UsageError(f"{name} names no agent, no source and no single scorecard. {known}")
 
 

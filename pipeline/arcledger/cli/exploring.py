@@ -96,15 +96,14 @@ def _pointer(level: "Row") -> list[str]:
 @options.reads()
 def export(
     reading: options.Reading,
-    output: Annotated[Path, typer.Option(metavar="FILE", help="The .parquet file to write.")],
+    output: Annotated[Path, typer.Option(metavar="FILE", help="The .parquet file to write or replace.")],
     paths: options.OptionalPaths = None,
     where: Annotated[
         str | None, typer.Option(metavar="SQL", help="A condition on the columns of steps and runs.")
     ] = None,
 ) -> None:
     """Write each counted action, with the boards before and after it, as Parquet."""
-    if output.suffix != ".parquet" or output.is_dir():
-        raise UsageError(f"--output is a file whose name ends in .parquet, and {output} is not.")
+    options.require_file(output, ".parquet")
     from arcledger.analysis import transitions
 
     with reading.tables(paths, transitions.tables_for(where)) as (tables, origin):

@@ -131,3 +131,10 @@ def reads(*, without: Sequence[str] = ()) -> Callable[[Callable[..., None]], Cal
         return with_reading
 
     return decorate
+
+
+def require_file(output: Path, suffix: str) -> None:
+    if output.is_dir():
+        raise UsageError(f"{output} is a folder. --output names the file to write, and ends in {suffix}.")
+    if output.suffix.lower() != suffix:
+        raise UsageError(f"--output names the file to write, and ends in {suffix}, which {output} does not.")

@@ -83,7 +83,9 @@ def _replay_as(
 def trim(
     reading: options.Reading,
     paths: options.Paths,
-    output: Annotated[Path, typer.Option(metavar="DIR", help="Write the trimmed recordings here.")],
+    output: Annotated[
+        Path, typer.Option(metavar="DIR", help="Write the trimmed recordings here, over any earlier ones.")
+    ],
     steps: Annotated[
         int, typer.Option(min=1, max=10**12, metavar="N", help="The most engine steps to search with on one level.")
     ] = 10_000,

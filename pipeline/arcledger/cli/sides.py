@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from arcledger.cli.options import Reading
+from arcledger.project.folders import Project
 from arcledger.runtime.errors import LedgerError, UsageError
 
 if TYPE_CHECKING:
@@ -36,16 +37,26 @@ def open_sides(
         names = [str(path) for path in paths]
         if reading.agent and len(names) > 1:
             raise UsageError("--agent has no use here, as each path is one side. To compare labels, add a PATH.")
+    elif not paths:
+        _require_project(names)
     is_all = are_paths and len(names) == 1 and (keeps_agents or bool(reading.agent))
     needed = list(dict.fromkeys([*sides.TABLES, *table_names]))
     with reading.tables(paths, needed, label_by_path=are_paths and not is_all) as (tables, origin):
         yield tables, origin, [(sides.all_as_side if is_all else sides.find_side)(tables, name) for name in names]
 
 
+def _require_project(names: Sequence[str]) -> None:
+    """Outside a project, a name that is no path is most likely a mistyped one."""
+    try:
+        Project.find(Path())
+    except UsageError as error:
+        lacking = next(name for name in names if not os.path.exists(name))  # noqa: PTH110 - "" must not mean "."
+        raise UsageError(f"{lacking} does not exist as a path, and {error}") from error
+
+
 def names_are_paths(names: Sequence[str]) -> bool:
     """An agent is often named after its folder, and then the project's agent is meant."""
     from arcledger.analysis.sides import scorecards_named
-    from arcledger.project.folders import Project
     from arcledger.tables.built import open_built
 
     if not all(map(os.path.exists, names)):

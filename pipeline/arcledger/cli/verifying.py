@@ -20,14 +20,13 @@ from arcledger.runtime.workers import Compute
 def bundle(
     reading: options.Reading,
     agent_name: Annotated[str, typer.Argument(metavar="AGENT", help="An agent, a scorecard id, a source or a path.")],
-    output: Annotated[Path, typer.Option(metavar="FILE.zip", help="The bundle to write.")],
+    output: Annotated[Path, typer.Option(metavar="FILE.zip", help="The bundle to write or replace.")],
     paths: options.OptionalPaths = None,
     sources: Annotated[bool, typer.Option("--sources", help="Include the games' Python, for a replay.")] = False,
     thoughts: Annotated[bool, typer.Option("--thoughts", help="Include the agent's reasoning and logs.")] = False,
 ) -> None:
     """Pack one agent's result into a reproducible zip, with all that is needed to compute it again."""
-    if output.suffix.lower() != ".zip" or output.is_dir():
-        raise UsageError("--output names the file to write, and ends in .zip.")
+    options.require_file(output, ".zip")
     from arcledger.analysis.bundles import writing
 
     with open_sides(reading, [agent_name], paths, writing.TABLES, keeps_agents=True) as (tables, origin, (side,)):

@@ -11,12 +11,15 @@ import msgspec
 
 from arcledger.read.inputs import Input, Opener
 from arcledger.replay.verdicts import Verdict
+from arcledger.runtime.errors import UsageError
 
 
 class OutputNames:
     """The toolkit's layout. Each scorecard keeps a folder of its own, or passes would merge into their best of N."""
 
     def __init__(self, output: Path, scorecard_ids: Iterable[str], inputs: Iterable[Input]) -> None:
+        if output.is_file():
+            raise UsageError(f"{output} is a file. --output names the folder to write into.")
         self._taken = {Path(item.file).resolve() for item in inputs}
         self._lock = threading.Lock()
         self._folders: dict[str, Path] = {}
