@@ -9,9 +9,10 @@ from statistics import mean, median
 
 from benchmarks.inputs import fill
 from benchmarks.measure import measure, middle
-from benchmarks.setting import ROUNDS, Setting, size_of
+from benchmarks.setting import Setting, size_of
 
 _STEPS_A_RECORDING = 2e6 / 3_000
+_ROUNDS = 5
 _STAGES = ("pull", "validate", "tables", "report")
 
 
@@ -44,7 +45,7 @@ def _changes(setting: Setting, work: Path, files: int) -> Iterator[str]:
     def repro(what: str, change: Callable[[], None]) -> str:
         """The trivial project is run both with nothing to do, and with its one stage to run."""
         ours, idle, busy = [], [], []
-        for _ in range(ROUNDS):
+        for _ in range(_ROUNDS):
             change()
             ours.append(measure("dvc", "repro", cwd=root))
             with (trivial / "in").open("a") as file:

@@ -30,7 +30,7 @@ def report(setting: Setting, work: Path) -> Iterator[str]:
         alternate(1, setting.ours("report", folder, "--output", site), setting.ours("score", folder)) for site in sites
     ]
     ours, scoring = (middle(column) for column in zip(*runs, strict=True))
-    yield f"{size_of(sites[0]) / 1e6:.1f} MB from {size_of(folder) / 1e6:,.0f} MB. {ours.output.strip()}"
+    yield f"{size_of(sites[0]) / 1e6:.1f} MB from {size_of(folder) / 1e6:,.0f} MB. {ours.output.splitlines()[0]}"
     yield f"{ours}, {ours.wall / scoring.wall:.1f} times the {scoring.wall:.1f} s of scoring"
 
 

@@ -26,7 +26,7 @@ def run(project: Project) -> None:
     fresh, folder = scratch / "tables", project.data("tables")
     steps = Steps(ledger, PIPELINE.cache_in(project.state("cache")))
     with steps.updating_parquet(folder / "steps.parquet", scratch):
-        write_tables(ledger, fresh, scratch, [table for table in TABLES if table != "steps"])
+        write_tables(ledger, fresh, scratch, [table for table in TABLES if table != "steps"], folder)
         _write_database(ledger, steps, fresh, project)
         with replacing(project.root / "metrics.json", scratch) as draft:
             draft.write_text(json.dumps(metrics_of(ledger.connection), indent=2, sort_keys=True) + "\n")

@@ -21,7 +21,10 @@ from arcledger_schemas.tables import TABLES
 _STORAGE_VERSION = "v1.2.0"
 
 
-def write_tables(ledger: Ledger, folder: Path, scratch: Path, tables: Iterable[str] = TABLES) -> None:
+def write_tables(
+    ledger: Ledger, folder: Path, scratch: Path, tables: Iterable[str] = TABLES, published: Path | None = None
+) -> None:
+    """A table that the folder `published` has with the same bytes was checked when it was put there."""
     names = list(tables)
     checked = [name for name in names if name != "steps"]  # Steps were checked as lines, in batches.
     # Each table is checked while DuckDB builds the next.
@@ -30,7 +33,7 @@ def write_tables(ledger: Ledger, folder: Path, scratch: Path, tables: Iterable[s
         for table in names:
             target = folder / f"{table}.parquet"
             write_table(ledger, table, target, scratch)
-            if table in checked:
+            if table in checked and not (published and _is_same(target, published / target.name)):
                 checks.append(pool.submit(_check, table, target))
             advance()
         for check in checks:
@@ -40,6 +43,10 @@ def write_tables(ledger: Ledger, folder: Path, scratch: Path, tables: Iterable[s
 
 def _check(table: str, file: Path) -> None:
     conforming(TABLES[table], pl.read_parquet(file, glob=False))
+
+
+def _is_same(file: Path, other: Path) -> bool:
+    return other.exists() and file.read_bytes() == other.read_bytes()
 
 
 def check_references(connection: Connection, tables: Collection[str]) -> None:
