@@ -30,7 +30,7 @@ class PartNotes(msgspec.Struct):
     failure: Problem | None = None
     cut: Problem | None = None  # The content ends early, which its lines may not show.
     boards: list[Pack] = []
-    held_bytes: int = 0  # Of its boards and thoughts.
+    held_bytes: int = 0  # Of its boards, and of its thoughts, which are held both as strings and in a column.
 
 
 class Reading(NamedTuple):
@@ -59,7 +59,7 @@ def read_job(job: list[Part]) -> Reading:
                     tables.append(_packed(rows))
             result.boards = packer.packs()
             thoughts = (aside.thought or "" for _, aside in result.notes.asides)
-            result.held_bytes = sum(len(pack.cells) for pack in result.boards) + sum(map(len, thoughts))
+            result.held_bytes = sum(len(pack.cells) for pack in result.boards) + 2 * sum(map(len, thoughts))
     return Reading([*tables, _packed(rows)], parts)
 
 

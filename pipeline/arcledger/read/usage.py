@@ -11,7 +11,7 @@ from arcledger.read.thoughts import read_reasoning
 
 _TOKENS = ("input_tokens", "output_tokens", "total_tokens")
 _FOUND = pl.Schema({"thought": pl.String, **dict.fromkeys(_TOKENS, pl.Int64), "cost_usd": pl.Float64})
-_TURNS = pl.Schema({"file": pl.Int32, "turn": pl.Int32, "said_in_turn": pl.String})
+_TURNS = pl.Schema({"file": pl.Int32, "turn": pl.Int32})
 _UNTIED = pl.Schema({"file": pl.Int32, "line": pl.Int32, "said": pl.String, "used": pl.Int64})
 _ALL_SAID = pl.when(col("said").count() > 0).then(col("said").str.join("\n\n")).alias("said")
 _ALL_USED = pl.when(col("used").count() > 0).then(col("used").sum()).alias("used")
@@ -48,7 +48,10 @@ def _with_asides(rows: pl.DataFrame, asides: Sequence[tuple[int, int, Aside]]) -
             untied.append((file, line, aside.thought, aside.tokens))
         elif aside.thought is not None:
             turns[file, aside.turn].append(aside.thought)
-    by_turn = pl.DataFrame([(*turn, "\n\n".join(texts)) for turn, texts in turns.items()], _TURNS, orient="row")
+    # Fetched by index, because a join would copy each long text for every step that it led to.
+    places = pl.DataFrame(list(turns), _TURNS, orient="row").with_row_index()
+    place = rows.select("file", "turn").join(places, on=["file", "turn"], how="left", maintain_order="left")["index"]
+    said_in_turn = pl.Series(["\n\n".join(texts) for texts in turns.values()], dtype=pl.String).gather(place)
 
     # Usage belongs to the next step. What follows the last step still counts, and goes on that one.
     steps = rows.select("file", step="line").sort("file", "step")
@@ -60,10 +63,6 @@ def _with_asides(rows: pl.DataFrame, asides: Sequence[tuple[int, int, Aside]]) -
         .group_by("file", "line")
         .agg(_ALL_SAID, _ALL_USED)
     )
-    return (
-        rows.join(by_turn, on=["file", "turn"], how="left", maintain_order="left")
-        .join(by_step, on=["file", "line"], how="left", maintain_order="left")
-        .with_columns(
-            thought=pl.coalesce("said_in_turn", "said", "thought"), total_tokens=pl.coalesce("used", "total_tokens")
-        )
+    return rows.join(by_step, on=["file", "line"], how="left", maintain_order="left").with_columns(
+        thought=pl.coalesce(said_in_turn, "said", "thought"), total_tokens=pl.coalesce("used", "total_tokens")
     )

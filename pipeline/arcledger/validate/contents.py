@@ -26,6 +26,7 @@ class Play(msgspec.Struct):
     opens_with_reset: bool
     opens_a_run: bool  # With a flagged full reset.
     openings: list[int] = []  # Without a guid: hashes of its first 1, 2, 4, 8… steps, by which copies are found.
+    first_thought: int | None = None  # Without a guid: its hash, if a later thought shows that it is whole.
 
 
 class Contents(msgspec.Struct):

@@ -123,7 +123,7 @@ class Shards:
             pl.scan_parquet(shard.lines, glob=False).filter(pl.col("recording_hash").is_in(group)).select(names)
             for shard, group in self._grouped(hashes).items()
         ]
-        return pl.concat([_LINES.to_frame().lazy().select(names), *parts]).collect()
+        return pl.concat([_LINES.to_frame().lazy().select(names), *parts], parallel=False).collect()
 
     def stretches(self, hashes: Collection[str]) -> pl.DataFrame:
         parts = [

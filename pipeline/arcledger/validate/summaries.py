@@ -62,11 +62,12 @@ def sum_up_plays(rows: pl.DataFrame, stretches: pl.DataFrame) -> dict[int, list[
         opens_with_reset=col("is_reset").first(),
         opens_a_run=col("full_reset").first(),
     )
-    openings = _openings(rows.filter(col("play").is_null())) if rows["play"].null_count() else {}
+    nameless = rows.filter(col("play").is_null()) if rows["play"].null_count() else None
+    openings, thoughts = ({}, {}) if nameless is None else (_openings(nameless), _first_thoughts(nameless))
     plays: dict[int, list[Play]] = defaultdict(list)
     for facts in summed.iter_rows(named=True):
         file = facts.pop("file")
-        plays[file].append(Play(**facts, openings=openings.get(file, [])))
+        plays[file].append(Play(**facts, openings=openings.get(file, []), first_thought=thoughts.get(file)))
     return plays
 
 
@@ -79,3 +80,9 @@ def _openings(rows: pl.DataFrame) -> dict[int, list[int]]:
         file: [xxh3_64_intdigest("\n".join(steps[: 2**power]).encode()) for power in range(len(steps).bit_length())]
         for file, steps in rows.group_by("file").agg(step=step).iter_rows()
     }
+
+
+def _first_thoughts(rows: pl.DataFrame) -> dict[int, int]:
+    is_whole = col("thought_line").max().over("file") > col("line")
+    firsts = rows.filter(col("line") == col("thought_line").min().over("file"), is_whole).select("file", "thought")
+    return {file: xxh3_64_intdigest(thought.encode()) for file, thought in firsts.iter_rows()}

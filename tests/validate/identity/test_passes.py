@@ -109,6 +109,18 @@ def test_plays_with_other_thoughts_are_two(runs, result):
     assert result().scores == {"v1": 10, "v2": 60}
 
 
+@pytest.mark.parametrize("kept", [4, 5, 8], ids=["within its first thought", "after it", "after its second"])
+def test_a_log_cut_among_its_thoughts_is_still_a_copy(runs, result, kept):
+    play = Play(3)
+    lines = [line | {"analysis_step": (number + 1) // 2} for number, line in enumerate(play.lines("duck"))]
+    for place, turn, text in (3, 1, "Look."), (4, 1, "Then click."), (7, 2, "Go on."):
+        lines.insert(place, {"type": "analysis", "action_num": 2 * turn, "analysis_step": turn, "transcript": text})
+    write_lines(runs / "done" / play.name("duck"), lines)
+    write_lines(runs / "running" / play.name("duck"), lines[:kept])
+    found = result()
+    assert (found.scores, found.codes) == ({"done": 60}, ["duplicate"])
+
+
 def test_a_short_play_is_its_own_where_the_folders_differ_in_other_games(runs, result):
     for folder in begin_alike(runs):
         for game_id in (B, C):

@@ -15,6 +15,7 @@ from arcledger.validate.shards import Shards
 from arcledger_schemas.codes import FindingCode
 
 _STEPS_AT_ONCE = 500_000
+_THOUGHTS_AT_ONCE = 60_000
 
 
 class _Piece(NamedTuple):
@@ -126,7 +127,7 @@ def _starts(ranked: list[File], shards: Shards) -> Iterator[tuple[_Piece, _Piece
     copies = set()
     for (piece, *fuller), (own, *theirs) in _with_steps(groups, shards, "thought"):
         for other, steps in zip(fuller, theirs, strict=True):
-            if other.file not in copies and start_alike(steps.rows, own.rows) and think_alike(steps.rows, own.rows):
+            if other.file not in copies and think_alike(steps.rows, own.rows) and start_alike(steps.rows, own.rows):
                 copies.add(piece.file)
                 yield piece, other, Relation.COPY
                 break
@@ -141,7 +142,7 @@ def _with_steps(
     for group in groups:
         waiting.append(group)
         sizes |= {str(piece.file.contents.sha256): piece.file.contents.steps for piece in group}
-        if group is groups[-1] or sum(sizes.values()) >= _STEPS_AT_ONCE:
+        if group is groups[-1] or sum(sizes.values()) >= (_THOUGHTS_AT_ONCE if columns else _STEPS_AT_ONCE):
             rows: dict[tuple[object, ...], pl.DataFrame] = shards.lines(sizes, STEP_COLUMNS + columns).partition_by(
                 "recording_hash", "guid", as_dict=True
             )

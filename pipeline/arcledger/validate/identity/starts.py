@@ -53,6 +53,7 @@ def find_starts(ranked: list[File]) -> Iterator[list[File]]:
         name, alike = _name(file), by_opening.get(_openings(file)[-1], {})
         numbers = sorted(other for key, others in alike.items() if _may_be_equal(name, key) for other in others)
         fuller = [files[other] for other in numbers if not are_told_apart(file, files[other])]
+        fuller = [other for other in fuller if _may_be_equal([_first_thought(file)], [_first_thought(other)])]
         if _actions(file) < TELLING_STEPS:
             fuller = [other for other in fuller if not are_two_evaluations(file.folder, other.folder)]
         if fuller:
@@ -67,6 +68,10 @@ def _name(file: File) -> _Name:
 
 def _openings(file: File) -> list[int]:
     return file.contents.plays[0].openings if file.contents.plays else []
+
+
+def _first_thought(file: File) -> int | None:
+    return file.contents.plays[0].first_thought
 
 
 def _actions(file: File) -> int:
