@@ -56,7 +56,8 @@ def test_the_demo_builds_once_and_then_rests(tmp_path):
     assert project.run("git", "status", "--porcelain", "--", ":!data/demo").stdout == ""
 
     for workers in (1, 2):
-        shutil.rmtree(tmp_path / "data/validated")
+        for kept in ("data/validated", ".arcledger/cache"):
+            shutil.rmtree(tmp_path / kept)
         project.set(compute={"workers": workers})
         assert "Read 8 recordings" in project.repro("--force")
         assert project.digests("tables", "validated", "report") == built
