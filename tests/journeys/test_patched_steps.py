@@ -8,7 +8,8 @@ import polars as pl
 import pytest
 
 import arcledger
-from arcledger.tables import parquet
+from arcledger.tables import parquet, steps
+from arcledger.validate import buckets
 from projects import QuickProject, copy_of_game
 from scripted import Play
 from support import record, winning
@@ -48,6 +49,15 @@ def test_added_and_excluded_recordings_give_what_a_rebuild_does(project, tmp_pat
     patched = state_of(project)
     assert len({row[0] for row in patched[0]}) == 1
     assert patched == rebuilt(project)
+
+
+def test_a_large_projects_methods_give_the_same_steps(project, tmp_path, monkeypatch):
+    record(tmp_path / "plays/second", winning(3), frames=False)
+    with monkeypatch.context() as large:
+        large.setattr(buckets, "_MOST_STEPS", 1)
+        large.setattr(steps, "_MOST_STEPS_JOINED_ASIDE", 1)
+        project.build()
+    assert state_of(project) == rebuilt(project)
 
 
 def test_a_project_that_loses_every_recording_has_no_steps(project):

@@ -11,13 +11,18 @@ import polars as pl
 from arcledger.project.params import Params, Rules
 from arcledger.sources.catalogue import catalogue
 from arcledger.sources.origin import Origin
-from arcledger.tables.database import BUILD_MEMORY, Row, fetch, literal, open_database, parquet
+from arcledger.tables.database import Row, fetch, literal, open_database, parquet
 from arcledger.tables.graph import MACROS, build_order, query_of
 from arcledger.validate.origin import validate
 from arcledger.validate.validated import Validated
 from arcledger_schemas.codes import CODES
 from arcledger_schemas.tables import TABLES
 from arcledger_schemas.validated import KeptLine
+
+# Past its limit DuckDB spills to disk, but not everything: each thread, and some queries' state, must fit.
+_LEAST_BYTES = 300_000_000
+_BYTES_A_STRETCH = 750
+_MOST_THREADS = 4
 
 _SQL_TYPES: dict[object, str] = {
     pl.String(): "VARCHAR",
@@ -47,7 +52,8 @@ class Ledger:
     def __init__(self, validated: Validated, params: Params, scratch: Path) -> None:
         score, resets = params.score, params.validate.resets
         self.validated = validated
-        self.connection = open_database(scratch / "spill", memory_limit=BUILD_MEMORY)
+        limit = max(_LEAST_BYTES, _BYTES_A_STRETCH * len(validated.tables.get("stretches", ())))
+        self.connection = open_database(scratch / "spill", memory_limit=f"{limit}B")
         self._built: set[str] = set()
         codes = [(code, each.severity, each.fix) for code, each in CODES.items()]
         inputs = validated.tables | {
@@ -62,6 +68,7 @@ class Ledger:
             self._read_lines_from(validated.lines)
         self.connection.execute(
             f"""
+            SET threads = least({_MOST_THREADS}, current_setting('threads'));
             SET VARIABLE rules = {literal(score.rules)};
             SET VARIABLE all_rules = {list(get_args(Rules))};
             SET VARIABLE baselines = {literal(score.baselines)};

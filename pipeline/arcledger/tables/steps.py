@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
-from itertools import groupby
 from pathlib import Path
 
 import msgspec
@@ -17,9 +16,12 @@ from arcledger.tables.graph import lineage
 from arcledger.tables.ledger import Ledger
 from arcledger.tables.parquet import concatenate, row_group_for, write_steps, write_table
 from arcledger.tables.publish import describe_table
-from arcledger.validate.shards import bucket_of, digest_of, files_by_bucket
+from arcledger.validate.buckets import by_file
+from arcledger.validate.shards import digest_of
 
 _MEMO = "published.msgpack"
+# Past this, joining the parts and building the other tables together would take over a gigabyte.
+_MOST_STEPS_JOINED_ASIDE = 5_000_000
 
 # For each recording, a hash of all that decides its rows besides its own lines.
 type Marks = dict[str, int]
@@ -38,7 +40,7 @@ class Steps:
         self._marks = _marks_of(ledger)
         self._published = Memo(cache / _MEMO, dict[str, _Published])
         self._stretches = ledger.validated.tables["stretches"]
-        self._buckets = {bucket: list(group) for bucket, group in groupby(self._marks, bucket_of)}
+        self._buckets = by_file(self._marks, ledger.validated.lines)
         self._parts = {
             bucket: cache / f"{_name_for({each: self._marks[each] for each in group})}.parquet"
             for bucket, group in self._buckets.items()
@@ -66,6 +68,8 @@ class Steps:
             parts = [self._part(bucket) for bucket in self._parts]
             with replacing(target, scratch) as draft, ThreadPoolExecutor() as pool:
                 joining = pool.submit(concatenate, parts, draft, row_group_for(self._stretches))
+                if int(self._stretches["played"].sum()) > _MOST_STEPS_JOINED_ASIDE:
+                    joining.result()
                 yield
                 joining.result()
             self.note_published(target)
@@ -79,15 +83,15 @@ class Steps:
         if stale := [recording for recording, mark in held.items() if self._marks.get(recording) != mark]:
             execute("DELETE FROM published.steps WHERE recording_hash IN (SELECT unnest(?))", [stale])
         if fresh := [recording for recording, mark in self._marks.items() if held.get(recording) != mark]:
-            rows = parquet([self._part(bucket) for bucket in dict.fromkeys(map(bucket_of, fresh))])
+            rows = parquet([self._part(bucket) for bucket in by_file(fresh, self._ledger.validated.lines)])
             if held:
                 execute(f"INSERT INTO published.steps FROM {rows} WHERE list_contains(?, recording_hash)", [fresh])
             else:
                 execute(f"INSERT INTO published.steps FROM {rows}")
 
-    def _part(self, bucket: str) -> Path:
+    def _part(self, bucket: Path) -> Path:
         if not (part := self._parts[bucket]).exists():
-            with self._ledger.lines_from([files_by_bucket(self._ledger.validated.lines)[bucket]]):
+            with self._ledger.lines_from([bucket]):
                 stretches = self._stretches.filter(pl.col("recording_hash").is_in(self._buckets[bucket]))
                 write_steps(self._ledger, stretches, part, self._cache)
         return part

@@ -13,11 +13,11 @@ import polars as pl
 from xxhash import xxh3_64, xxh3_64_hexdigest
 
 from arcledger.runtime.atomic import replacing
+from arcledger.validate.buckets import divide
 from arcledger.validate.contents import Contents
 from arcledger.validate.lines import Batch
 from arcledger_schemas.validated import KeptLine, Stretch
 
-_BUCKETS = 32
 _LINES, _STRETCHES = KeptLine.polars_schema(), Stretch.polars_schema()
 
 
@@ -137,9 +137,7 @@ class Shards:
 
         Each goes into a bucket by its hash, so a new recording rewrites one bucket. The folder keeps a copy.
         """
-        buckets = defaultdict(list)
-        for sha256 in sorted(hashes):
-            buckets[bucket_of(sha256)].append(sha256)
+        buckets = divide({sha256: self.contents[sha256].steps for sha256 in hashes})
         kept = set()
         target.mkdir(parents=True, exist_ok=True)
         for prefix, group in buckets.items():
@@ -158,15 +156,6 @@ class Shards:
         for path in (*self._folder.iterdir(), *target.iterdir()):
             if path.name not in kept:
                 path.unlink()
-
-
-def bucket_of(sha256: str) -> str:
-    """Buckets sort as their hashes do."""
-    return f"{int(sha256[:2], 16) * _BUCKETS // 256:02}"
-
-
-def files_by_bucket(published: Iterable[Path]) -> dict[str, Path]:
-    return {file.name.partition("-")[0]: file for file in published}
 
 
 def digest_of(file: Path) -> str:
