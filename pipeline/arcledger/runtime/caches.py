@@ -57,7 +57,10 @@ READING = Job(
     "reading",
     (
         "arcledger/read",
-        *(f"arcledger/validate/{name}.py" for name in ("lines", "cards", "contents", "schemas", "shards", "summaries")),
+        *(
+            f"arcledger/validate/{name}.py"
+            for name in ("buckets", "lines", "cards", "contents", "schemas", "shards", "summaries")
+        ),
         *(f"schemas/{name}.py" for name in ("lines", "cards", "rules", "validated")),
     ),
     # Only the libraries that decide what is valid. Teammates share this cache, and differ in the others.
