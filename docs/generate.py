@@ -97,14 +97,47 @@ def tables_page() -> str:
         "",
         "Each is Parquet in `data/tables` and a table in `data/arc.duckdb`, where these descriptions are its comments.",
         "Levels, lines and runs count from 1. A score that cannot be known is null, never 0.",
+        "[Lineage](#lineage) draws which table is built from which, and explains the inputs that are not published.",
     ]
     for table, model in TABLES.items():
         schema, types = model.to_schema(), column_types(table)
         order = ", ".join(f"`{name}`" for name in schema.unique or ())
         lines += ["", f"## {table}", "", f"{row_meaning(table)} Unique and ordered by {order}."]
+        lines += [f"It reads {_inputs_of(table)}."]
         lines += ["", "| Column | Type | Meaning |", "|---|---|---|"]
         lines += [f"| `{name}` | {types[name]} | {column.description} |" for name, column in schema.columns.items()]
-    return "\n".join(lines) + "\n"
+    return "\n".join([*lines, "", *_lineage_lines()]) + "\n"
+
+
+def _lineage_lines() -> list[str]:
+    files = dict(sorted(lineage().items()))
+    lines = [
+        "## Lineage",
+        "",
+        "Each table is one file in `pipeline/arcledger/tables/sql`. A file names its inputs with `ref()`, which",
+        "gives the build order. A box is a published table. A rounded one is a working step from `sql/internal`.",
+        "",
+        "```mermaid",
+        "flowchart TD",
+        *(f"    {name}" if name in TABLES else f"    {name}([{name}])" for name in files),
+        *(f"    {each} --> {name}" for name, inputs in files.items() for each in sorted(inputs) if each in files),
+        "```",
+        "",
+        "A name that begins with `in_` is not in the diagram. It stands for rows that come from Python: those that",
+        "validation hands over, the catalogue and the finding codes.",
+        "",
+        "| Working step | One row is | Reads |",
+        "|---|---|---|",
+    ]
+    for name in files:
+        if name not in TABLES:
+            row = sql_files()[name].partition("\n")[0].removeprefix("-- One row is ")
+            lines.append(f"| `{name}` | {row[0].upper()}{row[1:]} | {_inputs_of(name)} |")
+    return lines
+
+
+def _inputs_of(name: str) -> str:
+    return ", ".join(f"`{each}`" for each in sorted(lineage()[name]))
 
 
 def findings_page() -> str:
@@ -125,40 +158,10 @@ def findings_page() -> str:
     return "\n".join(lines) + "\n"
 
 
-def lineage_page() -> str:
-    files = dict(sorted(lineage().items()))
-    lines = [
-        "# Lineage",
-        _NOTICE,
-        "",
-        "Each table is one file in `pipeline/arcledger/tables/sql`. A file names its inputs with `ref()`, which",
-        "gives the build order and this page. A box is a [published table](tables.md). A rounded one is a working",
-        "step from `sql/internal`.",
-        "",
-        "```mermaid",
-        "flowchart TD",
-        *(f"    {name}" if name in TABLES else f"    {name}([{name}])" for name in files),
-        *(f"    {each} --> {name}" for name, inputs in files.items() for each in sorted(inputs) if each in files),
-        "```",
-        "",
-        "A name that begins with `in_` is not in the diagram. It stands for rows that come from Python: those that",
-        "validation hands over, the catalogue and the finding codes.",
-        "",
-        "| File | One row is | Reads |",
-        "|---|---|---|",
-    ]
-    for name, inputs in files.items():
-        row = sql_files()[name].partition("\n")[0].removeprefix("-- One row is ")
-        shown = f"[`{name}`](tables.md#{name})" if name in TABLES else f"`{name}`"
-        lines.append(f"| {shown} | {row[0].upper()}{row[1:]} | {', '.join(f'`{each}`' for each in sorted(inputs))} |")
-    return "\n".join(lines) + "\n"
-
-
 PAGES = {
     "commands.md": commands_page,
     "tables.md": tables_page,
     "findings.md": findings_page,
-    "lineage.md": lineage_page,
 }
 
 if __name__ == "__main__":
