@@ -32,9 +32,8 @@ from writers import as_writer
 
 DOCS = ROOT / "docs"
 TRANSCRIPT = "[SYSTEM PROMPT]\nPlay well.\n[THINKING]\nTry the right.\n"
-QUERIES = dict(
-    re.findall(r"^## (.+?)\n.*?```sql\n(.+?)```", (DOCS / "queries.md").read_text(), re.DOTALL | re.MULTILINE)
-)
+COOKBOOK = (DOCS / "python.md").read_text().partition("\n## Queries\n")[2].partition("\n## ")[0]
+QUERIES = dict(re.findall(r"^### (.+?)\n.*?```sql\n(.+?)```", COOKBOOK, re.DOTALL | re.MULTILINE))
 
 
 def test_every_column_and_finding_that_a_user_can_meet_is_documented(tables):
