@@ -18,6 +18,27 @@ from arcledger_schemas.tables import TABLES
 _NOTICE = "<!-- Generated from the code by docs/generate.py. Do not edit. -->"
 _SHARED_OPTIONS = [field.name for field in dataclasses.fields(Reading)]
 _PARAMETER_HEAD = ["", "| Argument or option | Meaning |", "|---|---|"]
+_OUTPUT = """## Output and exit status
+
+Results go to standard output. Progress, notes and summaries go to standard error, so a pipe gets only the rows.
+
+| `--format` | Prints |
+|---|---|
+| `table` | A table for people to read. It rounds numbers, shortens hashes, fits the terminal, may leave out columns, \
+and stops at 2,000 rows. |
+| `json` | One array with an object for each row. Use it when you need exact values. |
+| `csv` | A header and every row. Text that begins with `=`, `+`, `-` or `@` gets a leading `'`, so that a spreadsheet \
+does not run it. |
+| `latex` | A table for a paper. It needs the package `booktabs`, and rounds numbers. |
+| `markdown` | A table to paste into a pull request. It rounds numbers. |
+
+| Exit status | Meaning |
+|---|---|
+| 0 | All is well. Warnings do not change the status. |
+| 1 | `check` or `score` found an error, a recording did not replay, a gate failed, `verify` found a fault, or the \
+work could not go on. |
+| 2 | The command was used wrongly, or there was nothing to read. |
+"""
 
 
 def commands_page() -> str:
@@ -29,12 +50,13 @@ def commands_page() -> str:
         "",
         "A `PATH` is a file, a folder or an archive. A command that is given paths needs no project, and writes",
         "nothing beside its input. Without its optional `[PATH]...`, a command uses the project in the current folder.",
-        "[Output](inputs.md#output-and-exit-status) has the formats and exit statuses. `--version` prints the version.",
+        "`--version` prints the version.",
         "",
         "| Command | Does |",
         "|---|---|",
         *(f"| [`{name}`](#{name}) | {command.get_short_help_str(200)} |" for name, command in commands.items()),
         "",
+        _OUTPUT,
         "## Shared options",
         "",
         "These say how paths are read and scored. A project takes the same choices from its",
@@ -148,7 +170,8 @@ def findings_page() -> str:
         "A problem in the data is a row of `findings`, with its file, line, message and fix. An error keeps the file",
         "out of the scores, and a warning does not.",
         "A code that repeats in a file is reported once, at its first line, with a count.",
-        "[Inputs](inputs.md) lists the limits, and [Scoring](scoring.md) the causes of a `scorecard-mismatch`.",
+        "[Inputs](inputs.md#limits) lists the limits, and [Scoring](scoring.md#reconciliation) the causes of a",
+        "`scorecard-mismatch`.",
     ]
     for severity in ("error", "warning"):
         lines += ["", f"## {severity.capitalize()}s", "", "| Code | Cause | Fix |", "|---|---|---|"]

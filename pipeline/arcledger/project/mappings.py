@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from arcledger.runtime.errors import UsageError
 
-MANUAL = "docs/mappings.md"
+MANUAL = "docs/inputs.md#mappings"
 OWN_SHAPE = f"A log of your own shape needs a mapping, as {MANUAL} shows."
 
 
