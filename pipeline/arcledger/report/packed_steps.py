@@ -21,8 +21,11 @@ _THOUGHT = "CASE WHEN line = thought_line OR coalesce(action, 'RESET') = 'RESET'
 _ROWS_AT_ONCE = 256
 
 
-def pack_steps(tables: Connection, runs: Sequence[Row]) -> Iterator[tuple[Row, bytes]]:
-    """Holds only a few steps at a time. The table keeps each recording's lines together and in order."""
+def pack_steps(tables: Connection, runs: Sequence[Row], most_bytes: float) -> Iterator[tuple[Row, bytes]]:
+    """Holds only a few steps at a time. The table keeps each recording's lines together and in order.
+
+    A run is cut off once it is past `most_bytes`.
+    """
     wanted = {(run["recording_hash"], run["run"]): run for run in runs}
     hashes = ", ".join(literal(sha256) for sha256 in sorted({sha256 for sha256, _ in wanted}))
     query = (
@@ -35,7 +38,7 @@ def pack_steps(tables: Connection, runs: Sequence[Row]) -> Iterator[tuple[Row, b
     for _, own in groupby(rows, itemgetter(0)):
         packings: dict[tuple[str, int], _Packing] = defaultdict(_Packing)
         for row in own:
-            if (run := wanted.get(row[:2])) and row[2] <= run["last_line"]:
+            if (run := wanted.get(row[:2])) and row[2] <= run["last_line"] and packings[row[:2]].size <= most_bytes:
                 packings[row[:2]].add(row[2:])
         yield from ((wanted[key], packing.finish(final_thoughts[key])) for key, packing in packings.items())
 
@@ -45,6 +48,10 @@ class _Packing:
         self._deflater, self._packed = zlib.compressobj(), bytearray()
         self._before = b'{"columns":%b,"steps":[' % msgspec.json.encode((*_COLUMNS, "thought"))
         self._thought_line = None
+
+    @property
+    def size(self) -> int:
+        return len(self._packed)
 
     def add(self, step: tuple[Any, ...]) -> None:
         """A thought stands once, beside the reasoning of its first step, which often repeats it and costs nothing."""

@@ -4,6 +4,7 @@ A viewer is one page with its run's steps and grids inside. It holds no score, s
 Its first line names all that it was made from. The folder is thus its own cache, also for someone who only pulled it.
 """
 
+import math
 from base64 import b64encode
 from collections.abc import Callable
 from contextlib import suppress
@@ -27,6 +28,7 @@ from arcledger.tables.database import Connection, Row
 # Which steps a run has, and what each did, is decided all through the code.
 _PACKING = Job("viewers", ("arcledger", "schemas"), ())
 _MISFITS = "assets/misfits.json"  # The sizes of the runs that did not fit, so that they are not packed each time.
+_BASE64 = 4 / 3
 _FIRST_GUESS_BYTES = 100_000
 _LISTING_BYTES = 24  # What a viewer adds to the list of viewers.
 
@@ -47,7 +49,7 @@ class Viewers:
     def write(self, named: list[Row], others: list[Row], room: float) -> list[str]:
         """Returns the ids of the runs that have a viewer. The result does not depend on what the folder held."""
         self._take_stock([*named, *others])
-        self._pack([run for run in named if run["key"] not in self._written])
+        self._pack([run for run in named if run["key"] not in self._written], math.inf)
         room -= sum(self._sizes[run["key"]] for run in named)
         while True:
             # A size is known only after packing, so each round packs what would fit at the mean size so far.
@@ -57,7 +59,7 @@ class Viewers:
             due += [run for run in misfits if run["key"] not in self._sizes]
             if not due:
                 break
-            self._pack(due)
+            self._pack(due, room)
         for run in (*named, *chosen):
             self.folder.keep(page_of_run(run["id"]), self._sizes[run["key"]])
         self.folder.write(_MISFITS, msgspec.json.encode({run["key"]: self._sizes[run["key"]] for run in misfits}))
@@ -81,13 +83,17 @@ class Viewers:
             elif key in misfits:
                 self._sizes[key] = misfits[key]
 
-    def _pack(self, runs: list[Row]) -> None:
+    def _pack(self, runs: list[Row], room: float) -> None:
         if not runs:
             return
         boards, failures = self._boards(runs)
         template = self.templates.get_template("run.html")
         with progress("Writing viewers", len(runs)) as advance:
-            for run, steps in pack_steps(self.tables, runs):
+            for run, steps in pack_steps(self.tables, runs, room / _BASE64):
+                advance()
+                if len(steps) > room / _BASE64:
+                    self._sizes[run["key"]] = math.ceil(len(steps) * _BASE64)  # At least, and so it is a misfit.
+                    continue
                 page = template.render(
                     root="../",
                     run=run,
@@ -97,7 +103,6 @@ class Viewers:
                 )
                 self._sizes[run["key"]] = self.folder.draft(page_of_run(run["id"]), page.encode())
                 self._written.add(run["key"])
-                advance()
         self.packed += len(runs)
 
     def _boards(self, runs: list[Row]) -> tuple[dict[str, bytes], dict[str, str]]:
