@@ -1,9 +1,12 @@
 """Building large inputs out of a few toolkit recordings, as copies under fresh guids."""
 
 import json
+import random
+import string
 import uuid
 from collections.abc import Iterator
 from dataclasses import dataclass
+from datetime import datetime, timedelta
 from itertools import cycle
 from pathlib import Path
 
@@ -92,4 +95,23 @@ def fill_with_duck_logs(folder: Path, logs: Path, times: int) -> Path:
         (home := folder / f"run-{number}" / "artifacts").mkdir(parents=True)
         for log in logs.rglob("*_events.jsonl"):
             (home / log.name).write_bytes(log.read_bytes().replace(rb"[THINKING]\n", rb"[THINKING]\n%d " % number))
+    return folder
+
+
+def fill_with_thoughts(folder: Path, sample: Sample, size: float, files: int) -> Path:
+    """Each file is one play that repeats the sample's first action, with a new thought of about 12 KB each time."""
+    chance = random.Random(0)
+    words = ["".join(chance.choices(string.ascii_lowercase, k=chance.randint(2, 9))) for _ in range(5_000)]
+    sentences = [" ".join(chance.choices(words, k=15)) for _ in range(20_000)]
+    (card := folder / str(uuid.uuid4())).mkdir(parents=True)
+    for _ in range(files):
+        name, content = sample.head(2).copy()
+        opening, step = map(json.loads, content.splitlines())
+        time = datetime.fromisoformat(step["timestamp"])
+        with (card / name).open("w") as file:
+            print(json.dumps(opening), file=file)
+            while file.tell() < size / files:
+                step["timestamp"] = (time := time + timedelta(seconds=1)).isoformat()
+                step["data"]["action_input"]["reasoning"] = {"thought": ". ".join(chance.choices(sentences, k=120))}
+                print(json.dumps(step), file=file)
     return folder

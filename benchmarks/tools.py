@@ -2,11 +2,13 @@
 
 import json
 import re
+import shutil
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from benchmarks.inputs import fill
+from arcledger.runtime.terminal import count_of
+from benchmarks.inputs import fill, fill_with_thoughts
 from benchmarks.measure import alternate, measure, middle
 from benchmarks.setting import ROUNDS, Setting, peer, size_of
 
@@ -61,4 +63,13 @@ def report(setting: Setting, work: Path) -> Iterator[str]:
     yield f"{ours}, {ours.wall / scoring.wall:.1f} times the {scoring.wall:.1f} s of scoring"
 
 
-CASES = (replay, lists, report)
+def thoughts(setting: Setting, work: Path) -> Iterator[str]:
+    for size, files in ((300e6, 1), (400e6, 100), *[(3e9, 1)] * setting.grows_tenfold):
+        folder = fill_with_thoughts(work / "input", setting.frameless[0], size * setting.scale, files)
+        scoring = measure(*setting.ours("score", folder))
+        reporting = measure(*setting.ours("report", folder, "--output", folder / "site"))
+        yield f"{size * setting.scale / 1e6:,.0f} MB in {count_of(files, 'file')}: score {scoring}; report {reporting}"
+        shutil.rmtree(folder)
+
+
+CASES = (replay, lists, report, thoughts)

@@ -13,10 +13,11 @@ from arcledger.tables.database import fetch
 from arcledger.tables.graph import MACROS, lineage, query_of
 from arcledger.tables.ledger import Ledger
 from arcledger.validate.validated import MODELS, Validated, rows_of
-from arcledger_schemas.validated import KeptLine, PublishedGame
+from arcledger_schemas.validated import KeptLine, PublishedGame, Stretch
 
 HAND_OVERS = {f"in_{name}": model for name, model in MODELS.items()} | {
     "in_lines": KeptLine,
+    "in_stretches": Stretch,
     "in_catalogue": PublishedGame,
 }
 _BLANKS = {pl.String: "", pl.Boolean: False, pl.List: [], pl.Date: date(2026, 1, 1)}

@@ -10,6 +10,7 @@ from arcledger.runtime.problems import Problem
 from arcledger.sources.catalogue import catalogue
 from arcledger.tables.graph import lineage
 from arcledger.tables.publish import check_references, write_tables
+from arcledger.validate.buckets import files_of
 from arcledger.validate.schemas import conforming, schema_errors
 from arcledger_schemas.cards import CardRun
 from arcledger_schemas.codes import CODES, FindingCode
@@ -17,7 +18,7 @@ from arcledger_schemas.lines import Line
 from arcledger_schemas.recordings import RecordingFile
 from arcledger_schemas.rules import rule
 from arcledger_schemas.tables import TABLES
-from arcledger_schemas.validated import FileProblem, KeptLine, PublishedGame
+from arcledger_schemas.validated import FileProblem, KeptLine, PublishedGame, Stretch
 from planted import HAND_OVERS, empty_ledger, filled
 from support import GAMES, record, winning
 
@@ -46,8 +47,10 @@ def test_the_hand_overs_that_no_build_checks_fit_their_models(tmp_path):
     record(tmp_path, winning(1), reasoning={"thought": "up", "usage": {"total_tokens": 5}})
     with Reading([GAMES]).ledger([tmp_path]) as (ledger, _):
         lines = pl.read_parquet(list(ledger.validated.lines))
+        stretches = pl.read_parquet([files_of(each).stretches for each in ledger.validated.lines])
     assert len(lines) == 1 + len(winning(1))
-    assert schema_errors(KeptLine, lines) == schema_errors(PublishedGame, catalogue()) == []
+    assert schema_errors(KeptLine, lines) == schema_errors(Stretch, stretches) == []
+    assert schema_errors(PublishedGame, catalogue()) == []
 
 
 def test_an_unregistered_code_is_refused_wherever_it_enters():

@@ -1,21 +1,23 @@
 """Buckets stay small, and a recording is found again from the names of their files."""
 
 import hashlib
-from pathlib import Path
 
+import polars as pl
 import pytest
 
-from arcledger.validate.buckets import by_file, divide
+from arcledger.validate.buckets import LINES, by_file, divide, row_group_for
 
 HASHES = [hashlib.sha256(str(number).encode()).hexdigest() for number in range(3_000)]
 
 
 @pytest.mark.parametrize("steps", [1, 2_000, 7_000, 500_000])
-def test_each_recording_is_found_in_its_bucket(steps):
+def test_each_recording_is_found_in_its_bucket(steps, tmp_path):
     buckets = divide(dict.fromkeys(HASHES, steps))
-    files = {Path(f"{name}-0123.parquet"): members for name, members in buckets.items()}
+    files = {tmp_path / f"{name}-0123{LINES}": members for name, members in buckets.items()}
     assert [sha256 for members in buckets.values() for sha256 in members] == sorted(HASHES)
-    assert by_file(HASHES, reversed(files)) == files
+    for file in files:
+        file.touch()
+    assert by_file(HASHES, tmp_path) == files
 
 
 def test_a_large_ledger_has_more_buckets_and_not_larger_ones():
@@ -27,4 +29,10 @@ def test_a_bucket_that_is_halved_leaves_the_others_alone():
     steps_of = dict.fromkeys(HASHES, 700)
     before, after = divide(steps_of), divide(steps_of | {"f" * 64: 150_000})
     assert len(after) > len(before)
-    assert [name for name in before if before[name] != after[name]] == ["f80"]
+    assert [name for name in before if before[name] != after[name]] == ["f80000"]
+
+
+def test_steps_without_thoughts_do_not_widen_the_row_groups_of_those_with_them():
+    thinking = pl.DataFrame({"played": [1_000], "text_bytes": [2**14 * 1_000]})
+    silent = pl.DataFrame({"played": [1_000_000], "text_bytes": [0]})
+    assert row_group_for(pl.concat([thinking, silent])) == row_group_for(thinking) == 256 < row_group_for(silent)

@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Container, Iterator
+from pathlib import Path
 from typing import NamedTuple
 
 import msgspec
@@ -13,6 +14,7 @@ from arcledger.read.inputs import Input, Opener
 from arcledger.read.jobs import Part
 from arcledger.read.lines import Notes, decode_block
 from arcledger.read.rows import Folded, Rows
+from arcledger.read.texts import Pile, Piler
 from arcledger.runtime.credentials import without_credentials
 from arcledger.runtime.problems import CutOffError, Problem, UnreadableError
 
@@ -31,37 +33,39 @@ class PartNotes(msgspec.Struct):
     failure: Problem | None = None
     cut: Problem | None = None  # The content ends early, which its lines may not show.
     boards: list[Pack] = []
-    held_bytes: int = 0  # Of its boards, and of its thoughts, which are held both as strings and in a column.
 
 
 class JobRows(NamedTuple):
     packed_rows: list[tuple[bytes, ...]]  # Compressed, which is cheaper than pickling plain frames.
     parts: list[PartNotes]
+    pile: Pile
 
     def rows(self) -> pl.DataFrame:
         return pl.concat(Folded(*map(pl.read_ipc_stream, each)).unfold() for each in self.packed_rows)
 
 
-def read_job(job: list[Part]) -> JobRows:
+def read_job(job: list[Part], piles: Path | None) -> JobRows:
+    """The rows and asides have keys in place of their texts, which go into the folder `piles`."""
     rows, tables, parts = Rows(), [], []
-    with Opener() as opener:
+    with Opener() as opener, Piler(piles) as piler:
         for part in job:
-            result = PartNotes(part.number, part.stripe == part.stripes - 1, Notes())
+            result = PartNotes(part.number, part.stripe == part.stripes - 1, notes := Notes())
             parts.append(result)
             packer = Packer()
             for first_line, block in _own_blocks(part, opener, result):
+                piled = len(notes.asides)
                 try:
-                    decoded = decode_block(block, first_line, result.notes)
+                    decoded = decode_block(block, first_line, notes)
+                    piler.take_reasoning(decoded)
                     rows.add(part.number, decoded)
                     packer.add(decoded)
                 except UnreadableError as error:
-                    result.failure, result.notes.is_abandoned = error.problem, True
+                    result.failure, notes.is_abandoned = error.problem, True
+                notes.asides[piled:] = piler.take_thoughts(notes.asides[piled:])
                 if len(rows) >= _PENDING_STEPS:
                     tables.append(_packed(rows))
             result.boards = packer.packs()
-            thoughts = (aside.thought or "" for _, aside in result.notes.asides)
-            result.held_bytes = sum(len(pack.cells) for pack in result.boards) + 2 * sum(map(len, thoughts))
-    return JobRows([*tables, _packed(rows)], parts)
+        return JobRows([*tables, _packed(rows)], parts, piler.pile())
 
 
 def _packed(rows: Rows) -> tuple[bytes, ...]:

@@ -13,12 +13,13 @@ from arcledger.sources.catalogue import catalogue
 from arcledger.sources.origin import Origin
 from arcledger.tables.database import Row, fetch, literal, open_database, parquet
 from arcledger.tables.graph import MACROS, build_order, query_of
+from arcledger.validate.buckets import files_of
 from arcledger.validate.validated import Validated
 from arcledger_schemas.codes import CODES
 from arcledger_schemas.tables import TABLES
-from arcledger_schemas.validated import KeptLine
+from arcledger_schemas.validated import KeptLine, Stretch
 
-_BYTES_A_STRETCH = 750
+_BYTES_A_STEP = 20
 _SQL_TYPES: dict[object, str] = {
     pl.String(): "VARCHAR",
     pl.Boolean(): "BOOLEAN",
@@ -47,9 +48,7 @@ class Ledger:
     def __init__(self, validated: Validated, params: Params, scratch: Path) -> None:
         score, resets = params.score, params.validate.resets
         self.validated = validated
-        self.connection = open_database(
-            scratch / "spill", _BYTES_A_STRETCH * len(validated.tables.get("stretches", ()))
-        )
+        self.connection = open_database(scratch / "spill", _BYTES_A_STEP * int(validated.files["steps"].sum()))
         self._built: set[str] = set()
         codes = [(code, each.severity, each.fix) for code, each in CODES.items()]
         splits = [(name, game) for name, games in params.splits.items() for game in games]
@@ -58,12 +57,17 @@ class Ledger:
             "codes": pl.DataFrame(codes, dict.fromkeys(("code", "severity", "fix"), pl.String), orient="row"),
             "splits": pl.DataFrame(splits, dict.fromkeys(("split", "game"), pl.String), orient="row"),
             "lines": KeptLine.polars_schema().to_frame(),
+            "stretches": Stretch.polars_schema().to_frame(),
         }
         for name, rows in inputs.items():
             self.connection.register(f"in_{name}", _ArrowStream(rows))
         if validated.lines:
             self.connection.unregister("in_lines")
             self._read_lines_from(list(validated.lines))
+            self.connection.unregister("in_stretches")
+            self.connection.execute(
+                f"CREATE VIEW in_stretches AS FROM {parquet([files_of(f).stretches for f in validated.lines])}"
+            )
         self.connection.execute(
             f"""
             SET VARIABLE rules = {literal(score.rules)};

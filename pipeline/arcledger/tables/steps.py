@@ -9,7 +9,7 @@ from arcledger.runtime.atomic import draft_in, publish
 from arcledger.runtime.caches import PIPELINE
 from arcledger.tables.graph import lineage
 from arcledger.tables.ledger import Ledger
-from arcledger.validate.shards import digest_of, row_group_for
+from arcledger.validate.buckets import digest_of, files_of, row_group_for
 from arcledger_schemas.tables import TABLES
 from arcledger_schemas.validated import KeptLine
 
@@ -35,7 +35,7 @@ def write_steps(ledger: Ledger, folder: Path, earlier: Path | None = None) -> se
             names.add(kept[0].name)
         elif not marks.keys().isdisjoint(members):
             with draft_in(folder) as draft:
-                _write_part(ledger, lines, members, draft)
+                _write_part(ledger, lines, draft)
                 names.add(name := _name(bucket, recipe, draft))
                 publish(draft, folder / name)
     if not names:
@@ -47,12 +47,12 @@ def _name(bucket: str, recipe: str, part: Path) -> str:
     return f"{bucket}-{xxh3_64_hexdigest((recipe + digest_of(part)).encode())}.parquet"
 
 
-def _write_part(ledger: Ledger, lines: Path, members: list[str], target: Path) -> None:
+def _write_part(ledger: Ledger, lines: Path, target: Path) -> None:
     with ledger.lines_from(lines):
         decided = pl.DataFrame(ledger.connection.sql(f"SELECT {', '.join(_KEY + _DECIDED)} FROM steps"))
     copied = pl.scan_parquet(lines, glob=False).drop(_DECIDED, strict=False)
     rows = copied.join(decided.lazy(), on=_KEY, maintain_order="left").select(_SCHEMA.names()).cast(_SCHEMA)
-    stretches = ledger.validated.tables["stretches"].filter(pl.col("recording_hash").is_in(members))
+    stretches = pl.read_parquet(files_of(lines).stretches, glob=False)
     rows.sink_parquet(target, compression="zstd", compression_level=1, row_group_size=row_group_for(stretches))
 
 

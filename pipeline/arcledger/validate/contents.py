@@ -40,6 +40,7 @@ class Contents(msgspec.Struct):
     traits: Traits = msgspec.field(default_factory=Traits)
     sessions: list[Session] = []
     steps: int = 0
+    text_bytes: int = 0  # Of the thoughts and reasoning of its steps.
     first_line: int | None = None
     first_action: str | None = None
     game_id: str | None = None

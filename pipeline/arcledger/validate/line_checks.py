@@ -10,6 +10,7 @@ from arcledger.read.effects import with_effects
 from arcledger.read.recordings import PartNotes
 from arcledger.read.repeats import drop_repeats
 from arcledger.read.sequence import describe_files, sequence_steps
+from arcledger.read.texts import Texts
 from arcledger.read.usage import with_thoughts
 from arcledger.read.writers.base import Traits
 from arcledger.runtime.problems import Problem, once_per_code
@@ -26,14 +27,14 @@ _NUMBERS = pl.Schema(dict.fromkeys(("file", "line", "number", "turn"), pl.Int32)
 
 
 class Batch(NamedTuple):
-    """The lines and stretches name their recording by its key in `contents`, as `file`."""
+    """The lines and stretches name their recording by its key in `contents`, as `file`. The lines' texts are keys."""
 
     contents: dict[int, Contents]
     lines: pl.DataFrame
     stretches: pl.DataFrame
 
 
-def check_batch(rows: pl.DataFrame, parts: list[PartNotes]) -> Batch:
+def check_batch(rows: pl.DataFrame, parts: list[PartNotes], texts: Texts) -> Batch:
     """All stripes of an input must be there."""
     stripes: dict[int, list[PartNotes]] = defaultdict(list)
     for part in parts:
@@ -61,8 +62,10 @@ def check_batch(rows: pl.DataFrame, parts: list[PartNotes]) -> Batch:
 
     rows = with_effects(rows, {number: [part.boards for part in group] for number, group in stripes.items()})
     asides = [(part.number, *aside) for part in parts for aside in part.notes.asides]
-    rows = with_thoughts(rows, asides)
-    stretches = sum_up_stretches(rows)
+    rows = with_thoughts(rows, asides, texts)
+    stretches = texts.put_back(sum_up_stretches(rows))
+    for number, size in stretches.group_by("file").agg(pl.sum("text_bytes")).iter_rows():
+        contents[number].text_bytes = size
     for number, sessions in sum_up_sessions(rows, stretches, asides).items():
         contents[number].sessions = sessions
     return Batch(contents, rows.with_columns(pl.col("x", "y").cast(pl.Int32, strict=False), guid="play"), stretches)

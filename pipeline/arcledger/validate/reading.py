@@ -1,16 +1,20 @@
 """Reading many recordings on many workers, and checking them here in batches."""
 
+from functools import partial
+from pathlib import Path
+
 import msgspec
 import polars as pl
 
 from arcledger.read.inputs import CUT_OFF, Input
 from arcledger.read.jobs import plan_jobs
 from arcledger.read.recordings import JobRows, PartNotes, read_job
+from arcledger.read.texts import Pile, Texts
 from arcledger.runtime.errors import LedgerError
 from arcledger.runtime.problems import Problem
 from arcledger.runtime.workers import Compute, run_jobs, worker_count
 from arcledger.validate.contents import Contents
-from arcledger.validate.line_checks import check_batch
+from arcledger.validate.line_checks import Batch, check_batch
 from arcledger.validate.shards import Shards
 
 # A pandera call costs tens of milliseconds whatever its size.
@@ -18,7 +22,7 @@ _BATCH_ROWS = 200_000
 _BATCH_BYTES = 32 * 2**20
 
 
-def read_recordings(items: list[Input], shards: Shards, compute: Compute) -> tuple[list[Contents], int]:
+def read_recordings(items: list[Input], shards: Shards, compute: Compute, scratch: Path) -> tuple[list[Contents], int]:
     """The contents of each input, and how many had to be read because `shards` did not have them."""
     missing = [item for item in items if not _kept(item, shards)]
     unread = list({_key(item): item for item in missing}.values())
@@ -27,12 +31,18 @@ def read_recordings(items: list[Input], shards: Shards, compute: Compute) -> tup
     read: dict[object, Contents] = {}
     rows: list[pl.DataFrame] = []
     parts: list[PartNotes] = []
+    piles: list[Pile] = []
 
     def check_pending() -> None:
+        with Texts(piles) as texts:
+            piles.clear()
+            shards.add(checked(texts), texts)
+
+    def checked(texts: Texts) -> Batch:
         steps = pl.concat(rows, rechunk=True)
         rows.clear()
         with pl.Config(engine_affinity="in-memory"):  # Streaming only adds overhead to a batch this small.
-            batch = check_batch(steps, parts)
+            batch = check_batch(steps, parts, texts)
         cuts = {part.number: part.cut for part in parts}
         parts.clear()
         for number, found in batch.contents.items():
@@ -42,18 +52,21 @@ def read_recordings(items: list[Input], shards: Shards, compute: Compute) -> tup
             if item.played_hash:
                 found.sha256, found.played_hash = item.sha256, item.played_hash
             read[_key(item)] = _with_cut(found, cuts[number])
-        shards.add(batch)
+        return batch
 
     def consume(reading: JobRows) -> None:
         rows.append(reading.rows())
         parts.extend(reading.parts)
-        held = sum(each.estimated_size() for each in rows) + sum(part.held_bytes for part in parts)
+        piles.append(reading.pile)
+        held = sum(each.estimated_size() for each in rows) + sum(pile.held_bytes for pile in piles)
+        held += sum(len(pack.cells) for part in parts for pack in part.boards)
         is_full = sum(map(len, rows)) >= _BATCH_ROWS or held >= _BATCH_BYTES
         if is_full and parts[-1].is_last_stripe:
             check_pending()
 
     jobs = plan_jobs(unread, worker_count(compute))
-    run_jobs(read_job, jobs, consume, compute, "Reading")
+    scratch.mkdir(parents=True, exist_ok=True)
+    run_jobs(partial(read_job, piles=None if compute.dask else scratch), jobs, consume, compute, "Reading")
     if parts:
         check_pending()
     contents = [read.get(_key(item)) or _kept(item, shards) for item in items]

@@ -1,7 +1,5 @@
 """Recordings that have been read, kept by content so that none is read twice."""
 
-import hashlib
-import io
 from collections import defaultdict
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
@@ -9,40 +7,36 @@ from pathlib import Path
 
 import msgspec
 import polars as pl
-from xxhash import xxh3_64, xxh3_64_hexdigest
+from xxhash import xxh3_64_hexdigest
 
+from arcledger.read.texts import Texts
 from arcledger.runtime.atomic import publish, replacing
-from arcledger.validate.buckets import divide
+from arcledger.validate.buckets import LINES, digest_of, divide, files_of, row_group_for
 from arcledger.validate.contents import Contents
 from arcledger.validate.line_checks import Batch
 from arcledger_schemas.validated import KeptLine, Stretch
 
 _LINES, _STRETCHES = KeptLine.polars_schema(), Stretch.polars_schema()
-_ROW_GROUP_ROWS = 122_880
-_ROW_GROUP_TEXT_BYTES = 8 * 2**20
+_TEXT_BYTES_A_STEP = 250  # So much text weighs on memory as a step does.
 
 
 class _Summary(msgspec.Struct):
     code: str  # The key of the code that did the reading.
-    lines_digest: str
+    digests: list[str]  # Of the lines and the stretches.
     contents: list[Contents]
-    stretches: bytes  # As Parquet.
 
 
 @dataclass(eq=False)
 class _Shard:
     lines: Path
-    summary: _Summary
-
-    @property
-    def files(self) -> tuple[Path, Path]:
-        return self.lines, self.lines.with_suffix(".summary")
+    stretches: Path
+    contents: list[Contents]
 
 
 class Shards:
-    """Pairs of files: the steps of some recordings as Parquet, and a summary of those recordings.
+    """Each is three files: the steps of some recordings, their stretches, and a summary of those recordings.
 
-    The summary is written last and vouches for the steps, so a broken pair is simply read again. New pairs go into
+    The summary is written last and vouches for the others, so a broken shard is simply read again. New shards go into
     `folder`. Those in `others` are used where they are.
     """
 
@@ -51,27 +45,28 @@ class Shards:
         self._shard_of: dict[str, _Shard] = {}
         self.contents: dict[str, Contents] = {}
         self.joined: dict[tuple[str, ...], Contents] = {}
-        self._sound: set[Path] = set()
-        for file in (file for each in (*others, folder) for file in sorted(each.glob("*.summary"))):
-            if file.stem not in {lines.stem for lines in self._sound} and (shard := self._open(file)):
+        self._sound: dict[str, Path] = {}
+        for file in (file for each in (*others, folder) for file in sorted(each.glob(f"*{LINES}"))):
+            if file.name not in self._sound and (shard := self._open(file)):
                 self._remember(shard)
 
     def _open(self, file: Path) -> _Shard | None:
+        lines, stretches, summary_file = files_of(file)
         try:
-            shard = _Shard(file.with_suffix(".parquet"), msgspec.msgpack.decode(file.read_bytes(), type=_Summary))
-            is_sound = shard.summary.code == self._code and digest_of(shard.lines) == shard.summary.lines_digest
+            summary = msgspec.msgpack.decode(summary_file.read_bytes(), type=_Summary)
+            is_sound = summary.code == self._code and summary.digests == [digest_of(lines), digest_of(stretches)]
         except (OSError, msgspec.DecodeError):
             return None
-        return shard if is_sound else None
+        return _Shard(lines, stretches, summary.contents) if is_sound else None
 
     def _remember(self, shard: _Shard) -> None:
-        self._sound.add(shard.lines)
-        for item in shard.summary.contents:
+        self._sound[shard.lines.name] = shard.lines
+        for item in shard.contents:
             self.contents[str(item.sha256)], self._shard_of[str(item.sha256)] = item, shard
             if item.parts:
                 self.joined[item.parts] = item
 
-    def add(self, batch: Batch) -> None:
+    def add(self, batch: Batch, texts: Texts) -> None:
         """Keeps the recordings that are new."""
         new = {
             item.sha256: file
@@ -85,32 +80,37 @@ class Shards:
 
         if new:
             contents = [batch.contents[file] for file in new.values()]
-            lines = by_hash(batch.lines)
-            # The sessions of one file come apart in a batch.
-            lines = (
-                lines.sort("file", "line") if len(contents) < sum(len(each.sessions) for each in contents) else lines
-            )
-            self._write("batch", contents, lines, by_hash(batch.stretches))
+            lines, stretches = by_hash(batch.lines), by_hash(batch.stretches)
+            if len(contents) < sum(len(each.sessions) for each in contents):
+                lines = lines.sort("file", "line")  # The sessions of one file come apart in a batch.
+            lines = lines.select(_LINES.names()).rechunk()
+            self._write("batch", contents, texts.streamed(lines, row_group_for(stretches)), stretches)
 
     def _has(self, item: Contents) -> bool:
         kept = self.contents.get(str(item.sha256))
         return kept is not None and kept.played_hash == item.played_hash
 
-    def _write(self, prefix: str, contents: list[Contents], lines: pl.DataFrame, stretches: pl.DataFrame) -> None:
-        target, packed = self._folder / f"{self._name(prefix, contents)}.parquet", io.BytesIO()
-        with replacing(target, self._folder) as draft:
-            lines.select(_LINES.names()).rechunk().write_parquet(
-                draft, compression_level=1, statistics=False, row_group_size=row_group_for(stretches)
-            )
-        stretches.select(_STRETCHES.names()).rechunk().write_parquet(packed, statistics=False)
-        shard = _Shard(target, _Summary(self._code, digest_of(target), contents, packed.getvalue()))
-        with replacing(shard.files[1], self._folder) as draft:
-            draft.write_bytes(msgspec.msgpack.encode(shard.summary, order="deterministic"))
-        self._remember(shard)
+    def _write(self, prefix: str, contents: list[Contents], lines: pl.LazyFrame, stretches: pl.DataFrame) -> None:
+        files = files_of(self._folder / self._name(prefix, contents))
+        with replacing(files.lines, self._folder) as draft:
+            lines.sink_parquet(draft, compression_level=1, statistics=False, row_group_size=row_group_for(stretches))
+        with replacing(files.stretches, self._folder) as draft:
+            stretches.select(_STRETCHES.names()).rechunk().write_parquet(draft, compression_level=1)
+        summary = _Summary(self._code, [digest_of(files.lines), digest_of(files.stretches)], contents)
+        with replacing(files.summary, self._folder) as draft:
+            draft.write_bytes(msgspec.msgpack.encode(summary, order="deterministic"))
+        self._remember(_Shard(files.lines, files.stretches, contents))
+
+    def _copy(self, prefix: str, hashes: list[str]) -> None:
+        """Writes these recordings as a shard of their own. One alone may be of any size, and needs no sorting."""
+        lines = self._scan(hashes, "lines", _LINES)
+        stretches = self._scan(hashes, "stretches", _STRETCHES).sort("recording_hash", "first_line").collect()
+        lines = lines.sort("recording_hash", "line").collect().rechunk().lazy() if len(hashes) > 1 else lines
+        self._write(prefix, [self.contents[each] for each in hashes], lines, stretches)
 
     def _name(self, prefix: str, contents: list[Contents]) -> str:
         members = [(item.sha256, item.parts, item.played_hash) for item in contents]
-        return f"{prefix}-{xxh3_64_hexdigest(msgspec.msgpack.encode((self._code, members)))}"
+        return f"{prefix}-{xxh3_64_hexdigest(msgspec.msgpack.encode((self._code, members)))}{LINES}"
 
     def _grouped(self, hashes: Iterable[str]) -> dict[_Shard, list[str]]:
         groups = defaultdict(list)
@@ -118,59 +118,42 @@ class Shards:
             groups[self._shard_of[sha256]].append(sha256)
         return groups
 
-    def line_files(self, hashes: Iterable[str]) -> dict[Path, list[str]]:
-        """Parquet files that together hold each of these recordings once."""
-        groups = self._grouped(hashes)
-        wanted = {sha256 for group in groups.values() for sha256 in group}
-        for shard, group in groups.items():
-            if sum(item.sha256 in wanted for item in shard.summary.contents) > len(group):
-                self._write("batch", [self.contents[each] for each in group], self.lines(group), self.stretches(group))
-        return dict(sorted((shard.lines, group) for shard, group in self._grouped(sorted(wanted)).items()))
+    def _divided(self, hashes: Iterable[str]) -> dict[str, list[str]]:
+        found = self.contents
+        return divide({each: found[each].steps + found[each].text_bytes // _TEXT_BYTES_A_STEP for each in hashes})
 
-    def lines(self, hashes: Collection[str], columns: Iterable[str] = _LINES) -> pl.DataFrame:
-        names = list(columns)
+    def _scan(self, hashes: Iterable[str], kind: str, schema: pl.Schema) -> pl.LazyFrame:
         parts = [
-            pl.scan_parquet(shard.lines, glob=False).filter(pl.col("recording_hash").is_in(group)).select(names)
+            pl.scan_parquet(getattr(shard, kind), glob=False).filter(pl.col("recording_hash").is_in(group))
             for shard, group in self._grouped(hashes).items()
         ]
-        return pl.concat([_LINES.to_frame().lazy().select(names), *parts], parallel=False).collect()
+        return pl.concat(parts or [schema.to_frame().lazy()], parallel=False)
 
-    def stretches(self, hashes: Collection[str]) -> pl.DataFrame:
-        parts = [
-            pl.scan_parquet(shard.summary.stretches).filter(pl.col("recording_hash").is_in(group))
-            for shard, group in self._grouped(hashes).items()
-        ]
-        return pl.concat([_STRETCHES.to_frame().lazy(), *parts]).collect()
+    def lines(self, hashes: Collection[str], columns: Iterable[str]) -> pl.DataFrame:
+        return self._scan(hashes, "lines", _LINES).select(columns).collect()
+
+    def line_files(self, hashes: Collection[str]) -> dict[Path, list[str]]:
+        """Files that together hold each of these recordings once."""
+        for shard, group in self._grouped(hashes).items():
+            if sum(item.sha256 in hashes for item in shard.contents) > len(group):
+                for members in self._divided(group).values():
+                    self._copy("batch", members)
+        return dict(sorted((shard.lines, group) for shard, group in self._grouped(sorted(hashes)).items()))
 
     def publish(self, hashes: Iterable[str], target: Path) -> None:
         """Makes `target` hold exactly these recordings, in files whose names and bytes depend on nothing else.
 
         Each goes into a bucket by its hash, so a new recording rewrites one bucket. Nothing is left in the folder.
         """
-        # A large file may be full of thoughts, which weigh on memory as many steps would.
-        buckets = divide({each: self.contents[each].steps + self.contents[each].size // 2000 for each in hashes})
-        kept, fresh = set(), set()
-        for prefix, group in buckets.items():
-            contents = [self.contents[sha256] for sha256 in group]
-            name = self._name(prefix, contents)
-            kept |= (pair := {f"{name}.parquet", f"{name}.summary"})
-            if target / f"{name}.parquet" not in self._sound:
-                lines = self.lines(group).sort("recording_hash", "line")
-                self._write(prefix, contents, lines, self.stretches(group).sort("recording_hash", "first_line"))
-                fresh |= pair
+        kept, fresh = set[Path](), list[Path]()
+        for prefix, group in self._divided(hashes).items():
+            files = files_of(target / self._name(prefix, [self.contents[sha256] for sha256 in group]))
+            kept.update(files)
+            if self._sound.get(files.lines.name) != files.lines:
+                self._copy(prefix, group)
+                fresh += files
         target.mkdir(parents=True, exist_ok=True)
-        for name in sorted(fresh):
-            publish(self._folder / name, target / name)
-        for path in (*self._folder.iterdir(), *(path for path in target.iterdir() if path.name not in kept)):
+        for file in fresh:
+            publish(self._folder / file.name, file)
+        for path in (*self._folder.iterdir(), *set(target.iterdir()) - kept):
             path.unlink()
-
-
-def row_group_for(stretches: pl.DataFrame) -> int:
-    """Whoever reads the steps holds a row group at a time, with all of its thoughts."""
-    text_a_step = int(stretches["text_bytes"].sum()) / max(1, int(stretches["played"].sum()))
-    return max(1, min(_ROW_GROUP_ROWS, int(_ROW_GROUP_TEXT_BYTES / max(1, text_a_step))))
-
-
-def digest_of(file: Path) -> str:
-    with file.open("rb") as stream:
-        return hashlib.file_digest(stream, xxh3_64).hexdigest()

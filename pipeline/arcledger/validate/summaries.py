@@ -38,7 +38,6 @@ def sum_up_stretches(rows: pl.DataFrame) -> pl.DataFrame:
         is_reset=_IS_RESET,
         lost_actions=pl.when(_HAS_GAP & _IS_COUNTABLE).then(_SKIPPED).otherwise(0),
         gap_reach=pl.when(_HAS_GAP & ~_IS_COUNTABLE).then(col("levels_completed") + 1),
-        text_bytes=pl.sum_horizontal(col("thought", "reasoning").str.len_bytes()).cast(pl.Int64),
     )
     return (
         flagged.group_by("stretch", maintain_order=True)

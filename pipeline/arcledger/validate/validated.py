@@ -25,7 +25,6 @@ MODELS: dict[str, type[Rows]] = {
     "files": validated.File,
     "plays": validated.Play,
     "entries": validated.Entry,
-    "stretches": validated.Stretch,
     "card_runs": validated.PlacedCardRun,
     "card_files": Cards,
     "evaluations": validated.Evaluation,
@@ -48,7 +47,7 @@ def problem_rows(problems: Iterable[tuple[Input, Problem]]) -> pl.DataFrame:
 @dataclass
 class Validated:
     tables: dict[str, pl.DataFrame]  # As `MODELS` describes them.
-    lines: dict[Path, list[str]]  # Parquet files of `KeptLine`, each with the recordings to take from it.
+    lines: dict[Path, list[str]]  # Files of `KeptLine`, with `Stretch` beside each, and the recordings to take.
     recordings_read: int = 0
     passed_over: int = 0  # The files that turned out to be no plays.
 
@@ -72,8 +71,8 @@ class Validated:
             name not in tables or {*tables[name].columns} != {*model.polars_schema()} for name, model in MODELS.items()
         ):
             raise LedgerError(f"{folder} is missing, or another version of arcledger wrote it. Run `dvc repro`.")
-        hashes = tables["stretches"]["recording_hash"].unique()
-        return cls(tables, by_file(hashes, (folder / LINES_FOLDER).glob("*.parquet")))
+        hashes = tables["files"].filter(pl.col("steps") > 0, pl.col("part_of").is_null())["recording_hash"].unique()
+        return cls(tables, by_file(hashes, folder / LINES_FOLDER))
 
     def only(self, choice: str, splits: Mapping[str, Sequence[str]]) -> "Validated":
         """Without the plays of other games. `choice` lists splits, games and game ids, joined by commas."""

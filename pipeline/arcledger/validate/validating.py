@@ -35,7 +35,7 @@ def validate(origin: Origin, summaries: Path | None = None) -> Validated:
         [item for item in origin.inputs if item.kind in kinds]
         for kinds in (("recording",), ("scorecard", "config"), ("metadata",))
     )
-    contents, recordings_read = read_recordings(recordings, shards, origin.params.compute)
+    contents, recordings_read = read_recordings(recordings, shards, origin.params.compute, origin.scratch)
     files = name_files(recordings + documents, contents + check_scorecards(documents), origin.sources)
     files.sort(key=lambda file: (file.item.source, file.item.path))  # So that the order of the pulls cannot matter.
     files, joined = _with_parts_joined(files, shards, origin)
@@ -56,7 +56,6 @@ def validate(origin: Origin, summaries: Path | None = None) -> Validated:
     validated.passed_over = sum(file.contents.is_foreign and file not in blanks for file in files)
     files = [file for file in files if not file.contents.is_foreign or file in blanks]
     tables |= hand_over(files, plays, name_agents(place_plays(plays), files, game_ids))
-    tables["stretches"] = shards.stretches(hashes).sort("recording_hash", "first_line")
     tables["pulls"] = rows_of("pulls", ((number, *pull) for number, pull in enumerate(origin.pulls, 1)))
     tables["problems"] = problem_rows(
         [*_problems_of(files), *metadata_problems, *check_games(origin.inputs, metadata), *origin.problems]
@@ -65,7 +64,7 @@ def validate(origin: Origin, summaries: Path | None = None) -> Validated:
         conforming(model, tables[name])
     if summaries:
         shards.publish({found.sha256 for found in contents if found.sha256} | hashes, summaries)
-        validated.lines = by_file(hashes, summaries.glob("*.parquet"))
+        validated.lines = by_file(hashes, summaries)
     return validated
 
 
@@ -79,7 +78,7 @@ def _with_parts_joined(files: list[File], shards: Shards, origin: Origin) -> tup
     items = [
         msgspec.structs.replace(first.item, continued_in=tuple(part.item for part in rest)) for first, *rest in chains
     ]
-    contents, recordings_read = read_recordings(items, shards, origin.params.compute)
+    contents, recordings_read = read_recordings(items, shards, origin.params.compute, origin.scratch)
     wholes = {}
     for (first, *rest), whole in zip(chains, name_files(items, contents, origin.sources), strict=True):
         wholes[first], whole.later_parts = whole, rest
