@@ -23,7 +23,7 @@ from arcledger.read.recordings import frames_in
 from arcledger.report.addresses import RUN_ID
 from arcledger.runtime.errors import LedgerError
 from arcledger.runtime.problems import UnreadableError
-from arcledger.runtime.workers import Compute, run_jobs, worker_count
+from arcledger.runtime.workers import Compute, run_jobs
 from arcledger.sources.origin import Origin
 from arcledger.tables.built import originals_of
 from arcledger.tables.database import Connection, Row, literal
@@ -100,7 +100,7 @@ def pack_boards(tables: Connection, origin: Origin, runs: Sequence[Row]) -> dict
     items = sorted(lines, key=lambda item: (item.file, item.tar_span or (0, 0)))
     # The files are on this machine, which a Dask cluster may not see.
     local = Compute(origin.params.compute.workers if sum(item.size for item in items) > _WORTH_WORKERS_BYTES else 1)
-    jobs = plan_jobs(items, worker_count(local), can_stripe=False)
+    jobs = plan_jobs(items, local, can_stripe=False)
     packings: dict[str, bytes] = {}
     work = [[(part.item, lines[part.item]) for part in job] for job in jobs]
     run_jobs(_pack_job, work, packings.update, local, "Packing frames")

@@ -1,5 +1,6 @@
 """Writing the static site."""
 
+import html
 import json
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -7,18 +8,19 @@ from functools import lru_cache, partial
 from importlib.util import find_spec
 from pathlib import Path
 from typing import NamedTuple
+from urllib.parse import quote
 
 import msgspec
 from jinja2 import BytecodeCache, Environment, FileSystemLoader, StrictUndefined
+from markupsafe import Markup
 
 from arcledger.project.params import Report
 from arcledger.report import addresses, figures
 from arcledger.report.folder import FRONT_PAGE, ReportFolder
 from arcledger.report.pages.agents import agent_pages
 from arcledger.report.pages.baselines import baselines
-from arcledger.report.pages.comparison import comparison
 from arcledger.report.pages.findings import findings
-from arcledger.report.pages.games import game_pages, game_scripts, list_games
+from arcledger.report.pages.games import game_pages, game_scripts, list_games, runs_by_game
 from arcledger.report.pages.guide import guide
 from arcledger.report.pages.overview import overview
 from arcledger.report.pages.people import people
@@ -30,9 +32,10 @@ from arcledger.report.viewers import Viewers
 from arcledger.runtime.personal import public_text
 from arcledger.runtime.terminal import count_of
 from arcledger.sources.origin import Origin
-from arcledger.tables.database import Connection
+from arcledger.tables.database import Connection, side_jobs
 
 _HERE = Path(__file__).parent
+_VERDICTS = "assets/verdicts.json"  # So that a pair is resampled again only when its scores change.
 _MOST_ROWS = 200
 _MOST_TEXTS = 4096  # Names and figures repeat all through the pages.
 _SPARE_BYTES = 2_000  # For what is written once the viewers are known.
@@ -70,11 +73,7 @@ def write_site(
     cache: BytecodeCache | None = None,
 ) -> Written:
     """`origin` is called only if frames must be packed."""
-    named, others = candidates(tables, request.limits.viewers, request.runs)
-    standings, games = Standings(tables), list_games(tables)
     public = lru_cache(_MOST_TEXTS)(partial(public_text, folders=request.local_folders))
-    templates = _templates(standings, public, cache)
-    has_people = templates.globals["has_people_page"] = bool(tables.execute("FROM human_plays LIMIT 1").fetchall())
 
     def render(name: str, template: str, values: Values) -> bytes:
         return templates.get_template(template).render(values, root="../" * name.count("/")).encode()
@@ -82,7 +81,15 @@ def write_site(
     def write_page(name: str, template: str, values: Values) -> None:
         folder.write(name, render(name, template, values))
 
-    with comparison(tables, standings, request.splits, folder) as compared:
+    with side_jobs(tables) as start:
+        choice = start(candidates, request.limits.viewers, request.runs)
+        listed_runs = start(runs_by_game, public)
+        standings, games = Standings(tables), list_games(tables)
+        named, others = choice.result()
+        agents = start(agent_pages, standings)
+        compared = start(_comparison, standings, request.splits, folder.read(_VERDICTS) or b"")
+        templates = _templates(standings, public, cache)
+        has_people = templates.globals["has_people_page"] = bool(tables.execute("FROM human_plays LIMIT 1").fetchall())
         for asset in (*sorted((_HERE / "assets").iterdir()), _plotly_script()):
             folder.write(f"assets/{asset.name}", asset.read_bytes())
         folder.write("trend.csv", trend_csv(tables))
@@ -94,14 +101,15 @@ def write_site(
             write_page("people.html", "people.html", people(tables, games))
         for values in game_pages(tables, standings, games):
             write_page(addresses.page_of_game(values["game"]["game_id"]), "game.html", values)
-        for game_id, script in game_scripts(tables, standings, games):
-            folder.write(addresses.script_of_game(game_id), public(script).encode())
+        for game_id, script in game_scripts(listed_runs.result(), standings, games, public):
+            folder.write(addresses.script_of_game(game_id), script.encode())
         splits = {}
-        for values in agent_pages(tables, standings):
+        for values in agents.result():
             splits[values["agent"]["agent"]] = values["split"]
             write_page(addresses.page_of_agent(values["agent"]["agent"]), "agent.html", values)
-
-        write_page("compare.html", "compare.html", compared())
+        values, verdicts = compared.result()
+        write_page("compare.html", "compare.html", values)
+        folder.write(_VERDICTS, verdicts)
     front = overview(tables, standings, games, splits)
     taken = len(render(FRONT_PAGE, "overview.html", front | {"viewers": 0})) + len(_script(standings, request, []))
     viewers = Viewers(tables, origin, folder, templates, request.restore)
@@ -110,6 +118,16 @@ def write_site(
     folder.remove_stale()
     write_page(FRONT_PAGE, "overview.html", front | {"viewers": len(viewed)})
     return Written(len(viewed), front["totals"]["recorded_runs"], viewers.packed, folder.size)
+
+
+def _comparison(
+    tables: Connection, standings: Standings, splits: Mapping[str, Sequence[str]], earlier: bytes
+) -> tuple[Values, bytes]:
+    if sum(agent["mean_score"] is not None for agent in standings.agents) < 2:
+        return {"figures": None}, b"{}"
+    from arcledger.report.pages.comparison import comparison  # One agent's report does not pay for NumPy.
+
+    return comparison(tables, standings, splits, earlier)
 
 
 def _script(standings: Standings, request: SiteRequest, viewed: list[str]) -> bytes:
@@ -160,6 +178,7 @@ def _templates(standings: Standings, public: Callable[[str], str], cache: Byteco
         most_rows=_MOST_ROWS,
         most_lines=MOST_LINES,
         count_of=count_of,
+        links_to_games=partial(_links_to_games, public),
         id_of_run=addresses.id_of_run,
         page_of_agent=addresses.page_of_agent,
         page_of_comparison=addresses.page_of_comparison,
@@ -168,6 +187,20 @@ def _templates(standings: Standings, public: Callable[[str], str], cache: Byteco
         script_of_game=addresses.script_of_game,
     )
     return templates
+
+
+def _links_to_games(
+    public: Callable[[str], str], root: str, scorecard_id: str, games: list[tuple[str | None, float | None, float]]
+) -> Markup:
+    """A template would take half a second over the tens of thousands that a large project has."""
+    end = f"#scorecard={quote(public(scorecard_id))}"
+    return Markup(
+        "".join(
+            f'<a href="{root}{addresses.file_of_game(game_id)}.html{end}">'
+            f"{html.escape(public(game_id or 'An unknown game'))} <b>{figures.total(score, ceiling)}</b></a>"
+            for game_id, score, ceiling in games
+        )
+    )
 
 
 def _plotly_script() -> Path:

@@ -20,13 +20,11 @@ from arcledger.report.addresses import page_of_run
 from arcledger.report.folder import ReportFolder
 from arcledger.report.packed_steps import pack_steps
 from arcledger.report.viewer_choice import fit
-from arcledger.runtime.caches import Job
+from arcledger.runtime.caches import PIPELINE
 from arcledger.runtime.terminal import progress
 from arcledger.sources.origin import Origin
 from arcledger.tables.database import Connection, Row
 
-# Which steps a run has, and what each did, is decided all through the code.
-_PACKING = Job("viewers", ("arcledger", "schemas"), ())
 _MISFITS = "assets/misfits.json"  # The sizes of the runs that did not fit, so that they are not packed each time.
 _BASE64 = 4 / 3
 _FIRST_GUESS_BYTES = 100_000
@@ -45,16 +43,18 @@ class Viewers:
         self.packed = 0
         self._sizes: dict[str, int] = {}
         self._written: set[str] = set()
+        self._misfits: dict[str, int] = {}
+        with suppress(msgspec.DecodeError):
+            self._misfits = msgspec.json.decode(self.folder.read(_MISFITS) or b"", type=dict[str, int])
 
     def write(self, named: list[Row], others: list[Row], room: float) -> list[str]:
         """Returns the ids of the runs that have a viewer. The result does not depend on what the folder held."""
-        self._take_stock([*named, *others])
-        self._pack([run for run in named if run["key"] not in self._written], math.inf)
+        self._pack([run for run in named if self._key(run) not in self._written], math.inf)
         room -= sum(self._sizes[run["key"]] for run in named)
         while True:
             # A size is known only after packing, so each round packs what would fit at the mean size so far.
             guess = fmean(self._sizes.values() or [_FIRST_GUESS_BYTES])
-            chosen, misfits = fit(others, lambda run: self._sizes.get(run["key"], guess) + _LISTING_BYTES, room)  # noqa: B023
+            chosen, misfits = fit(others, lambda run: self._sizes.get(self._key(run), guess) + _LISTING_BYTES, room)  # noqa: B023
             due = [run for run in chosen if run["key"] not in self._written]
             due += [run for run in misfits if run["key"] not in self._sizes]
             if not due:
@@ -65,23 +65,20 @@ class Viewers:
         self.folder.write(_MISFITS, msgspec.json.encode({run["key"]: self._sizes[run["key"]] for run in misfits}))
         return sorted(run["id"] for run in (*named, *chosen))
 
-    def _take_stock(self, runs: list[Row]) -> None:
-        misfits = {}
-        with suppress(msgspec.DecodeError):
-            misfits = msgspec.json.decode(self.folder.read(_MISFITS) or b"", type=dict[str, int])
-        for run in runs:
+    def _key(self, run: Row) -> str:
+        """Names all that the run's viewer is made from. The first call also looks for that viewer in the folder."""
+        if "key" not in run:
             run["restore"] = self.restore and run["lacks_grids"]
-            key = run["key"] = xxh3_64_hexdigest(
-                msgspec.json.encode([_PACKING.key, self.templates.globals["has_people_page"], run])
-            )
+            made_from = [PIPELINE.key, self.templates.globals["has_people_page"], run]
+            key = run["key"] = xxh3_64_hexdigest(msgspec.json.encode(made_from))
             # What a replay gives also depends on the games' sources, so it is never reused.
-            if run["restore"]:
-                continue
-            if size := self.folder.size_if_starts_with(page_of_run(run["id"]), _start_of_page(key)):
-                self._sizes[key] = size
-                self._written.add(key)
-            elif key in misfits:
-                self._sizes[key] = misfits[key]
+            if not run["restore"]:
+                if size := self.folder.size_if_starts_with(page_of_run(run["id"]), _start_of_page(key)):
+                    self._sizes[key] = size
+                    self._written.add(key)
+                elif key in self._misfits:
+                    self._sizes[key] = self._misfits[key]
+        return str(run["key"])
 
     def _pack(self, runs: list[Row], room: float) -> None:
         if not runs:

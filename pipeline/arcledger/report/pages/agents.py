@@ -30,6 +30,7 @@ _RUN_COUNTS = """
     JOIN scorecard_scores AS card USING (scorecard_id)
     GROUP BY card.agent
 """
+_GAMES = "SELECT scorecard_id, list((game_id, score, score_ceiling) ORDER BY game_id) FROM game_scores GROUP BY ALL"
 _SOURCES = """
     SELECT agent, source, writer, count(*) AS recordings
     FROM recordings
@@ -39,7 +40,12 @@ _SOURCES = """
 """
 
 
-def agent_pages(tables: Connection, standings: Standings) -> Iterator[Values]:
+def agent_pages(tables: Connection, standings: Standings) -> list[Values]:
+    return list(_pages(tables, standings))
+
+
+def _pages(tables: Connection, standings: Standings) -> Iterator[Values]:
+    games_of = dict(tables.execute(_GAMES).fetchall())
     waste, counts, sources = (grouped(fetch(tables, query), "agent") for query in (_WASTE, _RUN_COUNTS, _SOURCES))
     splits, costliest = splits_by_side(tables, standings.sides), costliest_levels_by_side(tables, standings.sides)
     curves = curves_by_side(tables, standings.sides)
@@ -66,7 +72,7 @@ def agent_pages(tables: Connection, standings: Standings) -> Iterator[Values]:
             "family": standings.families[agent["family"]],
             "undated": sum(card["started_at"] is None for card in cards),
             "cards": cards,
-            "games_of": standings.games_of,
+            "games_of": games_of,
             "sources": sources[name],
             "tags": sorted({tag for card in cards for tag in card["tags"] or ()}),
             "links": sorted({card["source_url"] for card in cards if card["source_url"]}),

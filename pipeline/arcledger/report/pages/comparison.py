@@ -3,9 +3,8 @@
 An interval needs resampling, so it is worked out here, and only for a number of pairs that grows with the agents.
 """
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager, suppress
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from itertools import combinations, pairwise
 from statistics import fmean
 
@@ -16,7 +15,6 @@ from arcledger.analysis.estimates import Basis, SideScores, estimate, scores_by_
 from arcledger.analysis.sides import firm_settings
 from arcledger.read.names import game_of
 from arcledger.report.addresses import file_of_game
-from arcledger.report.folder import ReportFolder
 from arcledger.report.pages.standings import Standings, Values
 from arcledger.runtime.caches import PIPELINE
 from arcledger.tables.curves import MEASURES, Curve, curves_by_game
@@ -24,37 +22,16 @@ from arcledger.tables.database import Connection
 
 MOST_AGENTS_IN_EVERY_PAIR = 12
 
-_VERDICTS = "assets/verdicts.json"  # So that a pair is resampled again only when its scores change.
 _POINTS_A_GAME = 24
 
 type _Verdict = tuple[list[str], tuple[float, float] | None]
 
 
-@contextmanager
 def comparison(
-    tables: Connection, standings: Standings, splits: Mapping[str, Sequence[str]], folder: ReportFolder
-) -> Iterator[Callable[[], Values]]:
-    """Starts the work on another core. What it yields waits for that, and gives the page's values."""
-    ((database,),) = tables.execute("SELECT current_database()").fetchall()
-    # The work must end before the tables are closed, also where another page fails.
-    with tables.cursor() as cursor, ThreadPoolExecutor(1) as pool:
-        cursor.execute(f'USE "{database}"')
-        work = pool.submit(_figures, cursor, standings, splits, folder.read(_VERDICTS) or b"")
-
-        def values() -> Values:
-            figures, kept = work.result()
-            folder.write(_VERDICTS, kept)
-            return {"figures": figures, "most_in_every_pair": MOST_AGENTS_IN_EVERY_PAIR}
-
-        yield values
-
-
-def _figures(
     tables: Connection, standings: Standings, splits: Mapping[str, Sequence[str]], earlier: bytes
-) -> tuple[Values | None, bytes]:
+) -> tuple[Values, bytes]:
+    """The page's values, and the verdicts that the next report gets as `earlier`."""
     names = [agent["agent"] for agent in standings.agents if agent["mean_score"] is not None]
-    if len(names) < 2:
-        return None, b"{}"
     sides, curves = scores_by_side(tables, standings.sides), curves_by_game(tables, standings.sides)
     game_ids = sorted({game_id for name in names for game_id, _ in sides[name].scores})
     sets = {"": game_ids} | {
@@ -71,7 +48,8 @@ def _figures(
     pairs = [(names.index(a), names.index(b)) for a, b in _pairs(standings, names)]
     verdicts, kept = _verdicts([sides[name] for name in names], pairs, sets, earlier)
     files = {game_id: file_of_game(game_id) for game_id in game_ids}
-    return {"agents": agents, "sets": sets, "files": files, "verdicts": verdicts, "units": MEASURES}, kept
+    figures = {"agents": agents, "sets": sets, "files": files, "verdicts": verdicts, "units": MEASURES}
+    return {"figures": figures, "most_in_every_pair": MOST_AGENTS_IN_EVERY_PAIR}, kept
 
 
 def _game(side: SideScores, basis: Basis, curves: dict[str, Curve]) -> Values:

@@ -1,7 +1,7 @@
 """A page for each game id, and the script that lists its runs."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from arcledger.report import charts
 from arcledger.report.addresses import file_of_game
@@ -34,8 +34,10 @@ _GAMES = """
     WHERE is_current OR is_played
     ORDER BY game_id
 """
+_NAMES = "SELECT agent FROM runs UNION SELECT unnest([agent, scorecard_id]) FROM scorecard_scores"
+_PUBLIC = "coalesce(($2::TEXT[])[list_position($1::TEXT[], {0})], {0})"
 # Scores are rounded here, because a browser would round a half the other way.
-_LISTED_RUNS = """
+_LISTED_RUNS = f"""
     WITH levels AS (
         SELECT recording_hash, run, list(json_array(
             level, coalesce(scores.actions, waste.actions), printf('%.2f', score), printf('%.2f', points_lost),
@@ -45,13 +47,14 @@ _LISTED_RUNS = """
         FULL JOIN level_waste AS waste USING (recording_hash, run, level)
         GROUP BY recording_hash, run
     )
-    SELECT game_id, string_agg(to_json({
+    SELECT game_id, string_agg(to_json({{
         id: left(recording_hash, 16) || '-' || coalesce(steps_run, run),
-        agent: runs.agent, owner: card.agent, scorecard: scorecard_id, is_human: is_human,
+        agent: {_PUBLIC.format("runs.agent")}, owner: {_PUBLIC.format("card.agent")},
+        scorecard: {_PUBLIC.format("scorecard_id")}, is_human: is_human,
         score: printf('%.2f', runs.score), state: state, completed: levels_completed, stalled: stalled_level,
         actions: actions, tokens: runs.total_tokens, is_recorded: is_recorded, is_verified: is_verified,
         has_frames: has_frames, levels: levels
-    }), ',' ORDER BY is_human, runs.score DESC NULLS LAST, levels_completed DESC, source, path, run)
+    }}), ',' ORDER BY is_human, runs.score DESC NULLS LAST, levels_completed DESC, source, path, run)
     FROM runs
     LEFT JOIN levels USING (recording_hash, run)
     LEFT JOIN (SELECT source, path, has_frames FROM recordings) USING (source, path)
@@ -108,10 +111,18 @@ def game_pages(tables: Connection, standings: Standings, games: list[Row]) -> It
         }
 
 
-def game_scripts(tables: Connection, standings: Standings, games: list[Row]) -> Iterator[tuple[str | None, str]]:
+def runs_by_game(tables: Connection, public: Callable[[str], str]) -> list[tuple[str | None, str]]:
+    """Each game id with its runs, as JSON objects joined by commas."""
+    private = [name for (name,) in tables.execute(_NAMES).fetchall() if name and public(name) != name]
+    return tables.execute(_LISTED_RUNS, [private, list(map(public, private))]).fetchall()
+
+
+def game_scripts(
+    listed: list[tuple[str | None, str]], standings: Standings, games: list[Row], public: Callable[[str], str]
+) -> Iterator[tuple[str | None, str]]:
     """They are scripts because a page on disk may not fetch."""
     by_id = {game["game_id"]: game for game in games}
-    for game_id, runs in tables.execute(_LISTED_RUNS).fetchall():
+    for game_id, runs in listed:
         baseline, budget = json.dumps(by_id[game_id]["baseline_actions"]), json.dumps(standings.budget)
-        names = f"id: {json.dumps(game_id)}, file: {json.dumps(file_of_game(game_id))}"
+        names = f"id: {json.dumps(game_id and public(game_id))}, file: {json.dumps(file_of_game(game_id))}"
         yield game_id, f"const game = {{{names}, baseline: {baseline}, budget: {budget}, runs: [{runs}]}};\n"

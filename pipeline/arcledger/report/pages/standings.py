@@ -38,7 +38,6 @@ _PASSES = """
     FROM side_passes AS passes
     LEFT JOIN game_scores USING (scorecard_id, game_id)
 """
-_GAME_SCORES = "FROM game_scores ORDER BY scorecard_id, game_id"
 _REJECTED = """
     SELECT agent, game_id, count(*) FROM recordings WHERE status = 'rejected' AND copy_of IS NULL GROUP BY ALL
 """
@@ -92,7 +91,6 @@ class Standings:
         self.families = grouped(sorted(self.agents, key=_oldest_first), "family")
         self.scorecards = fetch(tables, _SCORECARDS)
         self.scorecards_of = grouped(self.scorecards, "agent")
-        self.games_of = grouped(fetch(tables, _GAME_SCORES), "scorecard_id")
         self.sides = {
             agent: [card["scorecard_id"] for card in cards if not card["is_pick"]]
             for agent, cards in self.scorecards_of.items()
