@@ -6,13 +6,9 @@ from importlib.metadata import version
 
 import pytest
 
-from arcledger.report.viewers import _PACKING
 from arcledger.runtime import caches
-from arcledger.sources.survey import _INTAKE
-from arcledger.translate.shelf import TRANSLATING
-from arcledger.validate.replays import REPLAYING
 
-JOBS = {job.name: job for job in (caches.READING, REPLAYING, TRANSLATING, _PACKING, _INTAKE, caches.PIPELINE)}
+JOBS = {job.name: job for job in (caches.READING, caches.PLAYING, caches.PIPELINE)}
 
 
 def keys():
@@ -39,25 +35,29 @@ def packages(tmp_path, monkeypatch):
     [
         ("arcledger/report/assets/style.css", set()),
         ("arcledger/tables/sql/runs.sql", set()),
-        ("arcledger/replay/loaded_game.py", {"replaying"}),
-        ("schemas/lines.py", {"reading", "replaying", "translating"}),
-        ("arcledger/runtime/problems.py", {"reading", "replaying", "translating", "intake"}),
-        ("schemas/mapped.py", {"translating"}),
+        ("arcledger/replay/loaded_game.py", {"playing"}),
+        ("schemas/lines.py", {"reading", "playing"}),
+        ("arcledger/runtime/problems.py", {"reading", "playing"}),
+        ("schemas/mapped.py", {"playing"}),
     ],
 )
 def test_an_edit_drops_only_what_that_file_produced(packages, file, dropped):
     before = keys()
     (packages / file).write_text((packages / file).read_text() + "\n")
-    assert changed_since(before) == dropped | {"pipeline", "viewers"}  # These two rest on all the code.
+    assert changed_since(before) == dropped | {"pipeline"}
 
 
 def test_another_engine_drops_the_verdicts_and_keeps_what_was_read(tmp_path, monkeypatch):
     def kept_file(job):
         return dataclasses.replace(job).cache_in(tmp_path) / "kept"
 
-    before, verdict, recording = keys(), kept_file(REPLAYING), kept_file(caches.READING)
+    before, verdict, recording = keys(), kept_file(caches.PLAYING), kept_file(caches.READING)
     verdict.touch()
     recording.touch()
     monkeypatch.setattr(caches, "version", lambda name: "99" if name == "arcengine" else version(name))
-    assert changed_since(before) == {"replaying", "pipeline"}
-    assert (kept_file(REPLAYING).exists(), verdict.exists(), kept_file(caches.READING).exists()) == (False, False, True)
+    assert changed_since(before) == {"playing", "pipeline"}
+    assert (kept_file(caches.PLAYING).exists(), verdict.exists(), kept_file(caches.READING).exists()) == (
+        False,
+        False,
+        True,
+    )

@@ -25,10 +25,10 @@ from arcledger.sources.forgetting import blanked_hash
 from arcledger.sources.stored import origin_of_project
 from arcledger.store.index import Store, object_file, originals_in
 from arcledger.tables.built import is_of_this_version, open_built
-from arcledger.tables.database import Connection, literal, parquet
+from arcledger.tables.database import Connection, literal, parquet, rows_in
 from arcledger.tables.ledger import ledger_of
 from arcledger.tables.metrics import metrics_of
-from arcledger.tables.publish import rows_in, write_project_tables
+from arcledger.tables.publish import write_project_tables
 from arcledger.translate import translated
 
 _LOCKED = ("data/raw", "data/tables", "data/arc.duckdb", "metrics.json")

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from arcledger.read.inputs import Input
+from arcledger.runtime.workers import Compute, worker_count
 
 _JOB_BYTES = 24 * 2**20
 _FILE_OVERHEAD_BYTES = 2**15  # Opening a file costs about as much as reading this much of it.
@@ -20,9 +21,10 @@ class Part(NamedTuple):
     stripes: int = 1
 
 
-def plan_jobs(items: Sequence[Input], workers: int, *, can_stripe: bool = True) -> list[list[Part]]:
+def plan_jobs(items: Sequence[Input], compute: Compute, *, can_stripe: bool = True) -> list[list[Part]]:
     """Small inputs share a job. One that would keep the other workers waiting is striped over several."""
     total = sum(item.size for item in items)
+    workers = worker_count(compute) if total > _JOB_BYTES else 1
     tar_bytes = sum(item.size for item in items if item.tar_span)
     jobs: list[list[Part]] = []
     room = 0

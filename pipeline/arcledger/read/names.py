@@ -1,6 +1,7 @@
 """What a recording's file name adds to its content."""
 
 import re
+from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from arcledger.runtime.filenames import COMPRESSED
@@ -21,6 +22,9 @@ _STEMS: dict[Style, str] = {
     "other": rf"{_REMARK}(?P<game_id>{_PUBLIC_GAME_ID})(?![0-9a-z])",
 }
 _PATTERNS = {style: re.compile(rf"{stem}(?P<suffix>.*?){_COPY_MARK}") for style, stem in _STEMS.items()}
+# Most names are the toolkit's own, and trying the patterns above on one takes ten times as long.
+_PLAIN_NAME = re.compile(rf"(?P<game_id>{_PUBLIC_GAME_ID})-(?P<uuid>{UUID})\.jsonl")
+_MOST_REMEMBERED = 1024
 
 
 class Name(NamedTuple):
@@ -36,6 +40,7 @@ def is_uuid(text: str) -> bool:
     return bool(re.fullmatch(UUID, text))
 
 
+@lru_cache(_MOST_REMEMBERED)
 def game_of(game_id: str | None) -> str:
     """As the SQL macro of this name: Duck numbers the repeats of a game, and each is a game of its own."""
     return str(game_id) if re.fullmatch(r".+_\d+", game_id or "") else (game_id or "").partition("-")[0]
@@ -51,6 +56,8 @@ def stem_of(path: str) -> str:
 
 
 def read_name(path: str) -> Name:
+    if plain := _PLAIN_NAME.fullmatch(path, path.rfind("/") + 1):
+        return Name("toolkit", plain["game_id"], uuid=plain["uuid"])
     stem = stem_of(path)
     for style, pattern in _PATTERNS.items():
         if match := pattern.fullmatch(stem):

@@ -2,6 +2,7 @@
 
 import hashlib
 import shutil
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from importlib.metadata import version
@@ -11,14 +12,6 @@ import arcledger_schemas
 
 _PACKAGES = {"arcledger": Path(__file__).parents[1], "schemas": Path(arcledger_schemas.__file__).parent}
 _CODE_SUFFIXES = {".py", ".sql", ".toml", ".html", ".css", ".js"}
-# Every job reads files, and these say which names, values and problems a file can have.
-_SHARED_CODE = (
-    "arcledger/runtime/filenames.py",
-    "arcledger/runtime/credentials.py",
-    "arcledger/runtime/problems.py",
-    "schemas/codes.py",
-    "schemas/domain.py",
-)
 
 
 @dataclass(frozen=True)
@@ -27,22 +20,14 @@ class Job:
     code: tuple[str, ...]  # Files and folders, each starting with a key of `_PACKAGES`.
     libraries: tuple[str, ...]
 
-    def files(self) -> dict[str, Path]:
-        found = {}
-        for place in (*self.code, *_SHARED_CODE):
-            package, _, below = place.partition("/")
-            start = _PACKAGES[package] / below
-            for file in sorted(start.rglob("*")) if start.is_dir() else [start]:
-                if file.suffix in _CODE_SUFFIXES:
-                    found[f"{package}/{file.relative_to(_PACKAGES[package]).as_posix()}"] = file
-        return found
-
     @cached_property
     def key(self) -> str:
         """The same for a clone and a wheel."""
         digest = hashlib.sha256(repr([(name, version(name)) for name in self.libraries]).encode())
-        for name, file in self.files().items():
-            digest.update(name.encode() + b"\0" + file.read_bytes())
+        for place in self.code:
+            package, _, below = place.partition("/")
+            for name, file in _files_of(_PACKAGES[package] / below, place):
+                digest.update(name.encode() + b"\0" + file.read_bytes())
         return digest.hexdigest()
 
     def cache_in(self, caches: Path) -> Path:
@@ -54,18 +39,43 @@ class Job:
         return folder
 
 
+def _files_of(path: Path, name: str) -> Iterator[tuple[str, Path]]:
+    if path.suffix in _CODE_SUFFIXES:
+        yield name, path
+    elif not path.suffix and path.name != "__pycache__" and path.is_dir():
+        for child in sorted(path.iterdir(), key=lambda child: child.name):
+            yield from _files_of(child, f"{name}/{child.name}")
+
+
 READING = Job(
     "reading",
     (
         "arcledger/read",
+        *(f"arcledger/runtime/{name}.py" for name in ("credentials", "filenames", "problems")),
+        *(f"arcledger/sources/{name}.py" for name in ("discover", "intake")),
         *(
             f"arcledger/validate/{name}.py"
-            for name in ("buckets", "line_checks", "card_checks", "contents", "schemas", "shards", "summaries")
+            for name in (
+                "buckets",
+                "card_checks",
+                "contents",
+                "counting",
+                "line_checks",
+                "schemas",
+                "shards",
+                "summaries",
+            )
         ),
-        *(f"schemas/{name}.py" for name in ("lines", "cards", "rules", "validated")),
+        *(f"schemas/{name}.py" for name in ("cards", "codes", "domain", "lines", "rules", "validated")),
     ),
     # Only the libraries that decide what is valid. Teammates share this cache, and differ in the others.
     ("pandera",),
+)
+# What mappings and the engine make of the recordings.
+PLAYING = Job(
+    "playing",
+    (*READING.code, "arcledger/replay", "arcledger/translate", "arcledger/validate/replays.py", "schemas/mapped.py"),
+    ("arcengine", "duckdb", "numpy"),
 )
 # Every stage after `pull` depends on this one, and then finds most of its work in the caches above.
 PIPELINE = Job("pipeline", tuple(_PACKAGES), ("arcengine", "duckdb", "numpy", "pandera", "plotly", "polars"))

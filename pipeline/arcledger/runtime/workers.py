@@ -7,7 +7,6 @@ from concurrent.futures import Executor
 from contextlib import contextmanager
 from typing import Annotated, Literal
 
-import loky  # Unlike the standard pool, it needs no `__main__` guard in the caller's script.
 import msgspec
 
 from arcledger.runtime.errors import LedgerError, UsageError
@@ -35,6 +34,8 @@ class Compute(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
 
 def worker_count(compute: Compute) -> int:
+    import loky  # Only work for several cores pays for it.
+
     return int(loky.cpu_count()) if compute.workers == "auto" else compute.workers
 
 
@@ -78,6 +79,8 @@ def _in_order[Job, Result](
 
 @contextmanager
 def _on_cores(workers: int) -> Iterator[tuple[Executor, int]]:
+    import loky  # Unlike the standard pool, it needs no `__main__` guard in the caller's script.
+
     pool = loky.ProcessPoolExecutor(
         workers,
         initializer=gc.set_threshold,

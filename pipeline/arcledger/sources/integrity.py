@@ -51,7 +51,7 @@ def damaged_originals(project: Project, store: Store) -> set[str]:
     ]
     found: list[Entry] = []
     local = Compute(project.params.compute.workers)
-    run_jobs(take, plan_jobs(unchecked, 1), found.extend, local, "Checking the store")
+    run_jobs(take, plan_jobs(unchecked, Compute(1)), found.extend, local, "Checking the store")
     for entry in found:
         if entry.sha256 != entry.path:
             del stamps[entry.path]
@@ -62,7 +62,7 @@ def damaged_originals(project: Project, store: Store) -> set[str]:
 def restore_from(store: Store, items: list[Input], damaged: set[str]) -> None:
     """Stores the inputs again over originals that are damaged. Each is replaced only by its own content."""
     rescue = store.scratch / "rescue"
-    for job in plan_jobs(items, 1):
+    for job in plan_jobs(items, Compute(1)):
         for entry in take(job, (rescue, store.scratch)):
             if entry.sha256 in damaged and (rescued := Path(object_file(rescue, entry.sha256))).exists():
                 publish(rescued, Path(object_file(store.root, entry.sha256)))

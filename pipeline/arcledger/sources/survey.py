@@ -15,11 +15,11 @@ from arcledger.read.inputs import Input
 from arcledger.read.jobs import plan_jobs
 from arcledger.read.likeness import guids_in
 from arcledger.read.names import read_name
-from arcledger.runtime.caches import Job
+from arcledger.runtime.caches import READING
 from arcledger.runtime.errors import UsageError
 from arcledger.runtime.memo import Memo
 from arcledger.runtime.terminal import count_of
-from arcledger.runtime.workers import Compute, run_jobs, worker_count
+from arcledger.runtime.workers import Compute, run_jobs
 from arcledger.sources.discover import Wanted, inputs_in, walk
 from arcledger.sources.editions import in_editions
 from arcledger.sources.intake import take
@@ -28,17 +28,6 @@ from arcledger.sources.stored import as_input
 from arcledger.store.index import ENVIRONMENT_KINDS, Entry, Store, origin_of
 from arcledger.store.selection import exclusion
 from arcledger_schemas.codes import FindingCode
-
-# This code decides what a file holds, so when it changes, every file is looked at again.
-_INTAKE = Job(
-    "intake",
-    (
-        "arcledger/read",
-        "arcledger/runtime/credentials.py",
-        *(f"arcledger/sources/{name}.py" for name in ("discover", "intake")),
-    ),
-    (),
-)
 
 
 class _Sight(msgspec.Struct):
@@ -67,7 +56,8 @@ class Survey:
         key = origin_of(f"{project.root} {wanted} {name} {self._origin}")
         self._memo = Memo(project.memory(f"seen-{key}"), dict[str, _Sight])
         self._before = self._memo.known.get("sight")
-        self._now = _Sight(f"{_INTAKE.key} {self._source.exclude} {self._source.match}")
+        # When the code that decides what a file holds changes, every file is looked at again.
+        self._now = _Sight(f"{READING.key} {self._source.exclude} {self._source.match}")
         self._behind: list[str] = []
         self._excluded: list[Input] = []
         self._stage_outputs = [] if is_games else self._paths_below(project.outputs_of_other_stages())
@@ -179,7 +169,7 @@ class Survey:
     def _take(self, items: list[Input], into: tuple[Path, Path] | None, description: str) -> list[Entry]:
         entries: list[Entry] = []
         if items:
-            jobs = plan_jobs(items, worker_count(self._compute), can_stripe=False)
+            jobs = plan_jobs(items, self._compute, can_stripe=False)
             run_jobs(partial(take, into=into), jobs, entries.extend, self._compute, description)
         return [replace(entry, origin=self._origin) for entry in entries]
 

@@ -1,7 +1,9 @@
 """Opening DuckDB the way every part of the product needs it."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +15,7 @@ type Row = dict[str, Any]
 # Past its limit DuckDB spills to disk. A caller says how much more its queries hold that cannot be spilt.
 _LEAST_BYTES = 400_000_000
 _MOST_THREADS = 4
+_SIDE_JOBS = 2
 CONFIG: dict[str, Any] = {"autoinstall_known_extensions": False, "python_enable_replacements": False}
 
 
@@ -41,7 +44,28 @@ def parquet(files: Sequence[Path]) -> str:
     return f"read_parquet([{patterns}], hive_partitioning = false)"
 
 
+def rows_in(path: Path) -> str:
+    """SQL that reads a table's file, or the folder of its parts."""
+    return parquet(sorted(path.glob("*.parquet")) if path.is_dir() else [path])
+
+
 def fetch(connection: Connection, query: str, *parameters: object) -> list[Row]:
     result = connection.execute(query, parameters)
     names = [column[0] for column in result.description]
     return [dict(zip(names, row, strict=True)) for row in result.fetchall()]
+
+
+@contextmanager
+def side_jobs(connection: Connection) -> Iterator[Callable[..., Future[Any]]]:
+    """A function that starts `job(cursor, *arguments)` on another thread, since most queries keep one core busy.
+
+    All jobs end with the block, so before the connection is closed.
+    """
+    ((database,),) = connection.execute("SELECT current_database()").fetchall()
+
+    def run(cursor: Connection, job: Callable[..., object], *arguments: object) -> object:
+        with cursor:
+            return job(cursor.execute(f'USE "{database}"'), *arguments)
+
+    with ThreadPoolExecutor(_SIDE_JOBS) as pool:
+        yield lambda job, *arguments: pool.submit(run, connection.cursor(), job, *arguments)

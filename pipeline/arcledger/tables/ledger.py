@@ -56,18 +56,10 @@ class Ledger:
             "catalogue": catalogue(),
             "codes": pl.DataFrame(codes, dict.fromkeys(("code", "severity", "fix"), pl.String), orient="row"),
             "splits": pl.DataFrame(splits, dict.fromkeys(("split", "game"), pl.String), orient="row"),
-            "lines": KeptLine.polars_schema().to_frame(),
-            "stretches": Stretch.polars_schema().to_frame(),
         }
         for name, rows in inputs.items():
-            self.connection.register(f"in_{name}", _ArrowStream(rows))
-        if validated.lines:
-            self.connection.unregister("in_lines")
-            self._read_lines_from(list(validated.lines))
-            self.connection.unregister("in_stretches")
-            self.connection.execute(
-                f"CREATE VIEW in_stretches AS FROM {parquet([files_of(f).stretches for f in validated.lines])}"
-            )
+            self.register(f"in_{name}", rows)
+        self._read_steps_from(list(validated.lines))
         self.connection.execute(
             f"""
             SET VARIABLE rules = {literal(score.rules)};
@@ -85,22 +77,35 @@ class Ledger:
     def __exit__(self, *_: object) -> None:
         self.connection.close()
 
-    def _read_lines_from(self, files: list[Path]) -> None:
-        self.connection.execute(f"CREATE OR REPLACE VIEW memory.in_lines AS FROM {parquet(files)}")
+    def register(self, name: str, rows: pl.DataFrame) -> None:
+        self.connection.register(name, _ArrowStream(rows))
+
+    def _read_steps_from(self, files: list[Path]) -> None:
+        for name, model, paths in (
+            ("in_lines", KeptLine, files),
+            ("in_stretches", Stretch, [files_of(file).stretches for file in files]),
+        ):
+            if paths:
+                self.connection.execute(f"CREATE OR REPLACE TEMP VIEW {name} AS FROM {parquet(paths)}")
+            else:
+                self.register(name, model.polars_schema().to_frame())
 
     @contextmanager
     def lines_from(self, file: Path) -> Iterator[None]:
         """Within the block, `steps` has only the recordings of this file."""
-        self._read_lines_from([file])
+        self._read_steps_from([file])
         yield
-        self._read_lines_from(list(self.validated.lines))
+        self._read_steps_from(list(self.validated.lines))
 
     def build(self, target: str) -> None:
         for name in build_order(target):
             if name not in self._built:
-                # Steps can outgrow memory, and are cheap to derive again.
-                self.connection.execute(f"CREATE {'VIEW' if name == 'steps' else 'TABLE'} {name} AS {query_of(name)}")
                 self._built.add(name)
+                self._create(name)
+
+    def _create(self, name: str) -> None:
+        # Steps can outgrow memory, and are cheap to derive again.
+        self.connection.execute(f"CREATE {'VIEW' if name == 'steps' else 'TABLE'} {name} AS {query_of(name)}")
 
     def query(self, table: str) -> str:
         """SQL for a published table: its model's columns and types, in the order of its key."""

@@ -1,19 +1,18 @@
 """Writing the tables out: as Parquet files, as a database file, or into a connection of the caller's."""
 
+import filecmp
 import tempfile
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
 
 import polars as pl
 
 from arcledger.project.folders import Project
-from arcledger.runtime.atomic import replacing
 from arcledger.runtime.terminal import progress
 from arcledger.tables import steps
-from arcledger.tables.database import Connection, Row, literal, open_database, parquet
+from arcledger.tables.database import Connection, Row, literal, open_database, rows_in, side_jobs
 from arcledger.tables.extension import Extension
 from arcledger.tables.graph import MACROS
 from arcledger.tables.ledger import Ledger, row_meaning
@@ -23,6 +22,7 @@ from arcledger_schemas.tables import TABLES
 
 # The oldest DuckDB that can open the database file.
 _STORAGE_VERSION = "v1.2.0"
+_ROW_GROUP_ROWS = 61_440  # Half the default, so that the cores share a table of levels more evenly.
 # A view cannot hold an absolute path, since projects are cloned. But DuckDB names its temporary folder after the file
 # that it opened, which tells where that lies. Failing that, the path is looked up in `file_search_path`.
 _STEPS_BESIDE_THE_DATABASE = rf"""read_parquet(
@@ -50,30 +50,27 @@ def write_tables(ledger: Ledger, folder: Path, tables: Iterable[str] = TABLES, e
     names = [name for name in tables if name != "steps"]  # Steps were checked as lines, in batches.
     files = {f"{table}.parquet" for table in names}
     folder.mkdir(parents=True, exist_ok=True)
-    # Each table is checked while DuckDB builds the next.
-    with progress("Building tables", len(names)) as advance, ThreadPoolExecutor(1) as pool:
-        checks = []
+    # Each table is written and checked while the next is built.
+    with progress("Building tables", len(names)) as advance, side_jobs(ledger.connection) as start:
+        writes = []
         for table in names:
-            target = folder / f"{table}.parquet"
-            ledger.connection.execute(f"COPY ({ledger.query(table)}) TO {literal(target)} (COMPRESSION zstd)")
-            if not (earlier and _is_same(target, earlier / target.name)):  # That one was checked when it was written.
-                checks.append(pool.submit(_check, table, target))
+            writes.append(start(_write_table, table, ledger.query(table), folder, earlier))
             advance()
         if "steps" in tables:
             parts = steps.write_steps(ledger, folder / steps.FOLDER, earlier and earlier / steps.FOLDER)
             files |= {f"{steps.FOLDER}/{name}" for name in parts}
-        for check in checks:
-            check.result()
-    check_references(ledger.connection, names)
+        check_references(ledger.connection, names)
+        for write in writes:
+            write.result()
     return files
 
 
-def _check(table: str, file: Path) -> None:
-    conforming(TABLES[table], pl.read_parquet(file, glob=False))
-
-
-def _is_same(file: Path, other: Path) -> bool:
-    return other.exists() and file.read_bytes() == other.read_bytes()
+def _write_table(connection: Connection, table: str, query: str, folder: Path, earlier: Path | None) -> None:
+    target = folder / f"{table}.parquet"
+    connection.execute(f"COPY ({query}) TO {literal(target)} (COMPRESSION zstd)")
+    # An earlier file was checked when it was written.
+    if not (earlier and (earlier / target.name).exists() and filecmp.cmp(target, earlier / target.name, shallow=False)):
+        conforming(TABLES[table], pl.read_parquet(target, glob=False))
 
 
 def check_references(connection: Connection, tables: Collection[str]) -> None:
@@ -90,23 +87,22 @@ def check_references(connection: Connection, tables: Collection[str]) -> None:
         raise AssertionError(found[0][0])
 
 
-def rows_in(path: Path) -> str:
-    """SQL that reads a table's file, or the folder of its parts."""
-    return parquet(sorted(path.glob("*.parquet")) if path.is_dir() else [path])
-
-
-def write_database(connection: Connection, folder: Path, target: Path, scratch: Path) -> None:
-    """It is built beside the old file and renamed, so that a reader who has that open is no obstacle."""
-    with replacing(target, scratch) as draft:
-        connection.execute(f"ATTACH {literal(draft)} AS published (STORAGE_VERSION '{_STORAGE_VERSION}')")
-        connection.execute(f"USE published; BEGIN; {MACROS}; SET file_search_path = {literal(target.parent)}")
+def write_database(folder: Path, target: Path, scratch: Path) -> None:
+    """`folder` is named `tables`, and has the Parquet files."""
+    with open_database(scratch / "database-spill") as connection:
+        options = f"STORAGE_VERSION '{_STORAGE_VERSION}', ROW_GROUP_SIZE {_ROW_GROUP_ROWS}"
+        connection.execute(f"ATTACH {literal(target)} AS published ({options}); USE published")
+        # Trying FSST on every column of hashes takes a quarter of the time.
+        connection.execute(
+            f"SET disabled_compression_methods = 'fsst'; SET file_search_path = {literal(folder.parent)}"
+        )
+        connection.execute(f"BEGIN; {MACROS}")
         for table in TABLES:
             rows = _STEPS_BESIDE_THE_DATABASE if table == "steps" else rows_in(folder / f"{table}.parquet")
             _create(connection, table, rows, is_view=table == "steps")
         for file in (file for file in sorted(folder.glob("*.parquet")) if file.stem not in TABLES):
             connection.execute(f'CREATE TABLE "{file.stem}" AS FROM {rows_in(file)}')
         connection.execute("COMMIT; USE memory; DETACH published")
-        target.with_name(f"{target.name}.wal").unlink(missing_ok=True)
 
 
 def in_memory(ledger: Ledger, scratch: Path, tables: Iterable[str] = TABLES, *, lasting: bool = False) -> Connection:

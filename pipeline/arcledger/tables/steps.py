@@ -38,8 +38,7 @@ def write_steps(ledger: Ledger, folder: Path, earlier: Path | None = None) -> se
                 _write_part(ledger, lines, draft)
                 names.add(name := _name(bucket, recipe, draft))
                 publish(draft, folder / name)
-    if not names:
-        _SCHEMA.to_frame().write_parquet(folder / "none.parquet")
+    _SCHEMA.to_frame().write_parquet(folder / "none.parquet")  # So that the folder reads as a table in any case.
     return names or {"none.parquet"}
 
 

@@ -19,6 +19,7 @@ from arcledger.read import limits
 from arcledger.read.inputs import Input, Made
 from arcledger.read.jobs import Part
 from arcledger.read.writers import mapping as mapping_writer
+from arcledger.runtime.caches import PLAYING
 from arcledger.runtime.errors import UsageError
 from arcledger.runtime.problems import Problem
 from arcledger.sources.intake import take
@@ -26,7 +27,7 @@ from arcledger.sources.origin import Origin
 from arcledger.store.index import ENVIRONMENT_KINDS, Kind
 from arcledger.store.selection import matching
 from arcledger.translate.sandbox import KEY, PlayKey, QueryError, Sandbox
-from arcledger.translate.shelf import TRANSLATING, Action, Shelf
+from arcledger.translate.shelf import Action, Shelf
 from arcledger.validate.schemas import failures
 from arcledger_schemas.codes import FindingCode
 from arcledger_schemas.domain import RESET
@@ -39,7 +40,7 @@ _TOO_LARGE = Problem(FindingCode.TOO_LARGE, f"the file is over {limits.LOG_BYTES
 
 
 def with_logs_mapped(origin: Origin) -> Origin:
-    shelf, inputs = Shelf(TRANSLATING.cache_in(origin.caches)), origin.inputs
+    shelf, inputs = Shelf(PLAYING.cache_in(origin.caches) / "written"), origin.inputs
     for name, source in ((name, source) for name, source in origin.sources.items() if source.mapping):
 
         def is_matched(item: Input, name: str = name, match: str | None = source.match) -> bool:

@@ -14,6 +14,7 @@ from arcledger.read.inputs import Input, Made, Opener
 from arcledger.read.lines import Notes, decode_block
 from arcledger.replay.verdicts import Case, Run, Verdict, judge
 from arcledger.runtime.atomic import draft_in
+from arcledger.runtime.caches import PLAYING
 from arcledger.runtime.memo import Memo
 from arcledger.runtime.problems import UnreadableError
 from arcledger.runtime.terminal import count_of, say
@@ -21,7 +22,7 @@ from arcledger.sources.origin import Origin
 from arcledger.store.index import ENVIRONMENT_KINDS
 from arcledger.translate.shelf import Shelf
 from arcledger.translate.versions import Versions, assumed
-from arcledger.validate.replays import REPLAYING, Replayer
+from arcledger.validate.replays import Replayer
 from arcledger.validate.validating import validate
 
 _CHUNK_BYTES = 2**20
@@ -29,7 +30,7 @@ _CHUNK_BYTES = 2**20
 
 def with_results(origin: Origin, versions: Versions) -> Origin:
     """A play that the engine cannot bear out stays as it is, and `validate` says why."""
-    folder = REPLAYING.cache_in(origin.caches) / "played"
+    folder = PLAYING.cache_in(origin.caches) / "played"
     if not (wanted := _unplayed(origin.inputs, Memo(folder / "lists.msgpack", dict[str, bool]))):
         return origin
     games, shelf = [item for item in origin.inputs if item.kind in ENVIRONMENT_KINDS], Shelf(folder)

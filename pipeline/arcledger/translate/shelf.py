@@ -10,11 +10,8 @@ from msgspec.structs import replace
 
 from arcledger.read.inputs import Input, zstd
 from arcledger.runtime.atomic import draft_in, publish
-from arcledger.runtime.caches import READING, Job
 from arcledger.runtime.memo import Memo
 from arcledger.store.index import origin_of
-
-TRANSLATING = Job("translating", (*READING.code, "arcledger/translate", "schemas/mapped.py"), ("duckdb",))
 
 
 class Action(NamedTuple):

@@ -12,7 +12,7 @@ from arcledger.read.recordings import JobRows, PartNotes, read_job
 from arcledger.read.texts import Pile, Texts
 from arcledger.runtime.errors import LedgerError
 from arcledger.runtime.problems import Problem
-from arcledger.runtime.workers import Compute, run_jobs, worker_count
+from arcledger.runtime.workers import Compute, run_jobs
 from arcledger.validate.contents import Contents
 from arcledger.validate.line_checks import Batch, check_batch
 from arcledger.validate.shards import Shards
@@ -64,7 +64,7 @@ def read_recordings(items: list[Input], shards: Shards, compute: Compute, scratc
         if is_full and parts[-1].is_last_stripe:
             check_pending()
 
-    jobs = plan_jobs(unread, worker_count(compute))
+    jobs = plan_jobs(unread, compute)
     scratch.mkdir(parents=True, exist_ok=True)
     run_jobs(partial(read_job, piles=None if compute.dask else scratch), jobs, consume, compute, "Reading")
     if parts:

@@ -22,18 +22,12 @@ from arcledger.replay.runner import Runner
 from arcledger.replay.sources import game_sources
 from arcledger.replay.verdicts import Case, Run, Verdict, judge
 from arcledger.runtime.atomic import draft_in, replacing
-from arcledger.runtime.caches import READING, Job
+from arcledger.runtime.caches import PLAYING
 from arcledger.runtime.terminal import count_of, progress, say
 from arcledger.runtime.workers import worker_count
 from arcledger.sources.origin import Origin
 from arcledger.validate.contents import UNREADABLE_CODES
 from arcledger.validate.validated import Validated
-
-REPLAYING = Job(
-    "replaying",
-    (*READING.code, "arcledger/replay", "arcledger/validate/replays.py", "arcledger/translate"),
-    ("arcengine", "numpy"),
-)
 
 type _File = dict[str, Any]
 
@@ -186,7 +180,7 @@ def restored_frames(validated: Validated, origin: Origin, hashes: Iterable[str])
 
 
 def add_verdicts(validated: Validated, origin: Origin) -> None:
-    results = Replayer(validated, origin, REPLAYING.cache_in(origin.caches)).replay_all()
+    results = Replayer(validated, origin, PLAYING.cache_in(origin.caches)).replay_all()
     validated.set_verified([(result.item, result.verdict) for result in results])
     validated.add_problems([(result.item, result.verdict.problem) for result in results if result.verdict.problem])
     played, verified = (

@@ -1,4 +1,4 @@
-"""Summing up a batch of steps, once, so that a rebuild need not look at them again."""
+"""Summing up each session, once, so that its copies and parts can be found without looking at its steps."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -9,60 +9,6 @@ from xxhash import xxh32_digest
 
 from arcledger.read.step_shapes import Aside
 from arcledger.validate.contents import Session
-from arcledger_schemas.domain import RESET, UNDO
-
-_MOST_LOST = 1_000_000  # Enough to leave a level no score to speak of, and small enough to be added up.
-_PLAYED = ~col("is_ignored")
-_IS_RESET = col("action").eq_missing(RESET)
-# Action numbers say how many lines are missing, but not where a level ended among them.
-_IS_COUNTABLE = col("number").is_not_null() & (col("levels_completed") == col("levels_before"))
-_LACKS_ITS_START = col("is_opening") & ~_IS_RESET & (col("levels_completed") > 0)
-_SKIPPED = (col("number") - col("number_before").clip(0) - 1).clip(0)
-_HAS_GAP = (col("follows_gap") & (_SKIPPED.fill_null(1) > 0)) | _LACKS_ITS_START
-
-
-def sum_up_stretches(rows: pl.DataFrame) -> pl.DataFrame:
-    """One row for each attempt on each level, with the columns of `Stretch` and `file` for its hash."""
-
-    def total(name: str) -> pl.Expr:
-        return pl.when(col(name).count() > 0).then(col(name).sum()).alias(name)
-
-    key = col("file", "attempt", "level")
-    flagged = rows.with_columns(
-        stretch=pl.any_horizontal(key.ne_missing(key.shift())).cum_sum().set_sorted(),
-        played=_PLAYED,
-        undos=_PLAYED & col("action").eq_missing(UNDO),
-        game_overs=_PLAYED & col("state").eq_missing("GAME_OVER"),
-        no_effect_actions=col("effect").eq_missing("none"),
-        revisit_actions=col("effect").eq_missing("revisit"),
-        is_reset=_IS_RESET,
-        lost_actions=pl.when(_HAS_GAP & _IS_COUNTABLE).then(_SKIPPED).otherwise(0),
-        gap_reach=pl.when(_HAS_GAP & ~_IS_COUNTABLE).then(col("levels_completed") + 1),
-    )
-    return (
-        flagged.group_by("stretch", maintain_order=True)
-        .agg(
-            key.first(),
-            col("is_opening", "is_reset", "full_reset", "is_at_level_start", "levels_before", "state_before").first(),
-            col("played", "undos", "game_overs", "no_effect_actions", "revisit_actions").sum().cast(pl.Int32),
-            col("lost_actions").cast(pl.Int64).sum().clip(0, _MOST_LOST).cast(pl.Int32),
-            col("gap_reach").max(),
-            col("text_bytes").sum(),
-            total("total_tokens"),
-            total("cost_usd"),
-            guid=col("play").first(),
-            first_line=col("line").first(),
-            last_line=col("line").last(),
-            started_at=col("timestamp").min(),
-            ended_at=col("timestamp").max(),
-            has_boards=col("board_hash").count() > 0,
-            levels_completed=col("levels_completed").max(),
-            levels_after=col("levels_completed").first(),
-            state=col("state").last(),
-            final_thought=col("final_thought").last(),
-        )
-        .drop("stretch")
-    )
 
 
 def sum_up_sessions(

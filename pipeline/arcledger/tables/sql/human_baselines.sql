@@ -1,8 +1,7 @@
 -- One row is a level of a game id that people played.
 WITH medians AS (
-    SELECT game_id, level, count(*) AS players, list(actions ORDER BY actions)[count(*) // 2 + 1] AS upper_median
-    FROM ref('human_efficiency')
-    GROUP BY game_id, level
+    SELECT game_id, level, len(human_actions) AS players, human_actions[players // 2 + 1] AS upper_median
+    FROM ref('human_levels')
 ),
 
 runners_up AS (

@@ -9,6 +9,7 @@ SELECT
     actions,
     level_actions,
     score,
+    baseline_actions,
     CASE WHEN is_recorded THEN played_game_id END AS played_game_id,
     coalesce(is_recorded AND played_game_id <> runs.game_id, false) AS is_relabelled
 FROM ref('runs')

@@ -8,10 +8,6 @@ WITH shortfalls AS (
         coalesce(sum(weight * (score - 100) ORDER BY level) FILTER (score > 100), 0) AS surplus
     FROM ref('run_levels')
     GROUP BY recording_hash, run
-),
-
-people AS (
-    SELECT game_id, level, list(actions) AS human_actions FROM ref('human_efficiency') GROUP BY game_id, level
 )
 
 SELECT
@@ -30,4 +26,4 @@ SELECT
     ]) END AS human_percentile
 FROM ref('run_levels') AS levels
 JOIN shortfalls USING (recording_hash, run)
-LEFT JOIN people USING (game_id, level)
+LEFT JOIN ref('human_levels') USING (game_id, level)

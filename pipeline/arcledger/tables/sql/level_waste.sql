@@ -1,6 +1,12 @@
 -- One row is a level that a recorded run played.
 SELECT
-    levels.* EXCLUDE (abandoned_actions),
+    recording_hash,
+    run,
+    level,
+    levels.first_line,
+    levels.actions,
+    no_effect_actions,
+    revisit_actions,
     scorecard_id,
     agent,
     is_human,
@@ -8,5 +14,4 @@ SELECT
     CASE WHEN NOT has_lost_actions THEN abandoned_actions END AS abandoned_actions
 FROM ref('recounted_levels') AS levels
 JOIN ref('runs') USING (source, path, recording_hash, run)
-JOIN (SELECT source, path, has_lost_actions FROM ref('in_files')) USING (source, path)
 WHERE levels.actions > 0

@@ -12,10 +12,14 @@ END;
 
 -- The weighted mean of a list of {weight, score}, capped at the share of the weight that scored.
 -- The cap can only bind where a level may score over 100. Sums over lists add in a fixed order.
-CREATE MACRO pooled_score(levels) AS least(
-    list_sum([part.weight * part.score FOR part IN levels]),
-    list_sum([100 * part.weight * (part.score > 0)::INT FOR part IN levels])
-) / list_sum([part.weight FOR part IN levels]);
+-- A macro repeats its argument wherever it is named, so the list is worked out once and named `parts`.
+CREATE MACRO pooled_score(levels) AS [
+    least(
+        list_sum([part.weight * part.score FOR part IN parts]),
+        list_sum([100 * part.weight * (part.score > 0)::INT FOR part IN parts])
+    ) / list_sum([part.weight FOR part IN parts])
+    FOR parts IN [levels]
+][1];
 
 CREATE MACRO run_score(rules, baseline, level_actions, levels_completed) AS CASE
     WHEN level_actions IS NOT NULL AND levels_completed <= len(baseline) THEN pooled_score([

@@ -12,9 +12,8 @@ WITH spent AS (
 ),
 
 levels AS (
-    SELECT runs.*, baseline_actions, unnest(generate_series(1, scored_levels)) AS level
+    SELECT *, unnest(generate_series(1, scored_levels)) AS level
     FROM ref('runs')
-    JOIN ref('games') USING (game_id)
     WHERE score IS NOT NULL AND NOT is_human
 )
 

@@ -3,11 +3,8 @@ SELECT
     runs.* EXCLUDE (file_agent),
     scorecard_id,
     coalesce(evaluations.agent, file_agent) AS agent,
-    coalesce(is_best, false) AS is_best,
-    final_thought
+    coalesce(is_best, false) AS is_best
 FROM ref('scored_runs') AS runs
 LEFT JOIN (SELECT recording_hash, run, scorecard_id, is_best FROM ref('scorecard_plays') WHERE is_home)
     USING (recording_hash, run)
 LEFT JOIN ref('in_evaluations') AS evaluations USING (scorecard_id)
-LEFT JOIN (SELECT recording_hash, last_line, final_thought FROM ref('in_stretches') WHERE final_thought IS NOT NULL)
-    USING (recording_hash, last_line)

@@ -1,6 +1,6 @@
 -- One row is a tag on a scorecard.
 WITH furthest_runs AS (
-    SELECT plays.scorecard_id, plays.game_id, recording_hash, run
+    SELECT plays.scorecard_id, plays.game_id, runs.score, scored_levels, level_actions, is_on_trust
     FROM ref('scorecard_plays') AS plays
     LEFT JOIN ref('runs') USING (recording_hash, run)
     QUALIFY row_number() OVER (
@@ -10,29 +10,43 @@ WITH furthest_runs AS (
 ),
 
 -- A game with no scored run keeps its levels, which score 0.
-game_levels AS (
-    SELECT scorecard_id, game_id, tag, recording_hash, run, unnest(generate_series(1, levels)) AS level
+tagged AS (
+    SELECT
+        scorecard_id,
+        game_id,
+        score,
+        levels,
+        is_on_trust,
+        CASE WHEN score IS NOT NULL THEN scored_levels END AS completed,
+        list_sum(level_actions[:levels]) AS actions,
+        [
+            {
+                weight: level_weight(getvariable('rules'), level),
+                score: coalesce(level_score(getvariable('rules'), baseline_actions[level], level_actions[level], level <= coalesce(completed, 0)), 0)
+            }
+            FOR level IN generate_series(1, levels)
+        ] AS pool,
+        unnest(list_distinct(tags)) AS tag
     FROM furthest_runs
-    JOIN (SELECT game_id, levels, unnest(list_distinct(tags)) AS tag FROM ref('games')) USING (game_id)
+    JOIN ref('games') USING (game_id)
+    WHERE levels > 0
 ),
 
 pools AS (
     SELECT
-        game_levels.scorecard_id,
+        scorecard_id,
         tag,
         getvariable('rules') AS rules,
         getvariable('budget')::DOUBLE AS budget,
-        count(DISTINCT game_levels.game_id) AS games,
-        count(DISTINCT game_levels.game_id) FILTER (score IS NULL) AS unscored_games,
-        count(*) AS levels,
-        count(*) FILTER (is_completed AND score IS NOT NULL) AS levels_completed,
+        count(*) AS games,
+        count(*) - count(score) AS unscored_games,
+        sum(levels) AS levels,
+        coalesce(sum(completed), 0) AS levels_completed,
         coalesce(sum(actions), 0) AS actions,
-        count(DISTINCT game_levels.game_id) FILTER (is_on_trust AND actions > 0) AS unrecorded_runs,
-        list({weight: level_weight(getvariable('rules'), level), score: coalesce(score, 0)} ORDER BY game_levels.game_id, level)
-            AS pool
-    FROM game_levels
-    LEFT JOIN ref('run_levels') USING (recording_hash, run, level)
-    GROUP BY ALL
+        count(*) FILTER (is_on_trust AND actions > 0) AS unrecorded_runs,
+        flatten(list(pool ORDER BY game_id)) AS pool
+    FROM tagged
+    GROUP BY scorecard_id, tag
 )
 
 SELECT * EXCLUDE (pool), CASE WHEN unscored_games < games THEN pooled_score(pool) END AS score FROM pools

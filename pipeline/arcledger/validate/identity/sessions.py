@@ -41,7 +41,7 @@ type _Steps = Callable[[Piece], pl.DataFrame]
 def find_parts(files: list[File], shards: Shards) -> list[list[File]]:
     """Each list of files that continue one another, in order of time."""
     chain_of: dict[File, list[File]] = {}
-    for pieces, steps in _with_steps(_by_guid(files), shards):
+    for pieces, steps in _with_steps((group for group in _by_guid(files) if len(group) > 1), shards):
         for chain in _chains(pieces, steps):
             # A file can hold several sessions, and so belong to several chains.
             whole = list(dict.fromkeys(part for piece in chain for part in chain_of.get(piece.file, [piece.file])))
@@ -53,7 +53,7 @@ def find_plays(files: list[File], shards: Shards) -> Iterator[Recorded]:
     """Parts must have been joined."""
     files = [file for file in files if not file.part_of]
     for pieces, steps in _with_steps(_by_guid(files), shards):
-        yield _settled(sorted(pieces, key=_fullest_first), steps)
+        yield _settled(sorted(pieces, key=_fullest_first) if len(pieces) > 1 else pieces, steps)
     yield from _without_guids(files)
 
 

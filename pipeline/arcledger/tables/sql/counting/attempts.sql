@@ -1,9 +1,5 @@
 -- One row is an attempt, which lasts from one RESET to the next. This decides which of them begin a run.
-WITH cards AS (
-    SELECT card_key, count(*) AS card_runs, sum(resets) AS card_resets FROM ref('in_card_runs') GROUP BY card_key
-),
-
-heads AS (
+WITH heads AS (
     SELECT
         p.source,
         p.path,
@@ -17,6 +13,8 @@ heads AS (
         levels_after < levels_before AND state_before <> 'WIN' AS proves_full_resets,
         is_at_level_start AND levels_after > 0 AND NOT is_opening AS proves_level_only,
         shows_full_resets,
+        card_runs,
+        card_resets,
         CASE
             WHEN is_opening AND NOT (is_reset AND omits_opening_reset AND NOT has_lost_actions) THEN 'full'
             WHEN full_reset OR levels_after < levels_before THEN 'full'
@@ -26,9 +24,8 @@ heads AS (
             ELSE 'ambiguous'
         END AS kind
     FROM ref('in_stretches') AS s
-    JOIN ref('in_plays') AS p ON p.recording_hash = s.recording_hash AND p.guid IS NOT DISTINCT FROM s.guid
-    JOIN ref('in_files') AS f ON (f.source, f.path) = (p.source, p.path) AND has_outcomes
-    WHERE first_line = attempt
+    JOIN ref('counted_plays') AS p ON p.recording_hash = s.recording_hash AND p.guid IS NOT DISTINCT FROM s.guid
+    WHERE first_line = attempt AND has_outcomes
 ),
 
 judged AS (
@@ -42,7 +39,6 @@ judged AS (
         END AS is_known_level_only,
         coalesce(is_known_level_only, bool_or(proves_level_only) OVER play) AS is_level_only
     FROM heads
-    LEFT JOIN cards USING (card_key)
     WINDOW play AS (PARTITION BY source, path, card_key)
 ),
 

@@ -40,6 +40,7 @@ SELECT
     min(started_at) AS started_at,
     max(ended_at) AS ended_at,
     max(levels_completed) AS levels_completed,
-    arg_max(state, last_line) AS state
+    arg_max(state, last_line) AS state,
+    any_value(final_thought) AS final_thought
 FROM stretches
 GROUP BY ALL

@@ -21,6 +21,7 @@ SELECT
     min(started_at) AS started_at,
     max(ended_at) AS ended_at,
     sum(total_tokens) AS total_tokens,
-    sum(cost_usd ORDER BY level) AS cost_usd
+    sum(cost_usd ORDER BY level) AS cost_usd,
+    any_value(final_thought) AS final_thought
 FROM ref('recounted_levels') AS levels
 GROUP BY ALL

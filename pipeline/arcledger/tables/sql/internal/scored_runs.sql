@@ -8,6 +8,7 @@ WITH counted AS (
         play_key,
         f.is_human,
         f.level_count,
+        f.has_lost_actions,
         f.agent AS file_agent,
         recount IS NOT NULL AS is_recorded,
         -- The levels whose actions the recording cannot count.
@@ -50,6 +51,7 @@ WITH counted AS (
         recount.level_lines[1] AS first_line,
         recount.last_line,
         recount.steps_run,
+        recount.final_thought,
         card.position AS card_position,
         card.line AS card_line
     FROM ref('paired_runs') AS p
@@ -99,7 +101,7 @@ floors AS MATERIALIZED (
 
 scored AS (
     SELECT
-        floors.* EXCLUDE (stated_actions, baseline_actions),
+        floors.* EXCLUDE (stated_actions),
         CASE WHEN score_floor = as_counted THEN as_counted END AS score,
         coalesce(
             as_counted,

@@ -1,15 +1,26 @@
-"""Setting each step beside its predecessor and its file, for the schemas to judge and the SQL to count."""
+"""The counting rules, as far as a recording's own lines decide them.
+
+They say which steps were played, which level each is charged to, where an attempt begins, and where lines are missing.
+Whether a RESET begins a run can depend on a card, so `tables/sql/counting/` decides that and adds up the runs.
+"""
 
 import polars as pl
 from polars import col
 
-from arcledger_schemas.domain import END_STATES, RESET
+from arcledger_schemas.domain import END_STATES, RESET, UNDO
 
 _IS_RESET = col("action").eq_missing(RESET)
 _HAS_ENDED = col("state").is_in(END_STATES).fill_null(False)
 _LOOKS_UNPLAYED = _HAS_ENDED & (col("win_levels").eq_missing(0) | col("grids").eq_missing(0))
 _SKIPS_A_NUMBER = (col("number") != col("number_before") + 1) & (col("number") != 0)
 _SKIPS_A_STATE = ~_IS_RESET & ~col("has_lost_actions") & (col("is_ignored") != col("state_before").is_in(END_STATES))
+_MOST_LOST = 1_000_000  # Enough to leave a level no score to speak of, and small enough to be added up.
+_PLAYED = ~col("is_ignored")
+# Action numbers say how many lines are missing, but not where a level ended among them.
+_IS_COUNTABLE = col("number").is_not_null() & (col("levels_completed") == col("levels_before"))
+_LACKS_ITS_START = col("is_opening") & ~_IS_RESET & (col("levels_completed") > 0)
+_SKIPPED = (col("number") - col("number_before").clip(0) - 1).clip(0)
+_HAS_GAP = (col("follows_gap") & (_SKIPPED.fill_null(1) > 0)) | _LACKS_ITS_START
 
 
 def describe_files(rows: pl.DataFrame, files_with_cards: list[int]) -> pl.DataFrame:
@@ -96,4 +107,48 @@ def sequence_steps(rows: pl.DataFrame, files: pl.DataFrame) -> pl.DataFrame:
         )
         .drop("begins_level", "is_action_named", "says_score", "action_game_id")
         .collect()
+    )
+
+
+def sum_up_stretches(rows: pl.DataFrame) -> pl.DataFrame:
+    """One row for each attempt on each level, with the columns of `Stretch` and `file` for its hash."""
+
+    def total(name: str) -> pl.Expr:
+        return pl.when(col(name).count() > 0).then(col(name).sum()).alias(name)
+
+    key = col("file", "attempt", "level")
+    flagged = rows.with_columns(
+        stretch=pl.any_horizontal(key.ne_missing(key.shift())).cum_sum().set_sorted(),
+        played=_PLAYED,
+        undos=_PLAYED & col("action").eq_missing(UNDO),
+        game_overs=_PLAYED & col("state").eq_missing("GAME_OVER"),
+        no_effect_actions=col("effect").eq_missing("none"),
+        revisit_actions=col("effect").eq_missing("revisit"),
+        is_reset=_IS_RESET,
+        lost_actions=pl.when(_HAS_GAP & _IS_COUNTABLE).then(_SKIPPED).otherwise(0),
+        gap_reach=pl.when(_HAS_GAP & ~_IS_COUNTABLE).then(col("levels_completed") + 1),
+    )
+    return (
+        flagged.group_by("stretch", maintain_order=True)
+        .agg(
+            key.first(),
+            col("is_opening", "is_reset", "full_reset", "is_at_level_start", "levels_before", "state_before").first(),
+            col("played", "undos", "game_overs", "no_effect_actions", "revisit_actions").sum().cast(pl.Int32),
+            col("lost_actions").cast(pl.Int64).sum().clip(0, _MOST_LOST).cast(pl.Int32),
+            col("gap_reach").max(),
+            col("text_bytes").sum(),
+            total("total_tokens"),
+            total("cost_usd"),
+            guid=col("play").first(),
+            first_line=col("line").first(),
+            last_line=col("line").last(),
+            started_at=col("timestamp").min(),
+            ended_at=col("timestamp").max(),
+            has_boards=col("board_hash").count() > 0,
+            levels_completed=col("levels_completed").max(),
+            levels_after=col("levels_completed").first(),
+            state=col("state").last(),
+            final_thought=col("final_thought").last(),
+        )
+        .drop("stretch")
     )
