@@ -1,7 +1,6 @@
 """Whether a project's tables follow from the originals in its store."""
 
 import dataclasses
-import hashlib
 import json
 import tempfile
 from collections import defaultdict
@@ -16,14 +15,12 @@ from arcledger.analysis.checks import Check, replay_checks
 from arcledger.project.dvc_view import DvcView
 from arcledger.project.folders import Project
 from arcledger.project.lockfile import Lockfile
-from arcledger.read.inputs import as_finding, decompressed
 from arcledger.runtime.errors import LedgerError
-from arcledger.runtime.problems import UnreadableError
 from arcledger.runtime.terminal import count_of, progress
 from arcledger.runtime.workers import Compute
 from arcledger.sources.forgetting import blanked_hash
 from arcledger.sources.stored import origin_of_project
-from arcledger.store.index import Store, object_file, originals_in
+from arcledger.store.index import Store, originals_in
 from arcledger.tables.built import is_of_this_version, open_built
 from arcledger.tables.database import Connection, literal, parquet, rows_in
 from arcledger.tables.ledger import ledger_of
@@ -35,7 +32,6 @@ _LOCKED = ("data/raw", "data/tables", "data/arc.duckdb", "metrics.json")
 _REBUILD = "Run `dvc repro --force` to build it again."
 _RESTORE = "Restore it with `dvc checkout --force data/raw`, or with `dvc pull`."
 _REVOKE = "Revoke it, and blank it with `arcledger forget {}`."
-_BLOCK_BYTES = 2**20
 
 
 def verify_project(project: Project, compute: Compute | None = None, *, replay: bool = False) -> list[Check]:
@@ -74,9 +70,9 @@ def _store_checks(store: Store) -> list[Check]:
     entries, faults, leaks = originals_in(store.history), [], []
     with progress("Hashing originals", len(entries)) as advance:
         for sha256, entry in entries.items():
-            file = Path(object_file(store.root, sha256))
+            file = Path((location := store.originals.locate(sha256)).file)
             place, blanked = f"data/raw/{file.relative_to(store.root)}", blanked_hash(store, entry)
-            if blanked != sha256 and _content_hash(file) != sha256:
+            if blanked != sha256 and location.content_hash() != sha256:
                 state = "was changed" if file.exists() else "is missing"
                 message = f"The original of {entry.path} in {entry.source} {state}. {_RESTORE}"
                 faults.append(Check("error", "store", place, message))
@@ -86,17 +82,6 @@ def _store_checks(store: Store) -> list[Check]:
             advance()
     whole = Check("ok", "store", "data/raw", f"The hashes match {count_of(len(entries), 'original')}.")
     return (faults or [whole]) + leaks
-
-
-def _content_hash(file: Path) -> str | None:
-    digest = hashlib.sha256()
-    try:
-        with as_finding(), decompressed(file) as stream:
-            while block := stream.read(_BLOCK_BYTES):
-                digest.update(block)
-    except UnreadableError:
-        return None
-    return digest.hexdigest()
 
 
 def _table_checks(connection: Connection, fresh: Path, project: Project, dvc: DvcView) -> Iterator[Check]:

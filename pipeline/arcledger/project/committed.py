@@ -1,9 +1,10 @@
 """A project's files as a git commit has them."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 from dvc.api import DVCFileSystem
 from dvc.repo import Repo
@@ -39,13 +40,23 @@ class Commit:
 
     def fetch(self, targets: Mapping[str, Path]) -> None:
         """Copies files that DVC tracks from its cache, or from its remote if the cache lacks them."""
+        with self._tracked() as (files, root):
+            for path, target in targets.items():
+                target.parent.mkdir(parents=True, exist_ok=True)
+                files.get_file(str(root / Path(path).as_posix()), str(target))
+
+    def names_in(self, folder: str) -> list[str]:
+        with self._tracked() as (files, root):
+            path = str(root / Path(folder).as_posix())
+            return [PurePosixPath(each).name for each in files.ls(path, detail=False)] if files.exists(path) else []
+
+    @contextmanager
+    def _tracked(self) -> Iterator[tuple[DVCFileSystem, PurePosixPath]]:
         try:
             # Unlike DVCFileSystem(rev=...), this finds a DVC repository in a subfolder, and uses today's remote.
             with Repo(str(self.project.root)) as repo:
                 prefix = self.project.root.relative_to(repo.root_dir)
                 with repo.switch(self.sha):
-                    files = DVCFileSystem(repo=repo)
-                    for path, target in targets.items():
-                        files.get_file(f"/{(prefix / path).as_posix()}", str(target))
+                    yield DVCFileSystem(repo=repo), PurePosixPath("/", *prefix.parts)
         except Exception as error:  # Each kind of remote has errors of its own.
             raise UnavailableError(f"{type(error).__name__}: {error}") from error

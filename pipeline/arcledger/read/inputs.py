@@ -23,6 +23,7 @@ from arcledger.read.layouts import Block, blocks
 from arcledger.runtime.credentials import known_credentials, without_credentials
 from arcledger.runtime.problems import CutOffError, Problem, UnreadableError
 from arcledger.store.index import Kind
+from arcledger.store.originals import Location
 from arcledger_schemas.codes import FindingCode
 
 if sys.version_info >= (3, 14):
@@ -56,6 +57,7 @@ class Input(msgspec.Struct, frozen=True):
     size: int  # Unpacked; an estimate for a compressed file.
     member: str | None = None
     tar_span: tuple[int, int] | None = None  # The member's offset and length.
+    pack_span: tuple[int, int] | None = None  # The same for an original in one of the store's packs.
     sha256: str | None = None  # Known beforehand for what comes from the store.
     problem: Problem | None = None
     prefix: str = ""  # The start of `path` that only says where the source is.
@@ -169,7 +171,7 @@ class Opener(ExitStack):
             raise UnreadableError(item.problem.code, item.problem.message, item.problem.line)
         with (
             as_finding(),
-            Path(item.file).open("rb", _BUFFER_BYTES) if item.member is None else self._member(item) as packed,
+            Location(item.file, item.pack_span).open() if item.member is None else self._member(item) as packed,
             decompressed(packed) as stream,
         ):
             if item.kind != "recording" or stream is packed:

@@ -7,7 +7,8 @@ from arcledger.project.params import Params
 from arcledger.read.inputs import as_finding, decompressed
 from arcledger.runtime.filenames import ARCHIVE
 from arcledger.runtime.problems import UnreadableError
-from arcledger.store.index import Entry, Store, object_file, origin_of
+from arcledger.store.index import Entry, Store, origin_of
+from arcledger.store.originals import Location
 from arcledger.store.selection import pending_urls
 
 _SIGNATURES = {".zip": (0, b"PK\x03\x04"), ".tar": (257, b"ustar")}
@@ -15,7 +16,7 @@ _SIGNATURES = {".zip": (0, b"PK\x03\x04"), ".tar": (257, b"ustar")}
 
 def name_for(file: Path, name: str) -> str:
     """`name`, with the ending of the archive that the file is, if it lacks that."""
-    ending = _archive_ending(file)
+    ending = _archive_ending(Location(str(file)))
     is_named_rightly = ARCHIVE.search(name) and name.lower().endswith(".zip") == (ending == ".zip")
     return name if is_named_rightly else name + ending
 
@@ -30,11 +31,11 @@ def unopened_archives(store: Store, source: str, url: str) -> list[Entry]:
     """The download, if it is an archive that was stored whole, as a recording."""
     place = source, origin_of(url)
     wholes = (entry for entry in store.latest.values() if entry.place[:2] == place and "/" not in entry.path)
-    return [entry for entry in wholes if entry.sha256 and _archive_ending(Path(object_file(store.root, entry.sha256)))]
+    return [entry for entry in wholes if entry.sha256 and _archive_ending(store.originals.locate(entry.sha256))]
 
 
-def _archive_ending(file: Path) -> str:
-    with suppress(UnreadableError), as_finding(), decompressed(file) as stream:
+def _archive_ending(location: Location) -> str:
+    with suppress(UnreadableError), as_finding(), location.open() as packed, decompressed(packed) as stream:
         start = stream.read(512)
         return next((ending for ending, (offset, sign) in _SIGNATURES.items() if start.startswith(sign, offset)), "")
     return ""

@@ -23,7 +23,7 @@ from arcledger.runtime.problems import UnreadableError
 from arcledger.runtime.terminal import count_of, say
 from arcledger.sources.intake import take
 from arcledger.sources.stored import as_input
-from arcledger.store.index import Entry, Store, forgotten_in, object_file, originals_in
+from arcledger.store.index import Entry, Store, forgotten_in, originals_in
 from arcledger.store.selection import selected
 
 _HASH = re.compile("[0-9a-f]{8,64}")
@@ -81,8 +81,7 @@ def keep_forgotten(project: Project, store: Store) -> None:
         _record(store, back)
         forgotten |= back
         say(f"Left out {count_of(len(back), 'file')} of a play that was forgotten.")
-    for sha256 in forgotten:
-        Path(object_file(store.root, sha256)).unlink(missing_ok=True)
+    store.originals.erase(forgotten)
     erased = Memo(project.state("forgotten.msgpack"), dict[str, tuple[str, ...]])
     if erased.known != forgotten:
         _remove(project.state("cache"))

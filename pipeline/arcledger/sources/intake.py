@@ -10,7 +10,8 @@ from arcledger.read.metadata import revision_of
 from arcledger.runtime.atomic import draft_in, publish
 from arcledger.runtime.credentials import without_credentials
 from arcledger.runtime.problems import CutOffError, UnreadableError
-from arcledger.store.index import Entry, crc32_of, object_file
+from arcledger.store.index import Entry, crc32_of
+from arcledger.store.originals import Location, object_file
 
 
 def take(job: list[Part], into: tuple[Path, Path] | None = None) -> list[Entry]:
@@ -48,7 +49,7 @@ def _take_one(item: Input, opener: Opener, into: tuple[Path, Path] | None) -> En
         except UnreadableError as error:
             if not (is_cut := isinstance(error, CutOffError) and size > 0):
                 return Entry(item.kind, item.source, item.path, problem=error.problem)
-        crc32 = crc32_of(draft) if draft else None
+        crc32 = crc32_of(Location(str(draft))) if draft else None
         if into and draft and not (target := Path(object_file(into[0], digest.hexdigest()))).exists():
             publish(draft, target, durable=True)
     return Entry(item.kind, item.source, item.path, digest.hexdigest(), size, revision, is_cut=is_cut, crc32=crc32)

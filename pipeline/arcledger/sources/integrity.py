@@ -1,18 +1,20 @@
 """Making sure that the store in the workspace is the whole and undamaged one."""
 
 import os
-from pathlib import Path
+from collections import defaultdict
+from contextlib import suppress
 
 from arcledger.project.folders import Project
 from arcledger.project.lockfile import Lockfile, md5_of
 from arcledger.read.inputs import Input
 from arcledger.read.jobs import plan_jobs
-from arcledger.runtime.atomic import publish
 from arcledger.runtime.errors import LedgerError
 from arcledger.runtime.memo import Memo
 from arcledger.runtime.workers import Compute, run_jobs
 from arcledger.sources.intake import take
-from arcledger.store.index import Entry, Store, crc32_of, object_file, originals_in
+from arcledger.sources.stored import as_input
+from arcledger.store.index import Entry, Store, crc32_of, originals_in
+from arcledger.store.originals import Location, object_file
 
 
 def refuse_forgotten_history(project: Project, store: Store) -> None:
@@ -34,35 +36,34 @@ def damaged_originals(project: Project, store: Store) -> set[str]:
     A file is opened only if it changed on disk, and unpacked only if its checksum is not one that the index has.
     """
     memo = Memo(project.state("sound.msgpack"), dict[str, tuple[int, int, int]])
-    sizes = {sha256: entry.bytes for sha256, entry in originals_in(store.history).items()}
+    originals = originals_in(store.history)
+    hashes_in = defaultdict(list)
+    for sha256 in originals:
+        hashes_in[store.originals.locate(sha256).file].append(sha256)
     stamps = {}
-    for sha256 in sizes:
-        try:
-            status = os.stat(object_file(store.root, sha256))  # noqa: PTH116 - pathlib is slow over thousands
-        except FileNotFoundError:
-            continue
-        stamps[sha256] = status.st_size, status.st_mtime_ns, status.st_ino
-    changed = {sha256 for sha256, stamp in stamps.items() if memo.known.get(sha256) != stamp}
+    for file in hashes_in:
+        with suppress(FileNotFoundError):
+            status = os.stat(file)  # noqa: PTH116 - pathlib is slow over thousands
+            stamps[file] = status.st_size, status.st_mtime_ns, status.st_ino
+    changed = {sha256 for file, stamp in stamps.items() if memo.known.get(file) != stamp for sha256 in hashes_in[file]}
     checksums = {(entry.sha256, entry.crc32) for entry in store.history if entry.sha256 in changed}
     unchecked = [
-        Input("recording", "", sha256, object_file(store.root, sha256), sizes[sha256], sha256=sha256)
+        as_input(store, Entry("recording", "", sha256, sha256, originals[sha256].bytes))
         for sha256 in sorted(changed)
-        if (sha256, crc32_of(object_file(store.root, sha256))) not in checksums
+        if (sha256, crc32_of(store.originals.locate(sha256))) not in checksums
     ]
     found: list[Entry] = []
     local = Compute(project.params.compute.workers)
-    run_jobs(take, plan_jobs(unchecked, Compute(1)), found.extend, local, "Checking the store")
-    for entry in found:
-        if entry.sha256 != entry.path:
-            del stamps[entry.path]
-    memo.save(stamps)
-    return sizes.keys() - stamps.keys()
+    run_jobs(take, plan_jobs(unchecked, local, can_stripe=False), found.extend, local, "Checking the store")
+    altered = {entry.path for entry in found if entry.sha256 != entry.path}
+    memo.save({file: stamp for file, stamp in stamps.items() if altered.isdisjoint(hashes_in[file])})
+    return altered | {sha256 for file in hashes_in.keys() - stamps.keys() for sha256 in hashes_in[file]}
 
 
 def restore_from(store: Store, items: list[Input], damaged: set[str]) -> None:
     """Stores the inputs again over originals that are damaged. Each is replaced only by its own content."""
     rescue = store.scratch / "rescue"
-    for job in plan_jobs(items, Compute(1)):
-        for entry in take(job, (rescue, store.scratch)):
-            if entry.sha256 in damaged and (rescued := Path(object_file(rescue, entry.sha256))).exists():
-                publish(rescued, Path(object_file(store.root, entry.sha256)))
+    taken = (entry for job in plan_jobs(items, Compute(1)) for entry in take(job, (rescue, store.scratch)))
+    store.originals.erase(rescued := {str(entry.sha256) for entry in taken} & damaged)
+    for sha256 in rescued:
+        store.originals.put(sha256, Location(object_file(rescue, sha256)))

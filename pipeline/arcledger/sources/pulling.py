@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from arcledger.project.folders import Project
@@ -13,7 +14,7 @@ from arcledger.sources.forgetting import keep_forgotten
 from arcledger.sources.integrity import damaged_originals, refuse_forgotten_history, restore_from
 from arcledger.sources.outcome import PullOutcome
 from arcledger.sources.survey import Survey
-from arcledger.store.index import Store, object_file
+from arcledger.store.index import Store
 from arcledger.store.selection import selected
 
 if TYPE_CHECKING:  # A local pull does not pay for HTTP.
@@ -46,7 +47,7 @@ class Pulling:
         if restored := before - damaged:
             say(f"Restored {count_of(len(restored), 'missing or damaged original')} in data/raw from the sources.")
         for entry in {entry.sha256: entry for entry in store.history if entry.sha256 in damaged}.values():
-            file = object_file(store.root.relative_to(project.root), str(entry.sha256))
+            file = Path(store.originals.locate(str(entry.sha256)).file).relative_to(project.root)
             say(f"{file}, the original of {entry.path}, is missing or does not match its hash.")
         if any(entry.sha256 in damaged for entry, _ in selected(store, project.params)):
             raise LedgerError(
@@ -71,3 +72,4 @@ def pulling(project: Project) -> Iterator[Pulling]:
                 pull.api.close()
             keep_forgotten(project, pull.store)
         pull.store.append([])  # Even an empty store has its index.
+        pull.store.originals.pack()

@@ -10,7 +10,7 @@ from arcledger.read.inputs import Input, Opener
 from arcledger.read.metadata import read_metadata
 from arcledger.runtime.problems import Problem, UnreadableError
 from arcledger.sources.origin import Origin, Pull, Withdrawn
-from arcledger.store.index import ENVIRONMENT_KINDS, Entry, Place, Store, object_file, originals_in
+from arcledger.store.index import ENVIRONMENT_KINDS, Entry, Place, Store, originals_in
 from arcledger.store.selection import selected, sources_of
 from arcledger_schemas.codes import FindingCode
 
@@ -25,12 +25,14 @@ def origin_of_project(project: Project) -> Origin:
 
 
 def as_input(store: Store, entry: Entry, is_present: bool = True) -> Input:
+    file, span = store.originals.locate(entry.sha256) if entry.sha256 else ("", None)
     return Input(
         entry.kind,
         entry.source,
         entry.path,
-        object_file(store.root, entry.sha256) if entry.sha256 else "",
+        file,
         entry.bytes,
+        pack_span=span,
         sha256=entry.sha256,
         problem=entry.problem,
         is_present=is_present,

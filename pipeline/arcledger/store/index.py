@@ -7,7 +7,6 @@ import posixpath
 import zlib
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import UTC, datetime, timedelta
-from pathlib import Path
 from typing import Literal
 
 import msgspec
@@ -19,6 +18,7 @@ from arcledger.project.params import Source
 from arcledger.runtime.atomic import replacing
 from arcledger.runtime.errors import LedgerError
 from arcledger.runtime.problems import Problem
+from arcledger.store.originals import Location, Originals
 
 Kind = Literal["recording", "log", "scorecard", "config", "metadata", "game-source", "withdrawn", "forgotten"]
 type Place = tuple[str, str | None, str, str | None]  # Source, origin, path and edition.
@@ -76,7 +76,7 @@ def origin_of(path: str) -> str:
 
 def evaluation_folder(path: str) -> str:
     """Duck keeps its logs in `artifacts`, one folder below the rest of its run."""
-    return f"/{posixpath.dirname(path)}".removesuffix("/artifacts")[1:]
+    return f"/{path.rpartition('/')[0]}".removesuffix("/artifacts")[1:]
 
 
 def edition_of(files: Iterable[Entry]) -> str:
@@ -94,13 +94,9 @@ def originals_in(history: Sequence[Entry]) -> dict[str, Entry]:
     return {entry.sha256: entry for entry in history if entry.sha256 and entry.sha256 not in forgotten}
 
 
-def object_file(root: Path, sha256: str) -> str:
-    return f"{root}/objects/{sha256[:2]}/{sha256}.zst"
-
-
-def crc32_of(file: str | Path) -> int:
+def crc32_of(location: Location) -> int:
     checksum = 0
-    with open(file, "rb", buffering=0) as stream:  # noqa: PTH123 - pathlib is slow over thousands
+    with location.open() as stream:
         while block := stream.read(2**18):
             checksum = zlib.crc32(block, checksum)
     return checksum
@@ -143,7 +139,7 @@ class Store:
 
     def __init__(self, project: Project, lockfile: Lockfile | None = None) -> None:
         self.root, self.scratch = project.data("raw"), project.scratch
-        self.index = self.root / INDEX
+        self.index, self.originals = self.root / INDEX, Originals(self.root, self.scratch)
         self.clone = _short_hash(f"{platform.node()} {project.root}")[:8]
         self.header, self.history = Header(FORMAT), list[Entry]()
         if self.index.exists():

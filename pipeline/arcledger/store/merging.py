@@ -1,22 +1,18 @@
 """Uniting the workspace's store with that of another commit."""
 
-import hashlib
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
-from io import BufferedReader
 from pathlib import Path
-from typing import cast
 
 from msgspec.structs import replace
-from xopen import xopen
 
 from arcledger.project.committed import Commit, UnavailableError
 from arcledger.project.folders import Project
 from arcledger.project.lockfile import Lockfile
 from arcledger.project.params import CONFLICT
 from arcledger.project.programs import ask_git, dvc, git
-from arcledger.runtime.atomic import publish, replacing
+from arcledger.runtime.atomic import replacing
 from arcledger.runtime.errors import LedgerError, UsageError
 from arcledger.store.index import (
     FORMAT,
@@ -27,9 +23,9 @@ from arcledger.store.index import (
     decode_index,
     encode_index,
     from_format_1,
-    object_file,
     originals_in,
 )
+from arcledger.store.originals import PACKS, Originals, object_file
 from arcledger.store.union import contested, set_apart, union
 
 _RAW = Path("data/raw")
@@ -103,41 +99,43 @@ def _history_of(commit: Commit) -> list[Entry]:
     if "pull" not in commit.lockfile.stages:
         return []
     file = commit.project.scratch / f"{commit.sha}.jsonl"
-    _fetch(commit, {f"{_RAW}/{INDEX}": file})
+    with _fetching(commit):
+        commit.fetch({f"{_RAW}/{INDEX}": file})
     header, entries = decode_index(file.read_bytes(), f"the store of {commit.name}")
     return from_format_1(entries, commit.lockfile, commit.project.params.recordings) if header.format == 1 else entries
 
 
 def _fetch_originals(commit: Commit, hashes: set[str], store: Store) -> None:
-    lacking = {
-        each: store.scratch / f"{each}.zst" for each in hashes if not Path(object_file(store.root, each)).exists()
-    }
-    if lacking:
-        _fetch(commit, {object_file(_RAW, sha256): file for sha256, file in lacking.items()})
-    for sha256, file in lacking.items():
-        if _hash_of_content(file) != sha256:
+    if not (lacking := {each for each in hashes if not store.originals.has(each)}):
+        return
+    root = store.scratch / commit.sha
+    with _fetching(commit):
+        packs = [name for name in commit.names_in(f"{_RAW}/{PACKS}") if not (store.root / PACKS / name).exists()]
+        commit.fetch({f"{_RAW}/{PACKS}/{name}": root / PACKS / name for name in packs})
+        theirs = Originals(root, store.scratch)
+        commit.fetch(
+            {object_file(_RAW, each): Path(object_file(root, each)) for each in lacking if not theirs.has(each)}
+        )
+    for sha256 in lacking:
+        if theirs.locate(sha256).content_hash() != sha256:
+            file = _RAW / Path(theirs.locate(sha256).file).relative_to(root)
             raise LedgerError(
-                f"{object_file(_RAW, sha256)} of {commit.name} does not match its hash, so nothing was merged. "
+                f"{file} of {commit.name} does not match its hash, so nothing was merged. "
                 "Its copy in DVC's cache or remote is damaged: delete that, and have it pushed again."
             )
-    for sha256, file in lacking.items():
-        publish(file, Path(object_file(store.root, sha256)), durable=True)
+    for sha256 in lacking:
+        store.originals.put(sha256, theirs.locate(sha256))
 
 
-def _fetch(commit: Commit, targets: dict[str, Path]) -> None:
+@contextmanager
+def _fetching(commit: Commit) -> Iterator[None]:
     try:
-        commit.fetch(targets)
+        yield
     except UnavailableError as error:
         raise LedgerError(
             f"the store of {commit.name} is not all in DVC's cache or remote ({error}), so nothing was merged. "
             "Have whoever made that commit run `dvc push`, and run `arcledger merge` again."
         ) from error
-
-
-def _hash_of_content(file: Path) -> str | None:
-    with suppress(Exception), xopen(file, "rb", threads=0) as content:  # Whatever the decoder raises is damage.
-        return hashlib.file_digest(cast(BufferedReader, content), "sha256").hexdigest()
-    return None
 
 
 def _settle(project: Project, head: Commit, other: Commit, index: bytes) -> None:

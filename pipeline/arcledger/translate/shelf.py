@@ -62,7 +62,9 @@ class Shelf:
     def holding(self, item: Input, sha256: str, size: int) -> Input:
         """An input in the place of `item`, with content that is on the shelf."""
         file = self.file(sha256)
-        return replace(item, file=file, size=size, sha256=sha256, member=None, tar_span=None, is_cut=False)
+        return replace(
+            item, file=file, size=size, sha256=sha256, member=None, tar_span=None, pack_span=None, is_cut=False
+        )
 
     def remembered(self, name: str, recipe: object, make: Callable[[], list[Input]]) -> list[Input]:
         """What `make` gave when it was last called under this name, if the recipe was the same."""

@@ -1,0 +1,160 @@
+"""Where the store's originals lie: each in a file of its own, or many in a pack.
+
+DVC looks at every file of the store several times in each run, so small originals are packed once there are many. A
+pack is a tar file that is never changed. Its first member lists the others, which spares reading their headers.
+"""
+
+import hashlib
+import io
+import os
+import shutil
+import tarfile
+from collections.abc import Collection, Iterator
+from contextlib import suppress
+from functools import cached_property
+from pathlib import Path
+from typing import IO, NamedTuple, cast
+
+import msgspec
+from xopen import xopen
+
+from arcledger.runtime.atomic import replacing
+from arcledger.runtime.errors import LedgerError
+
+PACKS = "packs"
+_BUFFER_BYTES = 2**16
+_MOST_LOOSE = 256
+_SMALL_BYTES = 2**20
+_PACK_BYTES = 64 * 2**20
+_LISTING = "listing.json"  # Each original's hash and compressed size, in order.
+
+
+class Location(NamedTuple):
+    file: str
+    span: tuple[int, int] | None = None  # The offset and the length, in a pack.
+
+    def open(self) -> IO[bytes]:
+        """The original, still compressed."""
+        stream = open(self.file, "rb", _BUFFER_BYTES)  # noqa: PTH123, SIM115
+        if self.span is None:
+            return stream
+        with stream:
+            stream.seek(self.span[0])
+            return io.BufferedReader(io.BytesIO(stream.read(self.span[1])))
+
+    def content_hash(self) -> str | None:
+        """None if it cannot be unpacked."""
+        with (
+            suppress(Exception),
+            self.open() as packed,
+            xopen(packed, "rb", threads=0) as content,
+        ):  # Any error is damage.
+            return hashlib.file_digest(cast(io.BufferedReader, content), "sha256").hexdigest()
+        return None
+
+
+def object_file(root: Path, sha256: str) -> str:
+    return f"{root}/{_object_name(sha256)}"
+
+
+class Originals:
+    def __init__(self, root: Path, scratch: Path) -> None:
+        self._root, self._scratch = root, scratch
+
+    def locate(self, sha256: str) -> Location:
+        """For one that is missing, where it would be put."""
+        return self._packed.get(sha256) or Location(object_file(self._root, sha256))
+
+    def has(self, sha256: str) -> bool:
+        return Path(self.locate(sha256).file).exists()
+
+    def erase(self, hashes: Collection[str]) -> None:
+        """A pack that holds one gives way to files of its other originals."""
+        for pack, members in self._packs.items():
+            if not members.keys().isdisjoint(hashes):
+                for sha256 in members.keys() - {*hashes}:
+                    self.put(sha256, members[sha256])
+                pack.unlink()
+        for sha256 in hashes:
+            Path(object_file(self._root, sha256)).unlink(missing_ok=True)
+        self._look_again()
+
+    def put(self, sha256: str, source: Location) -> None:
+        target = Path(object_file(self._root, sha256))
+        with source.open() as stream, replacing(target, self._scratch, durable=True) as draft, draft.open("wb") as copy:
+            shutil.copyfileobj(stream, copy)
+
+    def pack(self) -> None:
+        """Does nothing while the small files are few."""
+        sizes = {file.stem: file.stat().st_size for file in sorted(self._root.glob("objects/*/*.zst"))}
+        small = {sha256: size for sha256, size in sizes.items() if size <= _SMALL_BYTES}
+        if len(small) <= _MOST_LOOSE:
+            return
+        for members in _filling_packs({sha256: size for sha256, size in small.items() if sha256 not in self._packed}):
+            self._write_pack(members)
+        self._look_again()
+        for sha256 in small:
+            (file := Path(object_file(self._root, sha256))).unlink()
+            with suppress(OSError):
+                file.parent.rmdir()
+
+    def _write_pack(self, members: dict[str, int]) -> None:
+        listing = msgspec.json.encode(members)
+        target = self._root / PACKS / f"{hashlib.sha256(listing).hexdigest()[:16]}.tar"
+        with (
+            replacing(target, self._scratch, durable=True) as draft,
+            tarfile.open(draft, "w", format=tarfile.USTAR_FORMAT) as tar,
+        ):
+            tar.addfile(_header(_LISTING, len(listing)), io.BytesIO(listing))
+            for sha256, size in members.items():
+                with Location(object_file(self._root, sha256)).open() as stream:
+                    tar.addfile(_header(_object_name(sha256), size), stream)
+
+    @cached_property
+    def _packs(self) -> dict[Path, dict[str, Location]]:
+        return {pack: _members_of(pack) for pack in sorted((self._root / PACKS).glob("*.tar"))}
+
+    @cached_property
+    def _packed(self) -> dict[str, Location]:
+        return {sha256: location for members in self._packs.values() for sha256, location in members.items()}
+
+    def _look_again(self) -> None:
+        for name in ("_packs", "_packed"):
+            self.__dict__.pop(name, None)
+
+
+def _object_name(sha256: str) -> str:
+    return f"objects/{sha256[:2]}/{sha256}.zst"
+
+
+def _header(name: str, size: int) -> tarfile.TarInfo:
+    header = tarfile.TarInfo(name)
+    header.size = size
+    return header
+
+
+def _filling_packs(sizes: dict[str, int]) -> Iterator[dict[str, int]]:
+    members, room = dict[str, int](), _PACK_BYTES
+    for sha256, size in sizes.items():
+        if size > room:
+            yield members
+            members, room = {}, _PACK_BYTES
+        members[sha256], room = size, room - size
+    yield from filter(None, [members])
+
+
+def _members_of(pack: Path) -> dict[str, Location]:
+    try:
+        with pack.open("rb") as stream:
+            size = tarfile.TarInfo.frombuf(stream.read(tarfile.BLOCKSIZE), "ascii", "replace").size
+            sizes = msgspec.json.decode(stream.read(size), type=dict[str, int])
+    except (tarfile.TarError, msgspec.DecodeError, UnicodeError) as error:
+        raise LedgerError(
+            f"{pack} is damaged. Restore it with `dvc checkout --force data/raw`. If no copy is left, "
+            "move it out of the project, and the next pull restores what the sources still have."
+        ) from error
+    members, file, offset = {}, os.fspath(pack), tarfile.BLOCKSIZE
+    for sha256, length in sizes.items():
+        offset += size + -size % tarfile.BLOCKSIZE + tarfile.BLOCKSIZE  # Past the member before, and its own header.
+        members[sha256] = Location(file, (offset, size := length))
+    return members
