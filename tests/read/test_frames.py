@@ -8,7 +8,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from xxhash import xxh3_64_hexdigest
 
-from arcledger.read.frames import PLACEHOLDER, cut_frame, measure_texts
+from arcledger.read.frame_texts import measure_texts
+from arcledger.read.frames import PLACEHOLDER, cut_frame
 from arcledger.read.lines import Notes, decode_block
 
 SPACINGS = [(", ", ": "), (",", ":"), (" ,  ", " : "), (",\t", ":\t")]

@@ -12,6 +12,7 @@ from arcledger.tables.graph import lineage
 from arcledger.tables.publish import check_references, write_tables
 from arcledger.validate.buckets import files_of
 from arcledger.validate.schemas import conforming, schema_errors
+from arcledger.validate.validated import MODELS
 from arcledger_schemas.cards import CardRun
 from arcledger_schemas.codes import CODES, FindingCode
 from arcledger_schemas.lines import Line
@@ -20,7 +21,7 @@ from arcledger_schemas.rules import rule
 from arcledger_schemas.tables import TABLES
 from arcledger_schemas.validated import FileProblem, KeptLine, PublishedGame, Stretch
 from planted import HAND_OVERS, empty_ledger, filled
-from support import GAMES, record, winning
+from support import DEMO, GAMES, record, winning
 
 REFERENCES = [(table, *reference) for table, model in TABLES.items() for reference in model.references().items()]
 
@@ -51,6 +52,12 @@ def test_the_hand_overs_that_no_build_checks_fit_their_models(tmp_path):
     assert len(lines) == 1 + len(winning(1))
     assert schema_errors(KeptLine, lines) == schema_errors(Stretch, stretches) == []
     assert schema_errors(PublishedGame, catalogue()) == []
+
+
+def test_what_validation_hands_over_fits_its_models():
+    with Reading([GAMES]).ledger([DEMO / "recordings"]) as (ledger, _):
+        handed = ledger.validated.tables
+    assert {name: schema_errors(model, handed[name]) for name, model in MODELS.items()} == {name: [] for name in MODELS}
 
 
 def test_an_unregistered_code_is_refused_wherever_it_enters():

@@ -5,18 +5,17 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from arcledger.runtime.errors import UsageError
-from arcledger.runtime.filenames import ARCHIVE
+from arcledger.runtime.filenames import ARCHIVE, is_of_file
 from arcledger.tables.database import Row, fetch
 from arcledger.tables.finding_texts import describe_finding
 from arcledger.tables.ledger import Ledger
 
 RUN_ID = re.compile(r"([0-9a-f]{4,64})-(\d{1,9})")
 
+# A rejected file has no attempts, so none of its RESETs is known to begin a run.
 _STEPS = """
-    SELECT lines.*, run, NOT is_ignored AND NOT coalesce(line = attempt AND is_full_reset, false) AS is_counted
-    FROM (FROM in_lines WHERE recording_hash = $1) AS lines
-    LEFT JOIN (FROM attempts WHERE run = steps_run) USING (recording_hash, attempt)
-    ORDER BY line
+    SELECT * REPLACE (coalesce(is_counted, true) AS is_counted) FROM counted_lines
+    WHERE recording_hash = ? ORDER BY line
 """
 _RUNS = """
     SELECT steps_run AS run, level_actions FROM runs WHERE is_recorded AND recording_hash = ? AND run = steps_run
@@ -46,7 +45,7 @@ def recording_at(ledger: Ledger, name: str) -> Recording:
     """The only recording that was read, or the one with this path."""
     files = fetch(ledger.connection, "FROM in_files WHERE NOT is_card")
     if not Path(name).exists():
-        files = [file for file in files if file["path"] == str(Path(name)) or file["path"].startswith(f"{name}#")]
+        files = [file for file in files if is_of_file(file["path"], str(Path(name)))]
     if len(files) != 1:
         such_as = f", such as {files[0]['path']}" if files else ""
         raise UsageError(f"{name} holds {len(files) or 'no'} recordings. Name one{such_as}.")
@@ -70,5 +69,6 @@ def _recording(ledger: Ledger, file: Row) -> Recording:
             "\n".join(describe_finding(row) for row in ledger.rows("findings") if row["path"] == file["path"])
         )
     ledger.build("runs")
+    ledger.build("counted_lines")
     steps, runs = (fetch(ledger.connection, query, file["recording_hash"]) for query in (_STEPS, _RUNS))
     return Recording(file["path"], file["game_id"], steps, runs)

@@ -27,6 +27,7 @@ def rebuild_scorecard(ledger: Ledger, scorecard_id: str | None) -> dict[str, Any
     if scorecard_id not in cards:
         choices = f"Choose one with --scorecard: {', '.join(cards)}" if cards else "See `arcledger check`."
         raise UsageError(f"{len(cards)} scorecards here have a score, and a card is of exactly one. {choices}")
+    ledger.build("run_levels")
     tags = [row for row in ledger.rows("tag_scores") if row["scorecard_id"] == scorecard_id]
     runs = fetch(ledger.connection, _RUNS, scorecard_id)
     games = [_game(game_id, list(rows)) for game_id, rows in groupby(runs, lambda run: run["game_id"])]

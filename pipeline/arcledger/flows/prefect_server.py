@@ -2,12 +2,11 @@
 
 import os
 import re
-import sqlite3
 import subprocess
 import sys
 import threading
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from pathlib import Path
 
 from arcledger.flows import server_process
@@ -80,8 +79,6 @@ class _Child:
         self._process: subprocess.Popen[str] | None = None
 
     def launch(self) -> None:
-        if self._is_own_home and not _is_sound(self._home / "prefect.db"):
-            self._set_database_aside()
         kind = "temporary" if self._port is None else "lasting"
         self._process = subprocess.Popen(
             [sys.executable, "-P", "-m", server_process.__name__, str(self._port or 0), kind],
@@ -102,7 +99,7 @@ class _Child:
                 return f"http://127.0.0.1:{line.split()[-1]}/api"
             output += line
         self.stop()
-        # A kill during the first start leaves half of the tables, in a file that is itself sound.
+        # A kill during the first start leaves half of the tables.
         if may_retry and self._is_own_home and _DATABASE_ERROR.search(output) and not _DISK_ERROR.search(output):
             self._set_database_aside()
             self.launch()
@@ -140,13 +137,3 @@ class _Child:
         for file in self._home.glob("prefect.db*"):
             file.replace(file.with_name(f"damaged-{file.name}"))
         say(f"Prefect's record of earlier runs was damaged. It is now {self._home / 'damaged-prefect.db'}.")
-
-
-def _is_sound(database: Path) -> bool:
-    if not database.exists():
-        return True
-    try:
-        with closing(sqlite3.connect(database)) as connection:
-            return bool(connection.execute("PRAGMA quick_check(1)").fetchone() == ("ok",))
-    except sqlite3.DatabaseError as error:
-        return isinstance(error, sqlite3.OperationalError)  # A full or busy disk is no damage.

@@ -2,6 +2,7 @@
 
 import hashlib
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -23,6 +24,7 @@ class Lockfile:
     stages: dict[str, Any]
 
     @classmethod
+    @lru_cache(4)  # A pull asks several times, and parsing takes a twentieth of a small one.
     def parse(cls, text: bytes | None) -> "Lockfile":
         if text and CONFLICT.search(text):
             raise LedgerError("dvc.lock holds a git merge conflict. Run `arcledger merge` to settle it.")

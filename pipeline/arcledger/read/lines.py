@@ -27,7 +27,6 @@ from arcledger.read.frames import (
     cut_frame,
     is_placeholder,
     measure_parsed,
-    measure_texts,
 )
 from arcledger.read.step_shapes import ActionInput, Aside, Decoded, Derived, NumberedStep, Step
 from arcledger.read.writers import WRITERS
@@ -151,6 +150,9 @@ def _decode_each(texts: list[bytes], first_line: int, notes: Notes, skimmed: dic
 
 def _skim(texts: list[bytes], notes: Notes) -> dict[int, _Content]:
     """The lines that can be read without parsing their grids as JSON. The others are left to the plain parser."""
+    # A pull needs this module only to recognise a file, and must start quickly.
+    from arcledger.read.frame_texts import measure_texts
+
     found: list[tuple[int, Step | Aside, memoryview]] = []
     for index, text in enumerate(texts):
         if not text.startswith(b'{"timestamp"') and (own := _skim_own_line(text, notes)):

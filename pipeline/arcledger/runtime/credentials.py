@@ -7,7 +7,7 @@ import io
 import os
 import re
 from collections.abc import Iterable
-from functools import lru_cache
+from functools import cache, lru_cache
 from pathlib import Path
 
 from ahocorasick_rs import BytesAhoCorasick, Implementation, MatchKind
@@ -80,14 +80,15 @@ _SHORTEST_ECHO = 8  # A shorter value may be part of an ordinary word.
 _VALUE_IN_GROUP = re.compile(rb'(\\*")(?:(?!\1)\\?.)*\1(\s*:)?')
 
 
-def _pattern(text: str) -> re.Pattern[bytes]:
-    return re.compile(text.encode(), re.VERBOSE)
+_IN_CODE = _BY_FORMAT  # There a name such as `api_key` is followed by more code.
+_IN_SETTINGS = _BY_FORMAT + _BY_NAME.replace("KEYS", _KEY)
+_IN_CARDS = _BY_FORMAT + _BY_NAME.replace("KEYS", f"{_KEY}|{_ACCOUNT_FIELD}")
 
 
-_IN_CODE = _pattern(_BY_FORMAT)  # There a name such as `api_key` is followed by more code.
-_IN_SETTINGS = _pattern(_BY_FORMAT + _BY_NAME.replace("KEYS", _KEY))
-_IN_CARDS = _pattern(_BY_FORMAT + _BY_NAME.replace("KEYS", f"{_KEY}|{_ACCOUNT_FIELD}"))
-_IS_ACCOUNT_FIELD = _pattern(_ACCOUNT_FIELD).match
+@cache
+def _compiled(pattern: str) -> re.Pattern[bytes]:
+    """Most files hold no sign of a credential, and then no stage pays for this."""
+    return re.compile(pattern.encode(), re.VERBOSE)
 
 
 def without_credentials(content: bytes, kind: str, known: Iterable[str] = ()) -> bytes:
@@ -98,7 +99,7 @@ def without_credentials(content: bytes, kind: str, known: Iterable[str] = ()) ->
     pattern = {"game-source": _IN_CODE, "config": _IN_SETTINGS, "metadata": _IN_SETTINGS}.get(kind, _IN_CARDS)
     values = frozenset(value.encode(errors="replace") for value in known)
     places = _finder(values).find_matches_as_indexes(content)
-    if not any(sign >= len(_SIGNS) or _is_near(pattern, content, start) for sign, start, _ in places):
+    if not any(sign >= len(_SIGNS) or _is_near(_compiled(pattern), content, start) for sign, start, _ in places):
         return content
     echoes = set(values)
 
@@ -113,7 +114,7 @@ def without_credentials(content: bytes, kind: str, known: Iterable[str] = ()) ->
         blanked = _VALUE_IN_GROUP.sub(_blank_value, match[name]) if name.startswith("group") else BLANK.encode()
         return content[match.start() : start] + blanked + content[end : match.end()]
 
-    kept = pattern.sub(blank, content)
+    kept = _compiled(pattern).sub(blank, content)
     for echo in sorted(filter(_is_telling, echoes), key=lambda echo: (-len(echo), echo)):
         kept = re.sub(rb'%b(?![\w-]*\\*"\s*:)' % re.escape(echo), BLANK.encode(), kept)
     return kept
@@ -122,12 +123,14 @@ def without_credentials(content: bytes, kind: str, known: Iterable[str] = ()) ->
 def credentials_in(document: bytes) -> set[str]:
     """The values that a card or a settings file names as credentials. Another file may repeat them."""
     return {
-        value.decode(errors="replace") for match in _IN_SETTINGS.finditer(document) for value in _named_value(match)
+        value.decode(errors="replace")
+        for match in _compiled(_IN_SETTINGS).finditer(document)
+        for value in _named_value(match)
     }
 
 
 def _named_value(match: re.Match[bytes]) -> list[bytes]:
-    is_named = match.lastgroup in {"text", "quoted", "setting"} and not _IS_ACCOUNT_FIELD(match[0])
+    is_named = match.lastgroup in {"text", "quoted", "setting"} and not _compiled(_ACCOUNT_FIELD).match(match[0])
     return [match[str(match.lastgroup)].removeprefix(b"Bearer ")] if is_named else []
 
 

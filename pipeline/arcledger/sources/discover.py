@@ -137,7 +137,8 @@ def _is_clutter(name: str) -> bool:
 
 
 def _kind_by_name(path: str, wanted: Wanted) -> Kind | Literal["json"] | None:
-    name = COMPRESSED.sub("", path.rpartition("/")[2].lower())
+    name = path.rpartition("/")[2].lower()
+    name = name if name.endswith(".jsonl") else COMPRESSED.sub("", name)  # The pattern is slow over thousands.
     if wanted == "environments":
         return "metadata" if name == "metadata.json" else "game-source" if name.endswith(".py") else None
     if name in SETTINGS_FILES:

@@ -25,7 +25,7 @@ from arcledger.sources.editions import in_editions
 from arcledger.sources.intake import take
 from arcledger.sources.outcome import PullOutcome
 from arcledger.sources.stored import as_input
-from arcledger.store.index import ENVIRONMENT_KINDS, Entry, Store, origin_of
+from arcledger.store.index import ENVIRONMENT_KINDS, Entry, Store, evaluation_folder, origin_of
 from arcledger.store.selection import exclusion
 from arcledger_schemas.codes import FindingCode
 
@@ -79,7 +79,7 @@ class Survey:
         self._now.identities |= {entry.path: entry.identity for entry in entries}
         store.append(self._with_editions(entries))
         outcome.entries = entries
-        self._past = self._history_by_path()
+        self._past = self._history_by_path() if entries else self._past
         outcome.entries += store.append(self._departures())
         store.append(self._withdrawals())
         self._memo.save({"sight": self._now})
@@ -96,7 +96,11 @@ class Survey:
             return entries
         versioned = [entry for entry in entries if entry.path not in fresh]
         # A file that another clone has moved on from stays as that clone left it.
-        present = [fresh.get(path) or self._held(path, identity) for path, identity in self._now.identities.items()]
+        folders = set(map(evaluation_folder, fresh))
+        near = (
+            (path, identity) for path, identity in self._now.identities.items() if evaluation_folder(path) in folders
+        )
+        present = [fresh.get(path) or self._held(path, identity) for path, identity in near]
         history = filter(self._is_own, self._store.history)
         return [*versioned, *in_editions(self._store, history, list(filter(None, present)), set(fresh))]
 
@@ -137,12 +141,10 @@ class Survey:
 
     def _is_settled(self, path: str, identity: str) -> bool:
         """Whether a file that is known to hold `identity` can stay unopened."""
-        entry = self._held(path, identity)
-        if entry and (
-            entry.sha256 in self._damaged or (entry.problem and entry.problem.code == FindingCode.INVALID_JSON)
-        ):
-            return False  # A failed read may succeed next time.
-        return self._is_accounted_for(path, identity)
+        if not (entry := self._held(path, identity)):
+            return self._is_accounted_for(path, identity)
+        # A failed read may succeed next time.
+        return not (entry.sha256 in self._damaged or (entry.problem and entry.problem.code == FindingCode.INVALID_JSON))
 
     def _is_accounted_for(self, path: str, identity: str) -> bool:
         """A file that another clone has moved on from is no news, unless it was changed back here."""
@@ -209,8 +211,10 @@ class Survey:
 
     def _held(self, path: str, identity: str | None) -> Entry | None:
         """The entry by which some edition holds this content at this path now."""
-        current = (entry for entry in reversed(self._past[path]) if self._store.latest[entry.place] is entry)
-        return next((entry for entry in current if entry.identity == identity), None)
+        for entry in reversed(self._past[path]):
+            if entry.identity == identity and self._store.latest[entry.place] is entry:
+                return entry
+        return None
 
     def _is_own(self, entry: Entry) -> bool:
         is_games = entry.kind in ENVIRONMENT_KINDS

@@ -1,7 +1,6 @@
 """The `tables` stage."""
 
 import json
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
 
@@ -13,44 +12,47 @@ from arcledger.runtime.atomic import publish, replacing
 from arcledger.runtime.caches import PIPELINE
 from arcledger.runtime.errors import LedgerError
 from arcledger.runtime.terminal import count_of, say
-from arcledger.tables.database import Row
+from arcledger.tables.database_file import DatabaseFile
 from arcledger.tables.finding_texts import describe_finding
 from arcledger.tables.kept import KeptLedger
 from arcledger.tables.metrics import metrics_of
-from arcledger.tables.publish import write_database, write_project_tables
+from arcledger.tables.publish import write_project_tables
 from arcledger.validate.validated import Validated
 
 
 def run(project: Project) -> None:
-    scratch, folder = project.scratch, project.data("tables")
     try:
-        names, found, metrics = _build(project, fresh := scratch / "tables")
+        _build(project)
     except duckdb.Error:  # What was kept may have been damaged, and is now gone.
         project.clear_scratch()
-        names, found, metrics = _build(project, fresh)
-    if found and project.params.validate.strict:
-        say("\n".join(describe_finding(finding, project.params) for finding in found))
-        raise LedgerError(f"your checks gave {count_of(len(found), 'finding')}, and `validate.strict` is on.")
-    database = project.data("arc.duckdb")
-    # It is built beside the old file and renamed, so that a reader who has that open is no obstacle.
-    with replacing(database, scratch) as draft, ThreadPoolExecutor(1) as pool:
-        writing = pool.submit(write_database, fresh, draft, scratch)
+        _build(project)
+
+
+def _build(project: Project) -> None:
+    scratch, cache = project.scratch, PIPELINE.cache_in(project.state("cache"))
+    fresh, folder, target = scratch / "tables", project.data("tables"), project.data("arc.duckdb")
+    validated = Validated.open(project.data("validated"))
+    # The database is built beside the old file and renamed, so that a reader who has that open is no obstacle.
+    with (
+        replacing(target, scratch) as draft,
+        DatabaseFile(fresh, draft, scratch) as database,
+        KeptLedger(validated, project.params, scratch, cache) as ledger,
+    ):
+        names, found = write_project_tables(ledger, project, fresh, folder, database.add)
+        if found and project.params.validate.strict:
+            say("\n".join(describe_finding(finding, project.params) for finding in found))
+            raise LedgerError(f"your checks gave {count_of(len(found), 'finding')}, and `validate.strict` is on.")
+        finished, metrics = database.finish(), metrics_of(ledger.connection)
         # There may be no earlier build, or only part of one.
         with suppress(duckdb.IOException, duckdb.BinderException, duckdb.InvalidInputException):
             if changes := find_changes(folder, fresh, scratch):
                 say(f"Since the last build: {describe_changes(changes)} See `arcledger changes`.")
-        writing.result()
+        finished.result()
         _replace_files(fresh, folder, names)
-        database.with_name(f"{database.name}.wal").unlink(missing_ok=True)
+        target.with_name(f"{target.name}.wal").unlink(missing_ok=True)
     with replacing(project.root / "metrics.json", scratch) as draft:
         draft.write_text(json.dumps(metrics, indent=2, sort_keys=True) + "\n")
     say(f"Built {len({name.partition('/')[0] for name in names})} tables in data/tables and data/arc.duckdb.")
-
-
-def _build(project: Project, fresh: Path) -> tuple[set[str], list[Row], dict[str, object]]:
-    validated, cache = Validated.open(project.data("validated")), PIPELINE.cache_in(project.state("cache"))
-    with KeptLedger(validated, project.params, project.scratch, cache) as ledger:
-        return *write_project_tables(ledger, project, fresh, project.data("tables")), metrics_of(ledger.connection)
 
 
 def _replace_files(fresh: Path, folder: Path, names: set[str]) -> None:

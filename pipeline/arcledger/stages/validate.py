@@ -40,6 +40,6 @@ def _write(project: Project, validated: Validated) -> None:
     files = {folder / f"{name}.parquet": rows for name, rows in validated.tables.items()}
     for file, rows in files.items():
         with replacing(file, project.scratch) as draft:
-            rows.rechunk().write_parquet(draft)
+            rows.rechunk().write_parquet(draft, compression_level=1, statistics=False)
     for stale in set(folder.glob("*.parquet")) - files.keys():
         stale.unlink()

@@ -35,7 +35,7 @@ class Location(NamedTuple):
 
     def open(self) -> IO[bytes]:
         """The original, still compressed."""
-        stream = open(self.file, "rb", _BUFFER_BYTES)  # noqa: PTH123, SIM115
+        stream = Path(self.file).open("rb", _BUFFER_BYTES)  # noqa: SIM115
         if self.span is None:
             return stream
         with stream:

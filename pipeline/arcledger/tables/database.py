@@ -69,3 +69,13 @@ def side_jobs(connection: Connection) -> Iterator[Callable[..., Future[Any]]]:
 
     with ThreadPoolExecutor(_SIDE_JOBS) as pool:
         yield lambda job, *arguments: pool.submit(run, connection.cursor(), job, *arguments)
+
+
+def is_one_select(connection: Connection, text: str) -> bool:
+    return [each.type for each in connection.extract_statements(text)] == [duckdb.StatementType.SELECT]
+
+
+def fault_in(error: duckdb.Error) -> tuple[str, str]:
+    """The line of the query that DuckDB blames, and its reason."""
+    reason, _, place = str(error).partition("\n\nLINE ")
+    return place.partition(":")[0] or "1", reason

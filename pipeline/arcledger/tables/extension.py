@@ -10,7 +10,7 @@ import duckdb
 
 from arcledger.project.folders import Project
 from arcledger.runtime.errors import LedgerError
-from arcledger.tables.database import Connection, Row, fetch, literal, open_database, parquet
+from arcledger.tables.database import Connection, Row, fault_in, fetch, is_one_select, literal, open_database, parquet
 from arcledger.tables.graph import MACROS, REF
 from arcledger_schemas.codes import CODES
 from arcledger_schemas.tables import TABLES
@@ -107,7 +107,7 @@ class Extension:
                     f"{self._shown(file)}:{number}: there is no published table {min(unknown)}, nor one of yours."
                 )
         text = REF.sub(r'"\1"', text)
-        if [each.type for each in connection.extract_statements(text)] != [duckdb.StatementType.SELECT]:
+        if not is_one_select(connection, text):
             raise LedgerError(f"{self._shown(file)}:1: expected one SELECT statement.")
         connection.execute(f"DESCRIBE {text}").fetchall()  # Unlike a relation's, its errors have a line.
         return connection.sql(text)
@@ -117,8 +117,7 @@ class Extension:
         try:
             yield
         except duckdb.Error as error:
-            reason, _, place = str(error).partition("\n\nLINE ")
-            line = place.partition(":")[0] or "1"
+            line, reason = fault_in(error)
             raise LedgerError(f"{self._shown(file)}:{line}: {reason}\nThe tables are as they were.") from error
 
     def _shown(self, file: Path) -> str:

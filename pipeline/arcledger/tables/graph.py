@@ -29,6 +29,7 @@ def query_of(name: str) -> str:
     return REF.sub(r"\1", sql_files()[name])
 
 
+@cache
 def build_order(target: str) -> list[str]:
     """The files that `target` rests on, and then itself."""
     needed: dict[str, list[str]] = {}

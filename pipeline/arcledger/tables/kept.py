@@ -6,13 +6,13 @@ mark, a hash of those rows, and only the recordings whose marks have changed are
 
 from pathlib import Path
 
-import duckdb
 import polars as pl
 
 from arcledger.project.params import Params
+from arcledger.runtime.errors import LedgerError
 from arcledger.tables.database import literal
 from arcledger.tables.graph import REF, lineage, sql_files
-from arcledger.tables.ledger import Ledger
+from arcledger.tables.ledger import Ledger, published_columns
 from arcledger.validate.buckets import digest_of, files_of
 from arcledger.validate.validated import Validated
 
@@ -27,20 +27,28 @@ _GROUP_OF = {name: group for group, names in GROUPS.items() for name in names}
 class KeptLedger(Ledger):
     def __init__(self, validated: Validated, params: Params, scratch: Path, cache: Path) -> None:
         super().__init__(validated, params, scratch)
-        self._file, self._salt = cache / "kept.duckdb", repr((params.score, params.validate.resets))
+        self._file = cache / "kept.duckdb"
+        self._resets = params.validate.resets  # The other parameters reach these tables as columns of `runs`.
         self.worked_out: dict[str, int] = {}  # The number of recordings, for each group.
         # Hashing the stretches row by row would cost as much as counting them.
-        digests = {digest_of(files_of(file).stretches): members for file, members in validated.lines.items()}
-        rows = [(each, digest) for digest, members in digests.items() for each in members]
-        self.register(
-            "stretch_files", pl.DataFrame(rows, dict.fromkeys(("recording_hash", "digest"), pl.String), orient="row")
-        )
+        files = {
+            "recording_hash": list(validated.lines.values()),
+            "digest": [digest_of(files_of(each).stretches) for each in validated.lines],
+        }
+        schema = pl.Schema({"recording_hash": pl.List(pl.String), "digest": pl.String()})
+        self.register("stretch_files", pl.DataFrame(files, schema).explode("recording_hash"))
 
     def __exit__(self, *ending: object) -> None:
         super().__exit__(*ending)
-        if isinstance(ending[1], duckdb.Error):
+        # Its rows may be damaged, or may not have passed their checks.
+        if ending[1] and not isinstance(ending[1], LedgerError):
             for file in self._file.parent.glob(f"{self._file.name}*"):
                 file.unlink()
+
+    def new_rows(self, table: str) -> str | None:
+        return (
+            f"SELECT {published_columns(table)} FROM stale_{_GROUP_OF[table]}.{table}" if table in _GROUP_OF else None
+        )
 
     def _create(self, name: str) -> None:
         if name not in _GROUP_OF:
@@ -57,7 +65,7 @@ class KeptLedger(Ledger):
         execute(
             f"""
             ATTACH IF NOT EXISTS {literal(self._file)} AS kept;
-            CREATE SCHEMA IF NOT EXISTS stale;
+            CREATE SCHEMA stale_{group};
             CREATE TABLE IF NOT EXISTS kept.{group}_marks (recording_hash TEXT, mark UBIGINT);
             CREATE TEMP TABLE {group}_stale AS
                 SELECT recording_hash, now.mark
@@ -69,18 +77,16 @@ class KeptLedger(Ledger):
         ((self.worked_out[group],),) = execute(f"SELECT count(*) FROM {group}_stale").fetchall()
         is_stale = f"recording_hash IN (SELECT recording_hash FROM {group}_stale)"
         for each in inputs:
-            execute(
-                f"CREATE OR REPLACE VIEW stale.{each} AS FROM main.{each} WHERE {is_stale if each in own else 'true'}"
-            )
+            execute(f"CREATE VIEW stale_{group}.{each} AS FROM main.{each} WHERE {is_stale if each in own else 'true'}")
         for name in names:
-            execute(f"CREATE TABLE stale.{name} AS {REF.sub(r'stale.\1', sql_files()[name])}")
+            execute(f"CREATE TABLE stale_{group}.{name} AS {REF.sub(rf'stale_{group}.\1', sql_files()[name])}")
         execute("BEGIN")
         for name in names:
             execute(
                 f"""
-                CREATE TABLE IF NOT EXISTS kept.{name} AS FROM stale.{name} LIMIT 0;
+                CREATE TABLE IF NOT EXISTS kept.{name} AS FROM stale_{group}.{name} LIMIT 0;
                 DELETE FROM kept.{name} WHERE {is_stale};
-                INSERT INTO kept.{name} FROM stale.{name}
+                INSERT INTO kept.{name} FROM stale_{group}.{name}
                 """
             )
         execute(
@@ -91,7 +97,7 @@ class KeptLedger(Ledger):
             """
         )
         for name in names:
-            execute(f"DROP TABLE stale.{name}; CREATE VIEW {name} AS FROM kept.{name}")
+            execute(f"CREATE VIEW {name} AS FROM kept.{name}")
 
     def _marks(self, own: list[str], shared: list[str]) -> str:
         """A recording's mark covers its rows of the `own` inputs, and all the rows of the `shared` ones."""
@@ -103,9 +109,8 @@ class KeptLedger(Ledger):
             f"SELECT recording_hash, {self._hash_of_row(each)} AS mark FROM {each}" for each in tables
         )
         common = "".join(f", (SELECT sum({self._hash_of_row(each)}) FROM {each})" for each in shared)
-        return (
-            f"SELECT recording_hash, hash(sum(mark), {literal(self._salt)}{common}) AS mark FROM ({rows}) GROUP BY ALL"
-        )
+        mark = f"hash(sum(mark), {literal(self._resets)}{common})"
+        return f"SELECT recording_hash, {mark} AS mark FROM ({rows}) GROUP BY ALL"
 
     def _hash_of_row(self, table: str) -> str:
         # DuckDB gives null and an empty list the same hash.

@@ -3,6 +3,7 @@
 import inspect
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
 from typing import Self, get_args
 
@@ -20,6 +21,7 @@ from arcledger_schemas.tables import TABLES
 from arcledger_schemas.validated import KeptLine, Stretch
 
 _BYTES_A_STEP = 20
+_OF_STEPS = ("counted_lines", "steps")  # They can outgrow memory, and are cheap to derive again.
 _SQL_TYPES: dict[object, str] = {
     pl.String(): "VARCHAR",
     pl.Boolean(): "BOOLEAN",
@@ -62,6 +64,8 @@ class Ledger:
         self._read_steps_from(list(validated.lines))
         self.connection.execute(
             f"""
+            -- From a table's statistics, which deleted rows are still part of, COPY would mark columns as never null.
+            SET disabled_optimizers = 'statistics_propagation';
             SET VARIABLE rules = {literal(score.rules)};
             SET VARIABLE all_rules = {list(get_args(Rules))};
             SET VARIABLE baselines = {literal(score.baselines)};
@@ -104,22 +108,29 @@ class Ledger:
                 self._create(name)
 
     def _create(self, name: str) -> None:
-        # Steps can outgrow memory, and are cheap to derive again.
-        self.connection.execute(f"CREATE {'VIEW' if name == 'steps' else 'TABLE'} {name} AS {query_of(name)}")
+        self.connection.execute(f"CREATE {'VIEW' if name in _OF_STEPS else 'TABLE'} {name} AS {query_of(name)}")
 
     def query(self, table: str) -> str:
         """SQL for a published table: its model's columns and types, in the order of its key."""
         self.build(table)
-        columns = ", ".join(f'"{name}"::{sql_type} AS "{name}"' for name, sql_type in column_types(table).items())
         key = ", ".join(TABLES[table].to_schema().unique or ())
-        return f"SELECT {columns} FROM memory.{table} ORDER BY {key}"
+        return f"SELECT {published_columns(table)} FROM memory.main.{table} ORDER BY {key}"
+
+    def new_rows(self, table: str) -> str | None:
+        """SQL for the rows that this build worked out, if it took the others from an earlier one."""
+        return None
 
     def rows(self, table: str) -> list[Row]:
         return fetch(self.connection, self.query(table))
 
 
+@cache
 def column_types(table: str) -> dict[str, str]:
     return {name: _SQL_TYPES[column.dtype.type] for name, column in TABLES[table].to_schema().columns.items()}
+
+
+def published_columns(table: str) -> str:
+    return ", ".join(f'"{name}"::{sql_type} AS "{name}"' for name, sql_type in column_types(table).items())
 
 
 def row_meaning(table: str) -> str:

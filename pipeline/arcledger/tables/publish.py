@@ -1,9 +1,8 @@
-"""Writing the tables out: as Parquet files, as a database file, or into a connection of the caller's."""
+"""Writing the tables out: as Parquet files, or into a connection of the caller's."""
 
-import filecmp
 import tempfile
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -13,31 +12,30 @@ from arcledger.project.folders import Project
 from arcledger.runtime.terminal import progress
 from arcledger.tables import steps
 from arcledger.tables.database import Connection, Row, literal, open_database, rows_in, side_jobs
+from arcledger.tables.database_file import describe
 from arcledger.tables.extension import Extension
 from arcledger.tables.graph import MACROS
-from arcledger.tables.ledger import Ledger, row_meaning
+from arcledger.tables.ledger import Ledger
 from arcledger.validate.schemas import conforming
 from arcledger.validate.validated import Validated
 from arcledger_schemas.tables import TABLES
 
-# The oldest DuckDB that can open the database file.
-_STORAGE_VERSION = "v1.2.0"
-_ROW_GROUP_ROWS = 61_440  # Half the default, so that the cores share a table of levels more evenly.
-# A view cannot hold an absolute path, since projects are cloned. But DuckDB names its temporary folder after the file
-# that it opened, which tells where that lies. Failing that, the path is looked up in `file_search_path`.
-_STEPS_BESIDE_THE_DATABASE = rf"""read_parquet(
-    regexp_replace(
-        regexp_extract(current_setting('temp_directory'), '(.*)arc\.duckdb\.tmp$', 1), '[*?\[]', '[\0]', 'g'
-    ) || 'tables/{steps.FOLDER}/*.parquet',
-    hive_partitioning = false
-)"""
+type _OnWritten = Callable[[str], None]
+
+
+def _ignore(_table: str) -> None:
+    return None
 
 
 def write_project_tables(
-    ledger: Ledger, project: Project, folder: Path, earlier: Path | None = None
+    ledger: Ledger, project: Project, folder: Path, earlier: Path | None = None, on_written: _OnWritten = _ignore
 ) -> tuple[set[str], list[Row]]:
     """All the tables, with the team's own. Returns the names of their files, and what the team's checks found."""
-    names, extension = write_tables(ledger, folder, earlier=earlier), Extension(project)
+    # The team's checks add to the findings, so those are not final yet.
+    names = write_tables(
+        ledger, folder, TABLES, earlier, lambda table: None if table == "findings" else on_written(table)
+    )
+    extension = Extension(project)
     files = defaultdict(list)
     for name in sorted(names):
         home = earlier if earlier and not (folder / name).exists() else folder
@@ -45,32 +43,45 @@ def write_project_tables(
     return names | {f"{name}.parquet" for name in extension.tables}, extension.write(folder, files, folder.parent)
 
 
-def write_tables(ledger: Ledger, folder: Path, tables: Iterable[str] = TABLES, earlier: Path | None = None) -> set[str]:
+def write_tables(
+    ledger: Ledger,
+    folder: Path,
+    tables: Iterable[str] = TABLES,
+    earlier: Path | None = None,
+    on_written: _OnWritten = _ignore,
+) -> set[str]:
     """Returns the names of the files that the tables consist of. Some parts of `steps` may be those in `earlier`."""
     names = [name for name in tables if name != "steps"]  # Steps were checked as lines, in batches.
     files = {f"{table}.parquet" for table in names}
     folder.mkdir(parents=True, exist_ok=True)
+
+    def write(connection: Connection, table: str, query: str, new_rows: str | None) -> None:
+        target = folder / f"{table}.parquet"
+        connection.execute(f"COPY ({query}) TO {literal(target)} (COMPRESSION zstd, COMPRESSION_LEVEL 1)")
+        on_written(table)
+        # What an earlier build wrote was checked then.
+        if new_rows:
+            conforming(TABLES[table], pl.DataFrame(connection.sql(new_rows)))
+        elif not (earlier and _is_same(target, earlier / target.name)):
+            conforming(TABLES[table], pl.read_parquet(target, glob=False))
+
     # Each table is written and checked while the next is built.
     with progress("Building tables", len(names)) as advance, side_jobs(ledger.connection) as start:
         writes = []
         for table in names:
-            writes.append(start(_write_table, table, ledger.query(table), folder, earlier))
+            writes.append(start(write, table, ledger.query(table), ledger.new_rows(table)))
             advance()
         if "steps" in tables:
             parts = steps.write_steps(ledger, folder / steps.FOLDER, earlier and earlier / steps.FOLDER)
             files |= {f"{steps.FOLDER}/{name}" for name in parts}
         check_references(ledger.connection, names)
-        for write in writes:
-            write.result()
+        for each in writes:
+            each.result()
     return files
 
 
-def _write_table(connection: Connection, table: str, query: str, folder: Path, earlier: Path | None) -> None:
-    target = folder / f"{table}.parquet"
-    connection.execute(f"COPY ({query}) TO {literal(target)} (COMPRESSION zstd)")
-    # An earlier file was checked when it was written.
-    if not (earlier and (earlier / target.name).exists() and filecmp.cmp(target, earlier / target.name, shallow=False)):
-        conforming(TABLES[table], pl.read_parquet(target, glob=False))
+def _is_same(file: Path, other: Path) -> bool:
+    return other.exists() and file.read_bytes() == other.read_bytes()
 
 
 def check_references(connection: Connection, tables: Collection[str]) -> None:
@@ -87,24 +98,6 @@ def check_references(connection: Connection, tables: Collection[str]) -> None:
         raise AssertionError(found[0][0])
 
 
-def write_database(folder: Path, target: Path, scratch: Path) -> None:
-    """`folder` is named `tables`, and has the Parquet files."""
-    with open_database(scratch / "database-spill") as connection:
-        options = f"STORAGE_VERSION '{_STORAGE_VERSION}', ROW_GROUP_SIZE {_ROW_GROUP_ROWS}"
-        connection.execute(f"ATTACH {literal(target)} AS published ({options}); USE published")
-        # Trying FSST on every column of hashes takes a quarter of the time.
-        connection.execute(
-            f"SET disabled_compression_methods = 'fsst'; SET file_search_path = {literal(folder.parent)}"
-        )
-        connection.execute(f"BEGIN; {MACROS}")
-        for table in TABLES:
-            rows = _STEPS_BESIDE_THE_DATABASE if table == "steps" else rows_in(folder / f"{table}.parquet")
-            _create(connection, table, rows, is_view=table == "steps")
-        for file in (file for file in sorted(folder.glob("*.parquet")) if file.stem not in TABLES):
-            connection.execute(f'CREATE TABLE "{file.stem}" AS FROM {rows_in(file)}')
-        connection.execute("COMMIT; USE memory; DETACH published")
-
-
 def in_memory(ledger: Ledger, scratch: Path, tables: Iterable[str] = TABLES, *, lasting: bool = False) -> Connection:
     """A connection with the published tables. It reads the steps from `scratch`, unless it is to outlast that."""
     folder, names = scratch / "tables", list(tables)
@@ -112,7 +105,9 @@ def in_memory(ledger: Ledger, scratch: Path, tables: Iterable[str] = TABLES, *, 
     connection = open_database(scratch.with_name(f"{scratch.name}-spill"))
     connection.execute(f"{MACROS}; RESET memory_limit" if lasting else MACROS)
     for table in names:
-        _create(connection, table, rows_in(folder / f"{table}.parquet"), is_view=table == "steps" and not lasting)
+        kind = "VIEW" if table == "steps" and not lasting else "TABLE"
+        connection.execute(f"CREATE {kind} {table} AS FROM {rows_in(folder / f'{table}.parquet')}")
+        describe(connection, kind, table)
     return connection
 
 
@@ -127,11 +122,3 @@ def validated_ledger(project: Project, games: str | None = None) -> Iterator[tup
         ) as ledger,
     ):
         yield ledger, Path(scratch)
-
-
-def _create(connection: Connection, table: str, rows: str, *, is_view: bool) -> None:
-    kind, columns = "VIEW" if is_view else "TABLE", TABLES[table].to_schema().columns
-    comments = {f"{kind} {table}": row_meaning(table)}
-    comments |= {f'COLUMN {table}."{name}"': column.description for name, column in columns.items()}
-    statements = (f"COMMENT ON {place} IS {literal(comment)}" for place, comment in comments.items())
-    connection.execute(";".join([f"CREATE {kind} {table} AS FROM {rows}", *statements]))

@@ -58,10 +58,7 @@ def _write_part(ledger: Ledger, lines: Path, target: Path) -> None:
 def _marks_of(ledger: Ledger) -> dict[str, int]:
     """For each counted recording, a hash of all that decides its rows besides its own lines."""
     ledger.build("steps")
-    inputs = " UNION ALL ".join(
-        f"SELECT recording_hash, hash(each) AS mark FROM {name} AS each"
-        for name in lineage()["steps"]
-        if name != "in_lines"
-    )
+    read = {*lineage()["steps"], *lineage()["counted_lines"]} - {"counted_lines", "in_lines"}
+    inputs = " UNION ALL ".join(f"SELECT recording_hash, hash(each) AS mark FROM {name} AS each" for name in read)
     query = f"SELECT recording_hash, hash(list(mark ORDER BY mark)) FROM ({inputs}) GROUP BY ALL"
     return dict(ledger.connection.execute(query).fetchall())

@@ -13,7 +13,7 @@ from arcledger.read.inputs import Input, Opener
 from arcledger.runtime.credentials import without_credentials
 from arcledger.runtime.errors import UsageError
 from arcledger.runtime.filenames import COMPRESSED
-from arcledger.tables.database import open_database
+from arcledger.tables.database import fault_in, is_one_select, open_database
 from arcledger_schemas.mapped import MappedAction, MappedRow, MappedSummary
 
 type PlayKey = tuple[str | None, str | None, str | None]  # Its scorecard, play and game.
@@ -124,10 +124,10 @@ class Sandbox:
         """The kind of row that the query returns, and a query that gives each of its columns as text."""
         name, text = self._mapping
         try:
-            statements = self._connection.extract_statements(text)
+            is_query = is_one_select(self._connection, text)
         except duckdb.Error as error:
             raise self._blamed(error) from error
-        if [each.type for each in statements] != [duckdb.StatementType.SELECT]:
+        if not is_query:
             raise UsageError(f"{name}:1: expected one SELECT statement, as {MANUAL} shows.")
         types = {column.lower(): kind for column, kind, *_ in self._execute(f"DESCRIBE {text}", [])}
         model = MappedSummary if "level_actions" in types and "action" not in types else MappedAction
@@ -168,8 +168,7 @@ class Sandbox:
             raise self._blamed(error, has_line=not logs) from error
 
     def _blamed(self, error: duckdb.Error, *, has_line: bool = True) -> QueryError:
-        reason, _, place = str(error).partition("\n\nLINE ")
+        line, reason = fault_in(error)
         if isinstance(error, duckdb.PermissionException):
             reason = "a mapping can read only the table `files`, and no other file or address"
-        line = f":{place.partition(':')[0] or 1}" if has_line else ""
-        return QueryError(f"{self._mapping.name}{line}: {reason[:500]}")
+        return QueryError(f"{self._mapping.name}{f':{line}' * has_line}: {reason[:500]}")

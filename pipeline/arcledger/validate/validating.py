@@ -21,10 +21,9 @@ from arcledger.validate.metadata_checks import check_revisions
 from arcledger.validate.own_baselines import with_ducks_baselines
 from arcledger.validate.reading import read_recordings
 from arcledger.validate.replays import add_verdicts
-from arcledger.validate.schemas import conforming
 from arcledger.validate.scorecards import check_scorecards
 from arcledger.validate.shards import Shards
-from arcledger.validate.validated import MODELS, Validated, problem_rows, rows_of
+from arcledger.validate.validated import Validated, problem_rows, rows_of
 from arcledger_schemas.codes import FindingCode
 
 
@@ -60,8 +59,6 @@ def validate(origin: Origin, summaries: Path | None = None) -> Validated:
     tables["problems"] = problem_rows(
         [*_problems_of(files), *metadata_problems, *check_games(origin.inputs, metadata), *origin.problems]
     )
-    for name, model in MODELS.items():
-        conforming(model, tables[name])
     if summaries:
         shards.publish({found.sha256 for found in contents if found.sha256} | hashes, summaries)
         validated.lines = by_file(hashes, summaries)

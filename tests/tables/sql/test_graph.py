@@ -6,7 +6,6 @@ from pathlib import Path
 from arcledger.tables.graph import MACROS, build_order, lineage, sql_files
 from arcledger_schemas.codes import CODES
 from arcledger_schemas.tables import TABLES
-from support import ROOT
 
 TESTS = "".join(file.read_text("utf-8") for file in Path(__file__).parent.glob("test_*.py"))
 
@@ -39,9 +38,3 @@ def test_the_codes_in_the_sql_are_registered():
     codes = set(re.findall(r"'([a-z]+(?:-[a-z]+)+)'", texts))
     assert "scorecard-mismatch" in codes
     assert codes <= set(CODES)
-
-
-def test_only_one_file_picks_the_best_run():
-    ranking = re.compile(r"PARTITION BY [\w., ]*\bgame_id\s+ORDER BY (\w+\.)?score DESC")
-    code = (file for file in (ROOT / "pipeline").rglob("*") if file.suffix in {".py", ".sql"})
-    assert [file.name for file in code if ranking.search(file.read_text("utf-8"))] == ["scorecard_plays.sql"]

@@ -25,17 +25,22 @@ def test_a_play_is_its_sessions_first_run_that_went_furthest():
 
 
 def test_efficiency_is_known_for_the_completed_levels_of_plays():
-    levels = table(
-        "run level is_completed actions",
-        (1, 1, True, 5),
-        (1, 2, True, None),
-        (1, 3, False, 5),
-        (2, 1, True, 20),
-        recording_hash="a",
-        baseline_actions=10,
+    plays = table(
+        "run levels_completed level_actions",
+        (1, 2, [5, 20, 7]),
+        (2, 2, None),
+        (3, None, [5]),
+        baseline_actions=[10] * 3,
     )
-    plays = [{"recording_hash": "a", "run": 1}]
-    assert planted("human_efficiency", "run, level, efficiency", run_levels=levels, human_plays=plays) == [(1, 1, 2)]
+    assert planted("human_efficiency", "run, level, cumulative_actions, efficiency", human_plays=plays) == [
+        (1, 1, 5, 2),
+        (1, 2, 25, 0.5),
+    ]
+
+
+def test_a_level_lists_what_each_person_needed_in_order():
+    levels = table("level actions", (1, 40), (1, 5), (2, 9), game_id=GAME)
+    assert planted("human_levels", "level, human_actions", human_efficiency=levels) == [(1, [5, 40]), (2, [9])]
 
 
 def test_a_game_is_admitted_with_two_wins():
@@ -60,7 +65,7 @@ def test_a_baseline_is_the_upper_median_and_was_the_second_best_winner():
     assert planted(
         "human_baselines",
         "level, players, upper_median, second_best, is_match",
-        human_efficiency=table("actions", [40], [5], [9], [7], level=1, **game),
+        human_levels=[game | {"level": 1, "human_actions": [5, 7, 9, 40]}],
         human_plays=each(game, *plays),
         level_solvability=table("level", [1], [2], **game),
         games=[game | {"baseline_actions": [9, 9]}],

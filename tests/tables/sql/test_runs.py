@@ -11,6 +11,9 @@ PLAY = {"recording_hash": "a", "guid": "g", "play_key": "k", "card_key": "k"}
 GAMES = [{"game_id": GAME, "baseline_actions": [10, 10, 10], "baseline_hash": "h"}]
 
 
+FLAGS = ("has_lost_actions", "has_reset_flags", "shows_full_resets", "omits_opening_reset")
+
+
 def attempts(*resets, file=None, card=(), variables=None):
     """The run, kind and certainty of each RESET after the opening one."""
     common = {"recording_hash": "a", "guid": "g", "is_reset": True, "levels_after": 0, "state_before": "NOT_FINISHED"}
@@ -18,14 +21,20 @@ def attempts(*resets, file=None, card=(), variables=None):
         common | {"attempt": line, "first_line": line, "is_at_level_start": False} | reset
         for line, reset in enumerate([{"is_opening": True}, *resets], 1)
     ]
+    columns = [*PLAY, *FLAGS, "has_outcomes", "card_runs", "card_resets"]
+    plays = planted(
+        "counted_plays",
+        ", ".join(columns),
+        in_plays=[PLAY],
+        in_files=[FILE | (file or {})],
+        in_card_runs=each({"card_key": "k"}, *card),
+    )
     rows = planted(
         "attempts",
         "attempt, run, is_full_reset, is_level_reset, is_guess",
         variables,
         in_stretches=stretches,
-        in_plays=[PLAY],
-        in_files=[FILE | (file or {})],
-        in_card_runs=each({"card_key": "k"}, *card),
+        counted_plays=table(" ".join(columns), *plays),
     )
     assert all(is_full != is_level for _, _, is_full, is_level, _ in rows)
     return [(run, "full" if is_full else "level", is_guess) for _, run, is_full, _, is_guess in rows[1:]]
@@ -62,14 +71,17 @@ def test_a_step_counts_unless_it_is_a_full_reset_or_came_after_the_end():
         (2, 1, "g", False),
         (3, 1, "g", True),
         (4, 4, "g", False),
-        (5, 5, "counted elsewhere", False),
         recording_hash="a",
-        available_actions="[1, 6]",
     )
     heads = table("attempt is_full_reset", (1, True), (4, False), recording_hash="a", run=1, steps_run=1)
-    assert planted(
-        "steps", "line, is_counted, run, available_actions", in_lines=lines, in_plays=[PLAY], attempts=heads
-    ) == [(line, is_counted, 1, [1, 6]) for line, is_counted in enumerate([False, True, False, True], 1)]
+    assert planted("counted_lines", "line, is_counted, run", in_lines=lines, attempts=heads) == [
+        (line, is_counted, 1) for line, is_counted in enumerate([False, True, False, True], 1)
+    ]
+
+
+def test_only_the_steps_of_counted_plays_are_published():
+    lines = table("line guid", (1, "g"), (2, "counted elsewhere"), recording_hash="a", available_actions="[1, 6]")
+    assert planted("steps", "line, available_actions", counted_lines=lines, counted_plays=[PLAY]) == [(1, [1, 6])]
 
 
 def test_a_level_is_summed_over_its_attempts_of_which_all_but_the_last_are_abandoned():
@@ -96,11 +108,10 @@ def test_waste_is_listed_for_played_levels_and_is_unknown_where_actions_were_los
     )
     assert planted(
         "level_waste",
-        "path, level, agent, actions, abandoned_actions",
+        "level, agent, actions, abandoned_actions",
         recounted_levels=levels,
-        runs=table("path", "a", "b", recording_hash="a", run=1, agent="ann"),
-        in_files=each(FILE, {}, UNUSED | {"path": "copy"}, {"path": "b", "has_lost_actions": True}),
-    ) == [("a", 1, "ann", 9, 5), ("b", 1, "ann", 9, None)]
+        runs=table("path has_lost_actions", ("a", False), ("b", True), recording_hash="a", run=1, agent="ann"),
+    ) == [(1, "ann", 9, 5), (1, "ann", 9, None)]
 
 
 def test_a_run_lists_its_levels_in_order():

@@ -10,11 +10,11 @@ RUN = {"recording_hash": "a", "run": 1, "game_id": GAME, "rules": "2026-04", "is
 def test_a_run_has_a_row_for_each_level_of_its_baseline():
     runs = each(
         RUN | {"level_actions": [20, 7, 0], "scored_levels": 1},
-        {"score": 25 / 6},
+        {"score": 25 / 6, "baseline_actions": [10] * 3},
         {"run": 2, "game_id": "unknown", "level_actions": [20]},
     )
     columns = "run, level, is_completed, actions, cumulative_actions, weight, score"
-    assert planted("run_levels", columns, runs=runs, games=[{"game_id": GAME, "baseline_actions": [10] * 3}]) == [
+    assert planted("run_levels", columns, runs=runs) == [
         (1, 1, True, 20, 20, 1, 25),
         (1, 2, False, 7, 27, 2, 0),
         (1, 3, False, 0, 27, 3, 0),
@@ -39,8 +39,8 @@ def test_the_lost_points_of_the_levels_add_up_to_what_the_run_lacks():
 
 def test_a_completed_level_is_ranked_among_people_with_ties_counting_half():
     levels = table("run is_completed", (1, True), (2, False), actions=10, level=1, weight=1)
-    people = table("actions", [5], [10], [20], [30], game_id=GAME, level=1)
-    assert planted("level_scores", "run, human_percentile", run_levels=each(RUN, *levels), human_efficiency=people) == [
+    people = [{"game_id": GAME, "level": 1, "human_actions": [5, 10, 20, 30]}]
+    assert planted("level_scores", "run, human_percentile", run_levels=each(RUN, *levels), human_levels=people) == [
         (1, 62.5),
         (2, None),
     ]
@@ -54,35 +54,42 @@ def on_a_scorecard(runs):
 
 
 def test_a_tag_pools_the_levels_of_each_games_first_furthest_run():
-    runs = table("run game_id levels_completed score", (1, "a", 1, 5), (2, "a", 1, 50), (3, "b", 0, 0), (4, "b", 1, 9))
-    levels = table(
-        "run game_id level weight score is_completed",
-        (1, "a", 1, 1, 25, True),
-        (1, "a", 2, 2, 0, False),
-        (2, "a", 1, 1, 100, True),
-        (3, "b", 1, 1, 0, False),
-        (4, "b", 1, 1, 75, True),
+    runs = table(
+        "run game_id levels_completed scored_levels level_actions score",
+        (1, "a", 1, 1, [20, 3], 25 / 3),
+        (2, "a", 1, 1, [10, 0], 100 / 3),
+        (3, "b", 0, 0, [4], 0),
+        (4, "b", 1, 1, [10], 100),
     )
-    games = table("game_id tags levels", ("a", ["click", "keys", "keys"], 2), ("b", ["click"], 1))
+    games = table(
+        "game_id tags levels baseline_actions", ("a", ["click", "keys", "keys"], 2, [10, 10]), ("b", ["click"], 1, [10])
+    )
     assert planted(
         "tag_scores",
         "tag, games, levels, levels_completed, score",
         runs=each(RUN, *runs),
         scorecard_plays=on_a_scorecard(runs),
-        run_levels=each(RUN, *levels),
         games=games,
-    ) == [("click", 2, 3, 2, approx(25)), ("keys", 1, 2, 1, approx(25 / 3))]
+    ) == [("click", 2, 3, 2, approx(125 / 4)), ("keys", 1, 2, 1, approx(25 / 3))]
 
 
 def test_a_tag_counts_an_unscored_game_as_zero_and_says_what_rests_on_a_card():
-    runs = each(RUN, *table("run game_id is_on_trust score", (1, "a", False, 100), (2, "b", True, None), actions=5))
+    runs = each(
+        RUN,
+        *table(
+            "run game_id is_on_trust score",
+            (1, "a", False, 100),
+            (2, "b", True, None),
+            level_actions=[5],
+            scored_levels=1,
+        ),
+    )
     assert planted(
         "tag_scores",
         "score, unscored_games, unrecorded_runs",
         runs=runs,
         scorecard_plays=on_a_scorecard(runs),
-        run_levels=each({"level": 1}, *runs),
-        games=table("game_id", "a", "b", tags=["click"], levels=1),
+        games=table("game_id", "a", "b", tags=["click"], levels=1, baseline_actions=[5]),
     ) == [(50, 1, 1)]
 
 

@@ -148,12 +148,17 @@ def test_progress_is_a_run_as_it_stood_at_each_completed_level():
     levels = table(
         "level total_tokens ended_at", (1, None, datetime(2026, 1, 1, 0, 1)), (2, 70, datetime(2026, 1, 1, 0, 3))
     )
-    scored = {"game_id": "g", "rules": "2026-04", "level_actions": [10, 20, 5], "scored_levels": 2, "score": 25}
+    scored = {
+        "baseline_actions": [10] * 3,
+        "rules": "2026-04",
+        "level_actions": [10, 20, 5],
+        "scored_levels": 2,
+        "score": 25,
+    }
     assert planted(
         "progress",
         "level, score, actions, seconds, total_tokens, cost_usd",
         runs=[run | scored | {"is_human": False, "is_recorded": True, "total_tokens": 70}],
-        games=[{"game_id": "g", "baseline_actions": [10] * 3}],
         recounted_levels=each(run | {"started_at": datetime(2026, 1, 1)}, *levels),
     ) == [(1, approx(100 / 6), 10, 60, 0, None), (2, approx(25), 30, 180, 70, None)]
 

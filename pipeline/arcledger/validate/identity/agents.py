@@ -42,8 +42,9 @@ def name_agents(scorecards: list[Scorecard], files: list[File], game_ids: Collec
     abouts = {each: _about(each, settings) for each in scorecards}
     homes: dict[tuple[Play, str], Scorecard] = {}
     for each in scorecards:
+        pool = _pool(each)
         for play in each.plays:
-            homes.setdefault((play, _pool(each)), each)
+            homes.setdefault((play, pool), each)
 
     # A Duck run keeps all of its passes, even one whose plays another run has too.
     own = set(homes.values())

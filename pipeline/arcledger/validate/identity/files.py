@@ -51,7 +51,7 @@ class File:
 
     @property
     def is_sound(self) -> bool:
-        return not any(problem.is_error for problem in self.problems)
+        return not self.problems or not any(problem.is_error for problem in self.problems)
 
     @property
     def duck_pass(self) -> int | None:

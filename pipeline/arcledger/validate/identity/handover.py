@@ -128,7 +128,7 @@ def _play_rows(plays: list[Play]) -> tuple[list[_Row], list[_Row]]:
             runs |= {(claim.card.file, position): (play.key, play.key) for position, _ in claim.runs}
         for file, session in play.scored:
             place = {"source": file.item.source, "path": file.item.path, "recording_hash": file.contents.sha256}
-            own = [] if claim or file.contents.derived else _last_card_of(file)
+            own = [] if claim or file.contents.derived or not file.contents.cards else _last_card_of(file)
             card_key = f"{file.item.source}/{file.item.path}" if own else play.key
             runs |= {(file, position): (card_key, None) for position in own}
             play_rows.append(place | {"guid": session.guid, "play_key": play.key, "card_key": card_key})

@@ -58,7 +58,7 @@ class Play:
     @property
     def claim(self) -> CardClaim | None:
         """That of its fullest card, which is the latest."""
-        return min(self.claims, key=_fullest_first, default=None)
+        return min(self.claims, key=_fullest_first) if self.claims else None
 
     @property
     def is_human(self) -> bool:

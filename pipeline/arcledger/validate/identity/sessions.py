@@ -1,6 +1,6 @@
 """Which files hold one play, as its parts or as its copies. This is rule 1."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from itertools import takewhile
 from typing import NamedTuple
@@ -41,7 +41,9 @@ type _Steps = Callable[[Piece], pl.DataFrame]
 def find_parts(files: list[File], shards: Shards) -> list[list[File]]:
     """Each list of files that continue one another, in order of time."""
     chain_of: dict[File, list[File]] = {}
-    for pieces, steps in _with_steps((group for group in _by_guid(files) if len(group) > 1), shards):
+    holders = Counter(session.guid for file in files for session in file.contents.sessions)
+    sharing = [file for file in files if any(holders[session.guid] > 1 for session in file.contents.sessions)]
+    for pieces, steps in _with_steps(_by_guid(sharing), shards):
         for chain in _chains(pieces, steps):
             # A file can hold several sessions, and so belong to several chains.
             whole = list(dict.fromkeys(part for piece in chain for part in chain_of.get(piece.file, [piece.file])))

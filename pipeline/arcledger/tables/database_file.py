@@ -1,0 +1,73 @@
+"""Writing `arc.duckdb`, which holds the tables with their descriptions, and the macros."""
+
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import ExitStack
+from pathlib import Path
+
+from arcledger.tables import steps
+from arcledger.tables.database import Connection, literal, open_database, rows_in
+from arcledger.tables.graph import MACROS
+from arcledger.tables.ledger import column_types, row_meaning
+from arcledger_schemas.tables import TABLES
+
+# The oldest DuckDB that can open the database file.
+_STORAGE_VERSION = "v1.2.0"
+_ROW_GROUP_ROWS = 61_440  # Half the default, so that the cores share a table of levels more evenly.
+# A view cannot hold an absolute path, since projects are cloned. But DuckDB names its temporary folder after the file
+# that it opened, which tells where that lies. Failing that, the path is looked up in `file_search_path`.
+_STEPS_BESIDE_THE_DATABASE = rf"""read_parquet(
+    regexp_replace(
+        regexp_extract(current_setting('temp_directory'), '(.*)arc\.duckdb\.tmp$', 1), '[*?\[]', '[\0]', 'g'
+    ) || 'tables/{steps.FOLDER}/*.parquet',
+    hive_partitioning = false
+)"""
+
+
+class DatabaseFile(ExitStack):
+    """Takes each table from its Parquet file in `folder`, on a thread of its own, while the next are being built."""
+
+    def __init__(self, folder: Path, target: Path, scratch: Path) -> None:
+        super().__init__()
+        self._folder, self._added = folder, {"steps"}
+        self._connection = self.enter_context(open_database(scratch / "database-spill"))
+        self._thread = self.enter_context(ThreadPoolExecutor(1))
+        self._jobs = [self._thread.submit(self._begin, target)]
+
+    def add(self, table: str) -> None:
+        self._added.add(table)
+        self._jobs.append(self._thread.submit(self._insert, table))
+
+    def finish(self) -> Future[None]:
+        """Adds whatever else the folder has."""
+        for table in sorted({file.stem for file in self._folder.glob("*.parquet")} - self._added):
+            self.add(table)
+        return self._thread.submit(self._end)
+
+    def _begin(self, target: Path) -> None:
+        options = f"STORAGE_VERSION '{_STORAGE_VERSION}', ROW_GROUP_SIZE {_ROW_GROUP_ROWS}"
+        self._connection.execute(f"ATTACH {literal(target)} AS published ({options}); USE published")
+        # Trying FSST on every column of hashes would take a quarter of the time.
+        self._connection.execute(f"SET disabled_compression_methods = 'fsst'; BEGIN; {MACROS}")
+        for table in (table for table in TABLES if table != "steps"):
+            columns = ", ".join(f'"{name}" {sql_type}' for name, sql_type in column_types(table).items())
+            self._connection.execute(f"CREATE TABLE {table} ({columns})")
+            describe(self._connection, "TABLE", table)
+
+    def _insert(self, table: str) -> None:
+        into = f"INSERT INTO {table}" if table in TABLES else f'CREATE TABLE "{table}" AS'
+        self._connection.execute(f"{into} FROM {rows_in(self._folder / f'{table}.parquet')}")
+
+    def _end(self) -> None:
+        for job in self._jobs:
+            job.result()
+        self._connection.execute(f"SET file_search_path = {literal(self._folder.parent)}")
+        self._connection.execute(f"CREATE VIEW steps AS FROM {_STEPS_BESIDE_THE_DATABASE}")
+        describe(self._connection, "VIEW", "steps")
+        self._connection.execute("COMMIT; USE memory; DETACH published")
+
+
+def describe(connection: Connection, kind: str, table: str) -> None:
+    columns = TABLES[table].to_schema().columns
+    comments = {f"{kind} {table}": row_meaning(table)}
+    comments |= {f'COLUMN {table}."{name}"': column.description for name, column in columns.items()}
+    connection.execute(";".join(f"COMMENT ON {place} IS {literal(comment)}" for place, comment in comments.items()))
