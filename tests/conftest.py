@@ -1,3 +1,4 @@
+import compileall
 import os
 import socket
 import subprocess
@@ -11,7 +12,7 @@ from hypothesis import HealthCheck, settings
 
 from arcledger.read.inputs import decompressed
 from benchmarks.inputs import Sample
-from support import GAMES, SHARED, Project, cli, record, winning
+from support import GAMES, ROOT, SHARED, Project, cli, record, winning
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, suppress_health_check=HealthCheck)
 settings.load_profile("seeded")
@@ -30,6 +31,12 @@ os.environ |= {
     **dict.fromkeys(("GIT_AUTHOR_NAME", "GIT_COMMITTER_NAME"), "arcledger tests"),
     **dict.fromkeys(("GIT_AUTHOR_EMAIL", "GIT_COMMITTER_EMAIL"), "tests@example.invalid"),
 }
+
+
+def pytest_sessionstart(session):
+    """Where Python is told to write no bytecode, each process that a test starts would compile the source again."""
+    for package in ("pipeline", "schemas"):
+        compileall.compile_dir(ROOT / package, quiet=1)
 
 
 @pytest.fixture(scope="session")

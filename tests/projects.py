@@ -1,5 +1,6 @@
 """Projects whose stages run in this process, with no DVC and no Prefect, which makes them quick."""
 
+import json
 import shutil
 import tarfile
 from unittest import mock
@@ -9,7 +10,8 @@ import yaml
 from arcledger.project import folders
 from arcledger.sources.stored import origin_of_project
 from arcledger.store.index import Store
-from support import GAMES, NEW, ROOT, Project, cli
+from scripted import A, B, Play, write_games
+from support import GAMES, NEW, ROOT, Project, cli, edited_json
 
 
 class QuickProject(Project):
@@ -33,6 +35,9 @@ class QuickProject(Project):
 
     def build(self):
         self.pull()
+        return self.build_from_store()
+
+    def build_from_store(self):
         return "".join(cli("stage", name, cwd=self.root).stderr for name in ("validate", "tables"))
 
     @property
@@ -57,3 +62,21 @@ def released_project(folder, store_format=1):
     with tarfile.open(ROOT / f"tests/fixtures/format-{store_format}.tar.xz") as archive:
         archive.extractall(folder, filter="data")
     return QuickProject(folder / "project")
+
+
+def scripted_project(folder):
+    """Built from two scripted plays, with an empty source of people's plays."""
+    write_games(folder / "games")
+    Play(2, A).save(folder / "runs/first")
+    Play(3, B).save(folder / "runs/first")
+    (folder / "people").mkdir()
+    sources = {"runs": {"path": "../runs"}, "people": {"path": "../people", "human": True}}
+    made = QuickProject.make(folder / "p", environments=["../games"], recordings=sources)
+    made.build()
+    return made
+
+
+def revise(folder, game_id, actions):
+    (file,) = (each for each in folder.rglob("metadata.json") if json.loads(each.read_text())["game_id"] == game_id)
+    with edited_json(file) as metadata:
+        metadata["baseline_actions"][0] = actions

@@ -9,6 +9,7 @@ import zipfile
 
 import pytest
 
+from scripted import A, B, C, Play, write_games
 from support import GAMES, NEW, UP, cli, cli_rows, edited_json, read_lines, record, rewrite, winning, write_lines
 
 KEY, USER, THOUGHT = "k3y-0f-the-team", "ada.lovelace", "the lava is on the left"
@@ -184,3 +185,15 @@ def test_a_baseline_that_is_not_the_published_one_is_reported(tmp_path):
     assert "Not played, of the 25 public games: ar25, " in said
     assert "ls20" not in said.partition("Not played")[2].splitlines()[0]
     assert "a budget of 5" in said
+
+
+@pytest.mark.parametrize("writer", ["toolkit", "server", "agents-2026", "duck"])
+@pytest.mark.parametrize("harm", [lambda text: text.replace("\n{", "\n", 1), lambda _: ""], ids=["damaged", "empty"])
+def test_a_lost_game_that_cannot_be_read_counts_in_the_claim(tmp_path, writer, harm):
+    runs, games = tmp_path / "runs", write_games(tmp_path / "games")
+    *_, lost = [Play(levels, game, after=9).save(runs, writer) for levels, game in ((4, A), (4, B), (0, C))]
+    lost.write_text(harm(lost.read_text()))
+    cli("bundle", runs, "--environments", games, "--output", bundle := tmp_path / "bundle.zip")
+    claim = json.loads(zipfile.ZipFile(bundle).read("manifest.json"))["claim"]
+    assert (claim["score"], claim["score_ceiling"]) == (pytest.approx(200 / 3), 100)
+    assert "scores 66.667 to 100.000" in cli("verify", bundle).stdout

@@ -1,9 +1,11 @@
 """A ledger in the agent's own repository, kept by two people."""
 
+import hashlib
 import shutil
 
 import pytest
 
+from arcledger.store import originals
 from projects import QuickProject, copy_of_game, released_project
 from scripted import A, B, C, Play, write_games
 from support import NEW, Project, cli, edited_json, record, run, winning
@@ -173,3 +175,34 @@ def test_two_plays_under_one_path_both_count_after_a_merge(tmp_path):
     assert "Both sides changed" not in cli("merge", cwd=project.root).stderr
     assert "Nothing new" in project.repro("tables")
     assert project.rows("SELECT games, score FROM scorecard_scores ORDER BY score") == [(2, 10), (2, 65)]
+
+
+def test_packed_originals_are_merged_and_forgotten(tmp_path, monkeypatch):
+    monkeypatch.setattr(originals, "_MOST_LOOSE", 2)
+    write_games(tmp_path / "games", [A])
+    for levels in range(3):
+        Play(levels).save(tmp_path / "runs")
+    cli("init", "p", "--recordings", "runs", "--environments", "games", cwd=tmp_path)
+    project = QuickProject(tmp_path / "p")
+
+    def build():
+        project.pull()
+        project.repro("pull")
+        return project.commit()
+
+    first = build()
+    added = [Play(4, pace=pace).save(tmp_path / "runs") for pace in range(4, 8)]
+    second = build()
+    for file in added:
+        file.unlink()
+    project.run("git", "checkout", "-b", "other", first)
+    project.run("dvc", "checkout", "--force", "data/raw")
+    cli("merge", second, cwd=project.root)
+    build()
+    assert [len(list(project.root.glob(f"data/raw/{each}"))) for each in ("packs/*", "objects/*/*")] == [2, 0]
+
+    sha256 = hashlib.sha256(min((tmp_path / "runs").iterdir()).read_bytes()).hexdigest()
+    cli("forget", sha256, "--yes", cwd=project.root)
+    assert project.rows("SELECT count(*) FROM runs") == [(6,)]
+    assert not any(f"{sha256}.zst".encode() in pack.read_bytes() for pack in project.root.glob("data/raw/packs/*"))
+    assert "The hashes match 7 originals" in cli("verify", cwd=project.root).stdout

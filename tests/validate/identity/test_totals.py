@@ -1,8 +1,6 @@
 """The six rules, each on the files that once gave a wrong total."""
 
-import json
 import shutil
-import zipfile
 from dataclasses import replace
 
 import pytest
@@ -33,7 +31,7 @@ def games(tmp_path):
 
 @pytest.mark.parametrize("writer", ["toolkit", "server", "agents-2026", "duck"])
 @pytest.mark.parametrize("harm", [damage, lambda file: file.write_text("")], ids=["a damaged line", "empty"])
-def test_a_lost_game_that_cannot_be_read_still_counts(runs, result, games, tmp_path, writer, harm):
+def test_a_lost_game_that_cannot_be_read_still_counts(runs, result, games, writer, harm):
     *_, lost = [Play(levels, game, after=9).save(runs, writer) for levels, game in ((WON, A), (WON, B), (LOST, C))]
     harm(lost)
     found = result()
@@ -42,11 +40,6 @@ def test_a_lost_game_that_cannot_be_read_still_counts(runs, result, games, tmp_p
         (3, 1, 100)
     ]
     assert "66.667 to 100.000 over 3 games" in cli("score", runs, *games, status=1).stderr
-
-    cli("bundle", runs, *games, "--output", bundle := tmp_path / "bundle.zip")
-    claim = json.loads(zipfile.ZipFile(bundle).read("manifest.json"))["claim"]
-    assert (claim["score"], claim["score_ceiling"]) == (pytest.approx(200 / 3), 100)
-    assert "scores 66.667 to 100.000" in cli("verify", bundle).stdout
 
 
 def test_explain_and_the_report_show_the_same_range(runs, games, tmp_path):

@@ -1,0 +1,40 @@
+"""A build works out again only the recordings that a change touches."""
+
+import pytest
+
+from arcledger.tables import kept
+from projects import revise, scripted_project
+from scripted import A, B, Play
+
+
+@pytest.fixture
+def project(tmp_path):
+    return scripted_project(tmp_path)
+
+
+def test_a_change_is_worked_out_for_the_recordings_that_it_touches(project, tmp_path, monkeypatch):
+    seen, end = [], kept.KeptLedger.__exit__
+    monkeypatch.setattr(
+        kept.KeptLedger, "__exit__", lambda self, *how: (seen.append(self.worked_out), end(self, *how))[1]
+    )
+    revise(tmp_path / "games", A, 3)
+    project.build()
+    Play(1, B).save(tmp_path / "runs/second")
+    project.build()
+    # A recording is counted again with the others of its bucket, whose hashes share their first five bits.
+    hashes = project.rows("SELECT recording_hash FROM runs ORDER BY levels_completed")
+    bucket = len([each for (each,) in hashes if int(each[:2], 16) >> 3 == int(hashes[0][0][:2], 16) >> 3])
+    project.params(score={"rules": "2026-03"})
+    project.build()
+    assert seen == [{"counts": 0, "levels": 1}, {"counts": bucket, "levels": bucket}, {"counts": 0, "levels": 3}]
+
+
+@pytest.mark.parametrize(
+    "harm", [lambda content: content[:5_000], lambda content: content[:12_288] + bytes(len(content))]
+)
+def test_what_was_kept_may_be_damaged(project, harm):
+    before = project.digests()
+    (file,) = project.root.glob(".arcledger/cache/*/*/kept.duckdb")
+    file.write_bytes(harm(file.read_bytes()))
+    project.build()
+    assert project.digests() == before
