@@ -74,14 +74,21 @@ relabelled AS (
     WHERE old.agent <> new.agent
 ),
 
+moved AS (
+    SELECT scorecard_id, game_id
+    FROM new_game_scores AS new
+    FULL JOIN old_game_scores AS old USING (scorecard_id, game_id)
+    WHERE old.score IS DISTINCT FROM new.score
+),
+
 old_plays AS (
     SELECT scorecard_id, game_id, list((recording_hash, run, level_actions) ORDER BY recording_hash, run) AS old_runs
-    FROM old_runs GROUP BY ALL
+    FROM old_runs SEMI JOIN moved USING (scorecard_id, game_id) GROUP BY ALL
 ),
 
 new_plays AS (
     SELECT scorecard_id, game_id, list((recording_hash, run, level_actions) ORDER BY recording_hash, run) AS new_runs
-    FROM new_runs GROUP BY ALL
+    FROM new_runs SEMI JOIN moved USING (scorecard_id, game_id) GROUP BY ALL
 ),
 
 remapped AS (

@@ -24,6 +24,7 @@ _STEMS: dict[Style, str] = {
 _PATTERNS = {style: re.compile(rf"{stem}(?P<suffix>.*?){_COPY_MARK}") for style, stem in _STEMS.items()}
 # Most names are the toolkit's own, and trying the patterns above on one takes ten times as long.
 _PLAIN_NAME = re.compile(rf"(?P<game_id>{_PUBLIC_GAME_ID})-(?P<uuid>{UUID})\.jsonl")
+_IS_PUBLIC_GAME_ID = re.compile(_PUBLIC_GAME_ID).fullmatch
 _MOST_REMEMBERED = 1024
 
 
@@ -70,7 +71,7 @@ def resolve_game_id(content: str | None, name: Name, folder: str) -> tuple[str |
     if content is None:
         return name.game_id, None
     game, _, version = content.partition("-")
-    for claim in (name.game_id, folder if re.fullmatch(_PUBLIC_GAME_ID, folder) else None):
+    for claim in (name.game_id, folder if _IS_PUBLIC_GAME_ID(folder) else None):
         if claim is None or claim in {game, content}:
             continue
         if not version and claim.startswith(f"{game}-"):
@@ -84,6 +85,6 @@ def _is_other_game_id(claim: str, content: str) -> bool:
     """People also name files after a run or a date, as in `ls20-retry` or `eval-20260414`."""
     if claim.startswith((f"{content}-", f"{content}_", f"{content}.")):
         return False
-    if re.fullmatch(_PUBLIC_GAME_ID, claim):
+    if _IS_PUBLIC_GAME_ID(claim):
         return True
-    return not re.fullmatch(_PUBLIC_GAME_ID, content) and claim.startswith(f"{content.partition('-')[0]}-")
+    return not _IS_PUBLIC_GAME_ID(content) and claim.startswith(f"{content.partition('-')[0]}-")

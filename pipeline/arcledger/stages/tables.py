@@ -33,16 +33,13 @@ def _build(project: Project) -> None:
     fresh, folder, target = scratch / "tables", project.data("tables"), project.data("arc.duckdb")
     validated = Validated.open(project.data("validated"))
     # The database is built beside the old file and renamed, so that a reader who has that open is no obstacle.
-    with (
-        replacing(target, scratch) as draft,
-        DatabaseFile(fresh, draft, scratch) as database,
-        KeptLedger(validated, project.params, scratch, cache) as ledger,
-    ):
-        names, found = write_project_tables(ledger, project, fresh, folder, database.add)
+    with replacing(target, scratch) as draft, DatabaseFile(fresh, draft, scratch) as database:
+        with KeptLedger(validated, project.params, scratch, cache) as ledger:
+            names, found = write_project_tables(ledger, project, fresh, folder, database.add)
+            finished, metrics = database.finish(), metrics_of(ledger.connection)
         if found and project.params.validate.strict:
             say("\n".join(describe_finding(finding, project.params) for finding in found))
             raise LedgerError(f"your checks gave {count_of(len(found), 'finding')}, and `validate.strict` is on.")
-        finished, metrics = database.finish(), metrics_of(ledger.connection)
         # There may be no earlier build, or only part of one.
         with suppress(duckdb.IOException, duckdb.BinderException, duckdb.InvalidInputException):
             if changes := find_changes(folder, fresh, scratch):

@@ -18,13 +18,14 @@ _GAINS = f"""
         SELECT
             side,
             if($3, passes.game_id, '') AS part,
-            weight * (coalesce(progress.score, passes.score) - lag(progress.score, 1, 0) OVER same_run) AS gain,
+            weight * (coalesce(progress.score, passes.score) - coalesce(before, 0)) AS gain,
             {", ".join(f"if(level IS NULL, runs.{name}, progress.{name})::DOUBLE AS {name}" for name in MEASURES)}
         FROM side_passes AS passes
         JOIN runs USING (recording_hash, run)
         LEFT JOIN progress USING (recording_hash, run)
+        LEFT JOIN (SELECT recording_hash, run, level + 1 AS level, score AS before FROM progress)
+            USING (recording_hash, run, level)
         WHERE passes.score > 0
-        WINDOW same_run AS (PARTITION BY side, passes.scorecard_id, recording_hash, run ORDER BY level)
     ),
 
     summed AS (

@@ -44,7 +44,8 @@ class DatabaseFile(ExitStack):
         return self._thread.submit(self._end)
 
     def _begin(self, target: Path) -> None:
-        options = f"STORAGE_VERSION '{_STORAGE_VERSION}', ROW_GROUP_SIZE {_ROW_GROUP_ROWS}"
+        # The file is a draft until it is whole, so it needs no log.
+        options = f"STORAGE_VERSION '{_STORAGE_VERSION}', ROW_GROUP_SIZE {_ROW_GROUP_ROWS}, RECOVERY_MODE no_wal_writes"
         self._connection.execute(f"ATTACH {literal(target)} AS published ({options}); USE published")
         # Trying FSST on every column of hashes would take a quarter of the time.
         self._connection.execute(f"SET disabled_compression_methods = 'fsst'; BEGIN; {MACROS}")

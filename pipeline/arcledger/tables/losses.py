@@ -54,13 +54,16 @@ _SPLIT = f"""
     WHERE score IS NOT NULL
 """
 _COSTLIEST_LEVELS = f"""
-    WITH plays AS (
-        SELECT
-            *,
-            sum(points ORDER BY level) FILTER (loss = 'unreached') OVER (PARTITION BY side, recording_hash, run) AS rest
-        FROM ({_LEVELS})
-        QUALIFY loss IS DISTINCT FROM 'unreached'
+    WITH played AS MATERIALIZED ({_LEVELS}),
+
+    behind AS (
+        SELECT side, recording_hash, run, sum(points ORDER BY level) AS rest
+        FROM played
+        WHERE loss = 'unreached'
+        GROUP BY ALL
     ),
+
+    plays AS (FROM played LEFT JOIN behind USING (side, recording_hash, run) WHERE loss IS DISTINCT FROM 'unreached'),
 
     levels AS (
         SELECT

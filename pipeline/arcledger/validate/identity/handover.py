@@ -159,8 +159,8 @@ def _last_card_of(file: File) -> list[int]:
 
 def _card_files(files: list[File], ids: dict[Scorecard, str]) -> Iterator[tuple[str, str, str, str]]:
     settings: dict[Folder, list[File]] = defaultdict(list)
-    for file in files:
-        settings[file.folder] += [file] * (file.item.kind == "config")
+    for file in (file for file in files if file.item.kind == "config"):
+        settings[file.folder].append(file)
     for scorecard, scorecard_id in ids.items():
         own = dict.fromkeys(scorecard.files)
         cards = [*own, *(play.claim.card.file for play in scorecard.plays if play.claim)]

@@ -215,6 +215,7 @@ def likeness(play: Play) -> object:
 
 def _fingerprint(scorecard: Scorecard) -> object:
     """Equal actions and counts prove nothing, unless one of the plays or the time of the run does."""
+    if any(play.is_proven or play.duck_pass is None for play in scorecard.plays):
+        return frozenset(map(likeness, scorecard.plays)), True
     times = frozenset(about.opened_at for file in scorecard.files for about in file.abouts if about.opened_at)
-    is_proven = any(play.is_proven or play.duck_pass is None for play in scorecard.plays)
-    return (frozenset(map(likeness, scorecard.plays)), is_proven or times) if is_proven or times else scorecard
+    return (frozenset(map(likeness, scorecard.plays)), times) if times else scorecard

@@ -55,7 +55,7 @@ def find_plays(files: list[File], shards: Shards) -> Iterator[Recorded]:
     """Parts must have been joined."""
     files = [file for file in files if not file.part_of]
     for pieces, steps in _with_steps(_by_guid(files), shards):
-        yield _settled(sorted(pieces, key=_fullest_first) if len(pieces) > 1 else pieces, steps)
+        yield _settled(pieces, steps)
     yield from _without_guids(files)
 
 
@@ -149,7 +149,9 @@ def _start_alike(a: Piece, b: Piece, steps: _Steps) -> bool:
 
 
 def _settled(pieces: list[Piece], steps: _Steps) -> Recorded:
-    counted: list[Piece] = []
+    if len(pieces) == 1:
+        return Recorded(pieces, pieces * pieces[0].file.is_sound)
+    pieces, counted = sorted(pieces, key=_fullest_first), list[Piece]()
     for piece in (piece for piece in pieces if piece.file.is_sound):
         if not any(
             piece.file.contents.sha256 == other.file.contents.sha256

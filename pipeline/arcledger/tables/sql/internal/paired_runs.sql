@@ -1,15 +1,21 @@
 -- One row is a recounted run beside the card's run for it. Either side can be missing.
 -- Empty runs pair among themselves, because writers and cards disagree on whether to keep them.
 -- A card without guids may begin with runs from earlier files, so it is matched from its end.
-WITH recounted AS (
+WITH turns AS (
     SELECT
-        r AS recount,
-        card_key,
-        actions = 0 AS is_empty,
+        recording_hash,
+        run,
         row_number() OVER (
             PARTITION BY card_key, actions = 0 ORDER BY CASE WHEN card_key <> play_key THEN -run END, source, path, run
         ) AS turn
+    FROM ref('recounted_runs')
+    SEMI JOIN ref('in_card_runs') USING (card_key)
+),
+
+recounted AS (
+    SELECT r AS recount, card_key, actions = 0 AS is_empty, turn
     FROM ref('recounted_runs') AS r
+    LEFT JOIN turns USING (recording_hash, run)
 ),
 
 official AS (
@@ -32,17 +38,21 @@ paired AS (
         coalesce(recount.path, card.path) AS path,
         coalesce(recount.recording_hash, card.card_hash) AS recording_hash,
         coalesce(recount.play_key, card.play_key) AS play_key,
-        max(recount.recording_hash) OVER (PARTITION BY card_key) AS play_recording,
-        bool_or(card IS NOT NULL) OVER (PARTITION BY card_key) AS has_card
+        play_recording,
+        card IS NOT NULL OR turn IS NOT NULL AS has_card
     FROM recounted
     FULL JOIN official USING (card_key, is_empty, turn)
+    LEFT JOIN (SELECT card_key, max(recording_hash) AS play_recording FROM ref('recounted_runs') GROUP BY ALL) USING (card_key)
 )
 
-SELECT
-    *,
-    coalesce(recount.run, row_number() OVER (
-        PARTITION BY recording_hash ORDER BY recount.run NULLS LAST, source, path, card.position
-    )) AS run
-FROM paired
+SELECT *, recount.run FROM paired WHERE recount IS NOT NULL
+
+UNION ALL
+
 -- A card's run without a recording stands, unless it is an empty extra or belongs to an unknown earlier file.
-WHERE recount IS NOT NULL OR NOT (play_key IS NULL OR (is_empty AND (play_recording IS NOT NULL OR NOT card.is_card)))
+SELECT
+    paired.*,
+    coalesce(recorded, 0) + row_number() OVER (PARTITION BY recording_hash ORDER BY source, path, card.position)
+FROM paired
+LEFT JOIN (SELECT recording_hash, count(*) AS recorded FROM ref('recounted_runs') GROUP BY ALL) USING (recording_hash)
+WHERE recount IS NULL AND NOT (play_key IS NULL OR (is_empty AND (play_recording IS NOT NULL OR NOT card.is_card)))

@@ -99,27 +99,26 @@ floors AS MATERIALIZED (
     FROM counted_scores
 ),
 
-scored AS (
-    SELECT
-        floors.* EXCLUDE (stated_actions),
-        CASE WHEN score_floor = as_counted THEN as_counted END AS score,
-        coalesce(
-            as_counted,
-            CASE WHEN levels_completed = 0 THEN 0 END,
-            -- A card's list can end at the level on which the run did.
-            score_cap(rules, levels_completed, coalesce(all_levels, len(stated_actions))),
-            100
-        ) AS score_ceiling,
-        coalesce(epoch(ended_at - started_at), seconds_by_level[-1]) AS seconds,
-        CASE WHEN is_recorded THEN is_verified END AS is_verified,
-        max(score_floor) OVER (PARTITION BY play_key, source, path) AS files_best
-    FROM floors
-    LEFT JOIN ref('in_verified') USING (source, path)
+-- Another file under the same guid goes another way, to a lower score.
+disputed AS (
+    SELECT play_key, source, path
+    FROM (SELECT play_key, source, path, max(score_floor) AS best, bool_or(is_recorded) AS is_recorded FROM floors GROUP BY ALL)
+    QUALIFY best > min(best) FILTER (is_recorded) OVER (PARTITION BY play_key)
 )
 
 SELECT
-    * EXCLUDE (all_levels, as_counted, files_best),
-    -- Another file under the same guid goes another way, to a lower score.
-    coalesce(is_recorded AND files_best > min(files_best) FILTER (is_recorded) OVER (PARTITION BY play_key), false)
-        AS is_disputed
-FROM scored
+    floors.* EXCLUDE (stated_actions, all_levels, as_counted),
+    CASE WHEN score_floor = as_counted THEN as_counted END AS score,
+    coalesce(
+        as_counted,
+        CASE WHEN levels_completed = 0 THEN 0 END,
+        -- A card's list can end at the level on which the run did.
+        score_cap(rules, levels_completed, coalesce(all_levels, len(stated_actions))),
+        100
+    ) AS score_ceiling,
+    coalesce(epoch(ended_at - started_at), seconds_by_level[-1]) AS seconds,
+    CASE WHEN is_recorded THEN is_verified END AS is_verified,
+    is_recorded AND disputed.path IS NOT NULL AS is_disputed
+FROM floors
+LEFT JOIN ref('in_verified') USING (source, path)
+LEFT JOIN disputed USING (play_key, source, path)
