@@ -21,7 +21,6 @@ from arcledger.read.step_shapes import Aside, Decoded
 from arcledger.read.thoughts import Thought, read_reasoning
 
 BREAK = "\n\n"  # Between the thoughts that led to one step, and so between their keys.
-_BYTES_A_KEY = 400  # What Python holds for it.
 _COLUMNS = ("reasoning", "thought", "final_thought")
 
 
@@ -33,8 +32,8 @@ class Pile(msgspec.Struct):
     reasonings: dict[str, Thought]  # What each reasoning says, with a key for its thought.
 
     @property
-    def held_bytes(self) -> int:
-        return _BYTES_A_KEY * len(self.spans) + (len(self.content) if isinstance(self.content, bytes) else 0)
+    def size(self) -> int:
+        return sum(length for _, length in self.spans.values())
 
 
 class Piler(ExitStack):

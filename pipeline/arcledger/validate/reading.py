@@ -1,7 +1,6 @@
 """Reading many recordings on many workers, and checking them here in batches."""
 
 from functools import partial
-from pathlib import Path
 
 import msgspec
 import polars as pl
@@ -12,7 +11,8 @@ from arcledger.read.recordings import JobRows, PartNotes, read_job
 from arcledger.read.texts import Pile, Texts
 from arcledger.runtime.errors import LedgerError
 from arcledger.runtime.problems import Problem
-from arcledger.runtime.workers import Compute, run_jobs
+from arcledger.runtime.workers import run_jobs
+from arcledger.sources.origin import Origin
 from arcledger.validate.contents import Contents
 from arcledger.validate.line_checks import Batch, check_batch
 from arcledger.validate.shards import Shards
@@ -22,8 +22,9 @@ _BATCH_ROWS = 200_000
 _BATCH_BYTES = 32 * 2**20
 
 
-def read_recordings(items: list[Input], shards: Shards, compute: Compute, scratch: Path) -> tuple[list[Contents], int]:
+def read_recordings(items: list[Input], shards: Shards, origin: Origin) -> tuple[list[Contents], int]:
     """The contents of each input, and how many had to be read because `shards` did not have them."""
+    compute, scratch = origin.params.compute, origin.scratch
     missing = [item for item in items if not _kept(item, shards)]
     unread = list({_key(item): item for item in missing}.values())
     if all(item.sha256 for item in unread):
@@ -36,7 +37,7 @@ def read_recordings(items: list[Input], shards: Shards, compute: Compute, scratc
     def check_pending() -> None:
         with Texts(piles) as texts:
             piles.clear()
-            shards.add(checked(texts), texts)
+            shards.add(checked(texts), texts if origin.needs_texts else None)
 
     def checked(texts: Texts) -> Batch:
         steps = pl.concat(rows, rechunk=True)
@@ -58,7 +59,7 @@ def read_recordings(items: list[Input], shards: Shards, compute: Compute, scratc
         rows.append(reading.rows())
         parts.extend(reading.parts)
         piles.append(reading.pile)
-        held = sum(each.estimated_size() for each in rows) + sum(pile.held_bytes for pile in piles)
+        held = sum(each.estimated_size() for each in rows) + sum(2 * pile.size for pile in piles)
         held += sum(len(pack.cells) for part in parts for pack in part.boards)
         is_full = sum(map(len, rows)) >= _BATCH_ROWS or held >= _BATCH_BYTES
         if is_full and parts[-1].is_last_stripe:

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import msgspec
 import polars as pl
@@ -17,6 +18,7 @@ from arcledger.validate.line_checks import Batch
 from arcledger_schemas.validated import KeptLine, Stretch
 
 _LINES, _STRETCHES = KeptLine.polars_schema(), Stretch.polars_schema()
+_BATCH = "batch"  # A shard that lasts only until its recordings are in their buckets, or the command ends.
 _TEXT_BYTES_A_STEP = 250  # So much text weighs on memory as a step does.
 
 
@@ -66,7 +68,7 @@ class Shards:
             if item.parts:
                 self.joined[item.parts] = item
 
-    def add(self, batch: Batch, texts: Texts) -> None:
+    def add(self, batch: Batch, texts: Texts | None) -> None:
         """Keeps the recordings that are new."""
         new = {
             item.sha256: file
@@ -84,7 +86,10 @@ class Shards:
             if len(contents) < sum(len(each.sessions) for each in contents):
                 lines = lines.sort("file", "line")  # The sessions of one file come apart in a batch.
             lines = lines.select(_LINES.names()).rechunk()
-            self._write("batch", contents, texts.streamed(lines, row_group_for(stretches)), stretches)
+            bare = lines.lazy().with_columns(pl.lit(None, pl.String).alias(name) for name in ("reasoning", "thought"))
+            self._write(
+                "batch", contents, texts.streamed(lines, row_group_for(stretches)) if texts else bare, stretches
+            )
 
     def _has(self, item: Contents) -> bool:
         kept = self.contents.get(str(item.sha256))
@@ -93,7 +98,8 @@ class Shards:
     def _write(self, prefix: str, contents: list[Contents], lines: pl.LazyFrame, stretches: pl.DataFrame) -> None:
         files = files_of(self._folder / self._name(prefix, contents))
         with replacing(files.lines, self._folder) as draft:
-            lines.sink_parquet(draft, compression_level=1, statistics=False, row_group_size=row_group_for(stretches))
+            packing: dict[str, Any] = {"compression": "lz4"} if prefix == _BATCH else {"compression_level": 1}
+            lines.sink_parquet(draft, **packing, statistics=False, row_group_size=row_group_for(stretches))
         with replacing(files.stretches, self._folder) as draft:
             stretches.select(_STRETCHES.names()).rechunk().write_parquet(draft, compression_level=1)
         summary = _Summary(self._code, [digest_of(files.lines), digest_of(files.stretches)], contents)
@@ -137,7 +143,7 @@ class Shards:
         for shard, group in self._grouped(hashes).items():
             if sum(item.sha256 in hashes for item in shard.contents) > len(group):
                 for members in self._divided(group).values():
-                    self._copy("batch", members)
+                    self._copy(_BATCH, members)
         return dict(sorted((shard.lines, group) for shard, group in self._grouped(sorted(hashes)).items()))
 
     def publish(self, hashes: Iterable[str], target: Path) -> None:

@@ -34,7 +34,7 @@ def validate(origin: Origin, summaries: Path | None = None) -> Validated:
         [item for item in origin.inputs if item.kind in kinds]
         for kinds in (("recording",), ("scorecard", "config"), ("metadata",))
     )
-    contents, recordings_read = read_recordings(recordings, shards, origin.params.compute, origin.scratch)
+    contents, recordings_read = read_recordings(recordings, shards, origin)
     files = name_files(recordings + documents, contents + check_scorecards(documents), origin.sources)
     files.sort(key=lambda file: (file.item.source, file.item.path))  # So that the order of the pulls cannot matter.
     files, joined = _with_parts_joined(files, shards, origin)
@@ -75,7 +75,7 @@ def _with_parts_joined(files: list[File], shards: Shards, origin: Origin) -> tup
     items = [
         msgspec.structs.replace(first.item, continued_in=tuple(part.item for part in rest)) for first, *rest in chains
     ]
-    contents, recordings_read = read_recordings(items, shards, origin.params.compute, origin.scratch)
+    contents, recordings_read = read_recordings(items, shards, origin)
     wholes = {}
     for (first, *rest), whole in zip(chains, name_files(items, contents, origin.sources), strict=True):
         wholes[first], whole.later_parts = whole, rest

@@ -17,6 +17,7 @@ from arcledger_schemas.domain import ACTIONS, RESET
 NAME = "duck"
 _BOARD_KEY = re.compile(rb'"board"\s*:\s*(?=\[)')
 _CLICK = re.compile(r"MOUSE\(row=(-?\d{1,9}),\s*col=(-?\d{1,9})\)")
+_OWN_HEADINGS = ("\n[THINKING]\n", "\n[ASSISTANT]\n")
 _HEADING = re.compile(
     r"\n\[(THINKING|ASSISTANT|(?:SYSTEM|USER) PROMPT|MODEL RESPONSE META|ANALYZER STATUS|"
     r"TOOL (?:CALL|RESULT)[^]\n]*)\]\n"
@@ -78,9 +79,16 @@ def _thought_in(transcript: object) -> str | None:
     """The model's own words, without the prompts, the tools' output and the harness's notes."""
     if not isinstance(transcript, str):
         return None
-    untitled, *parts = _HEADING.split(f"\n{transcript}")
-    own = (text for heading, text in zip(parts[::2], parts[1::2], strict=True) if heading in {"THINKING", "ASSISTANT"})
-    return "\n\n".join(filter(None, map(str.strip, own if parts else [untitled]))) or None
+    text, own = f"\n{transcript}", []
+    # `find` skips through the long prompts, where the pattern would look at every character.
+    for heading in _OWN_HEADINGS:
+        end = 0
+        while (place := text.find(heading, end)) >= 0:
+            following = _HEADING.search(text, (start := place + len(heading)) - 1)
+            end = following.start() if following else len(text)
+            own.append((start, text[start:end]))
+    said = [part for _, part in sorted(own)] if own or _HEADING.search(text) else [text]
+    return "\n\n".join(filter(None, map(str.strip, said))) or None
 
 
 WRITER = Writer(
