@@ -1,8 +1,6 @@
 """Building tables from validated rows, each when it is first asked for."""
 
 import inspect
-from collections.abc import Iterator
-from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 from typing import Self, get_args
@@ -12,7 +10,7 @@ import polars as pl
 from arcledger.project.params import Params, Rules
 from arcledger.sources.catalogue import catalogue
 from arcledger.sources.origin import Origin
-from arcledger.tables.database import Row, fetch, literal, open_database, parquet
+from arcledger.tables.database import Connection, Row, fetch, limit_memory, literal, open_database, parquet
 from arcledger.tables.graph import MACROS, build_order, query_of
 from arcledger.validate.buckets import files_of
 from arcledger.validate.validated import Validated
@@ -20,7 +18,7 @@ from arcledger_schemas.codes import CODES
 from arcledger_schemas.tables import TABLES
 from arcledger_schemas.validated import KeptLine, Stretch
 
-_BYTES_A_STEP = 20
+_BYTES_A_STRETCH = 750
 _OF_STEPS = ("counted_lines", "steps")  # They can outgrow memory, and are cheap to derive again.
 _SQL_TYPES: dict[object, str] = {
     pl.String(): "VARCHAR",
@@ -50,7 +48,7 @@ class Ledger:
     def __init__(self, validated: Validated, params: Params, scratch: Path) -> None:
         score, resets = params.score, params.validate.resets
         self.validated = validated
-        self.connection = open_database(scratch / "spill", _BYTES_A_STEP * int(validated.files["steps"].sum()))
+        self.connection = open_database(scratch / "spill")
         self._built: set[str] = set()
         codes = [(code, each.severity, each.fix) for code, each in CODES.items()]
         splits = [(name, game) for name, games in params.splits.items() for game in games]
@@ -61,7 +59,14 @@ class Ledger:
         }
         for name, rows in inputs.items():
             self.register(f"in_{name}", rows)
-        self._read_steps_from(list(validated.lines))
+        if files := [files_of(each) for each in validated.lines]:
+            read_from(self.connection, "in_lines", [each.lines for each in files])
+            read_from(self.connection, "in_stretches", [each.stretches for each in files])
+        else:
+            self.register("in_lines", KeptLine.polars_schema().to_frame())
+            self.register("in_stretches", Stretch.polars_schema().to_frame())
+        ((stretches,),) = self.connection.execute("SELECT count(*) FROM in_stretches").fetchall()
+        limit_memory(self.connection, _BYTES_A_STRETCH * stretches)
         self.connection.execute(
             f"""
             -- From a table's statistics, which deleted rows are still part of, COPY would mark columns as never null.
@@ -84,23 +89,6 @@ class Ledger:
     def register(self, name: str, rows: pl.DataFrame) -> None:
         self.connection.register(name, _ArrowStream(rows))
 
-    def _read_steps_from(self, files: list[Path]) -> None:
-        for name, model, paths in (
-            ("in_lines", KeptLine, files),
-            ("in_stretches", Stretch, [files_of(file).stretches for file in files]),
-        ):
-            if paths:
-                self.connection.execute(f"CREATE OR REPLACE TEMP VIEW {name} AS FROM {parquet(paths)}")
-            else:
-                self.register(name, model.polars_schema().to_frame())
-
-    @contextmanager
-    def lines_from(self, file: Path) -> Iterator[None]:
-        """Within the block, `steps` has only the recordings of this file."""
-        self._read_steps_from([file])
-        yield
-        self._read_steps_from(list(self.validated.lines))
-
     def build(self, target: str) -> None:
         for name in build_order(target):
             if name not in self._built:
@@ -122,6 +110,11 @@ class Ledger:
 
     def rows(self, table: str) -> list[Row]:
         return fetch(self.connection, self.query(table))
+
+
+def read_from(connection: Connection, name: str, files: list[Path]) -> None:
+    """On this connection alone, the input `name` is these files."""
+    connection.execute(f"CREATE OR REPLACE TEMP VIEW {name} AS FROM {parquet(files)}")
 
 
 @cache

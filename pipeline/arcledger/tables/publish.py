@@ -67,16 +67,18 @@ def write_tables(
 
     # Each table is written and checked while the next is built.
     with progress("Building tables", len(names)) as advance, side_jobs(ledger.connection) as start:
-        writes = []
+        parts, writes = None, []
+        if "steps" in tables:
+            ledger.build("steps")
+            buckets = ledger.validated.lines
+            parts = start(steps.write_steps, buckets, folder / steps.FOLDER, earlier and earlier / steps.FOLDER)
         for table in names:
             writes.append(start(write, table, ledger.query(table), ledger.new_rows(table)))
             advance()
-        if "steps" in tables:
-            parts = steps.write_steps(ledger, folder / steps.FOLDER, earlier and earlier / steps.FOLDER)
-            files |= {f"{steps.FOLDER}/{name}" for name in parts}
         check_references(ledger.connection, names)
         for each in writes:
             each.result()
+        files |= {f"{steps.FOLDER}/{name}" for name in (parts.result() if parts else ())}
     return files
 
 
