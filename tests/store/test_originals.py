@@ -61,9 +61,10 @@ def test_a_damaged_member_is_restored_from_its_source(project):
     assert stored(project) == (1, 0, 4)
 
 
-def test_a_pack_whose_listing_is_damaged_is_named_and_left_alone(project):
+@pytest.mark.parametrize("place", [0, 520], ids=["its header", "a hash in it"])
+def test_a_pack_whose_listing_is_damaged_is_named_and_left_alone(project, place):
     (pack,) = project.root.glob("data/raw/packs/*")
-    pack.write_bytes(damaged := b"damaged" + pack.read_bytes()[7:])
+    pack.write_bytes(damaged := pack.read_bytes()[:place] + b"0000000" + pack.read_bytes()[place + 7 :])
     assert f"{pack} is damaged. Restore it with" in project.pull(status=1)
     assert pack.read_bytes() == damaged
     pack.unlink()
@@ -75,3 +76,23 @@ def test_an_erased_original_leaves_its_pack_and_the_others_stay(project):
     project.store.originals.erase({sha256})
     assert stored(project) == (0, 3, 3)
     assert not project.store.originals.has(sha256)
+
+
+def test_a_sound_file_outlives_its_damaged_copy_in_a_pack(project):
+    store, (first, second, *_) = project.store, (item.sha256 for item in project.origin.inputs)
+    store.originals.put(first, packed := store.originals.locate(first))
+    with open(packed.file, "r+b") as file:  # noqa: PTH123
+        file.seek(packed.span[0] + 20)
+        file.write(b"damaged")
+    store.originals.erase({second})
+    assert stored(project) == (0, 3, 3)
+
+
+def test_what_a_file_manager_leaves_in_the_store_is_passed_over(project, tmp_path):
+    for name in ("packs/._0123456789abcdef.tar", f"objects/ab/._{'ab' * 32}.zst"):
+        (file := project.root / "data/raw" / name).parent.mkdir(exist_ok=True)
+        file.write_bytes(b"Mac OS X")
+    for levels in range(4):
+        Play(levels, after=3).save(tmp_path / "runs/more")
+    project.pull()
+    assert stored(project) == (3, 1, 8)

@@ -45,10 +45,10 @@ class Commit:
                 target.parent.mkdir(parents=True, exist_ok=True)
                 files.get_file(str(root / Path(path).as_posix()), str(target))
 
-    def names_in(self, folder: str) -> list[str]:
+    def files_in(self, folder: str) -> set[str]:
+        """Their paths below it."""
         with self._tracked() as (files, root):
-            path = str(root / Path(folder).as_posix())
-            return [PurePosixPath(each).name for each in files.ls(path, detail=False)] if files.exists(path) else []
+            return {each.removeprefix(f"{root / folder}/") for each in files.find(str(root / folder))}
 
     @contextmanager
     def _tracked(self) -> Iterator[tuple[DVCFileSystem, PurePosixPath]]:

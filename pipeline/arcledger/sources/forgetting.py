@@ -74,14 +74,14 @@ def forget(project: Project, store: Store, plan: Plan) -> None:
 
 def keep_forgotten(project: Project, store: Store) -> None:
     """Erases what a pull or a merge brought back, and the caches of a clone that has only now learnt of it."""
-    if not (forgotten := forgotten_in(store.history)):
-        return
-    signs = _signs(project, store)
-    if back := {each: signs[each] for each in _of_the_plays(forgotten.values(), signs)}:
-        _record(store, back)
-        forgotten |= back
-        say(f"Left out {count_of(len(back), 'file')} of a play that was forgotten.")
-    store.originals.erase(forgotten)
+    if forgotten := forgotten_in(store.history):
+        signs = _signs(project, store)
+        if back := {each: signs[each] for each in _of_the_plays(forgotten.values(), signs)}:
+            _record(store, back)
+            forgotten |= back
+            say(f"Left out {count_of(len(back), 'file')} of a play that was forgotten.")
+        store.originals.erase(forgotten)
+    # Also where nothing is forgotten, as on an older branch, whose build fills the caches again.
     erased = Memo(project.state("forgotten.msgpack"), dict[str, tuple[str, ...]])
     if erased.known != forgotten:
         _remove(project.state("cache"))

@@ -48,7 +48,7 @@ def damaged_originals(project: Project, store: Store) -> set[str]:
     changed = {sha256 for file, stamp in stamps.items() if memo.known.get(file) != stamp for sha256 in hashes_in[file]}
     checksums = {(entry.sha256, entry.crc32) for entry in store.history if entry.sha256 in changed}
     unchecked = [
-        as_input(store, Entry("recording", "", sha256, sha256, originals[sha256].bytes))
+        as_input(store, Entry("recording", source="", path=sha256, sha256=sha256, bytes=originals[sha256].bytes))
         for sha256 in sorted(changed)
         if (sha256, crc32_of(store.originals.locate(sha256))) not in checksums
     ]
@@ -63,7 +63,8 @@ def damaged_originals(project: Project, store: Store) -> set[str]:
 def restore_from(store: Store, items: list[Input], damaged: set[str]) -> None:
     """Stores the inputs again over originals that are damaged. Each is replaced only by its own content."""
     rescue = store.scratch / "rescue"
-    taken = (entry for job in plan_jobs(items, Compute(1)) for entry in take(job, (rescue, store.scratch)))
-    store.originals.erase(rescued := {str(entry.sha256) for entry in taken} & damaged)
+    taken = [entry for job in plan_jobs(items, Compute(1)) for entry in take(job, (rescue, store.scratch))]
+    rescued = {str(entry.sha256) for entry in taken} & damaged
+    store.originals.erase(rescued)
     for sha256 in rescued:
         store.originals.put(sha256, Location(object_file(rescue, sha256)))

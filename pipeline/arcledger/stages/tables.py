@@ -23,7 +23,7 @@ from arcledger.validate.validated import Validated
 def run(project: Project) -> None:
     try:
         _build(project)
-    except duckdb.Error:  # What was kept may have been damaged, and is now gone.
+    except duckdb.Error:  # What was kept may have been damaged, and goes with the scratch folder.
         project.clear_scratch()
         _build(project)
 

@@ -1,7 +1,7 @@
 """Uniting the workspace's store with that of another commit."""
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -25,7 +25,7 @@ from arcledger.store.index import (
     from_format_1,
     originals_in,
 )
-from arcledger.store.originals import PACKS, Originals, object_file
+from arcledger.store.originals import PACKS, Originals, object_name
 from arcledger.store.union import contested, set_apart, union
 
 _RAW = Path("data/raw")
@@ -110,12 +110,18 @@ def _fetch_originals(commit: Commit, hashes: set[str], store: Store) -> None:
         return
     root = store.scratch / commit.sha
     with _fetching(commit):
-        packs = [name for name in commit.names_in(f"{_RAW}/{PACKS}") if not (store.root / PACKS / name).exists()]
-        commit.fetch({f"{_RAW}/{PACKS}/{name}": root / PACKS / name for name in packs})
+        names = commit.files_in(_RAW.as_posix())
+        loose = names & {object_name(each) for each in lacking}
+        commit.fetch({f"{_RAW}/{name}": root / name for name in loose})
+        # One at a time, since a pack that is not needed may hold what was forgotten here, and be gone from the remote.
+        for pack in sorted(name for name in names if name.startswith(f"{PACKS}/") and not (store.root / name).exists()):
+            if all(map(Originals(root, store.scratch).has, lacking)):
+                break
+            with suppress(UnavailableError):
+                commit.fetch({f"{_RAW}/{pack}": root / pack})
         theirs = Originals(root, store.scratch)
-        commit.fetch(
-            {object_file(_RAW, each): Path(object_file(root, each)) for each in lacking if not theirs.has(each)}
-        )
+        if not all(map(theirs.has, lacking)):
+            raise UnavailableError("an original is missing")
     for sha256 in lacking:
         if theirs.locate(sha256).content_hash() != sha256:
             file = _RAW / Path(theirs.locate(sha256).file).relative_to(root)

@@ -26,6 +26,7 @@ _BUFFER_BYTES = 2**16
 _MOST_LOOSE = 256
 _SMALL_BYTES = 2**20
 _PACK_BYTES = 64 * 2**20
+_HEX = "[0-9a-f]"  # File managers leave files of their own, such as `._NAME`.
 _LISTING = "listing.json"  # Each original's hash and compressed size, in order.
 
 
@@ -54,7 +55,7 @@ class Location(NamedTuple):
 
 
 def object_file(root: Path, sha256: str) -> str:
-    return f"{root}/{_object_name(sha256)}"
+    return f"{root}/{object_name(sha256)}"
 
 
 class Originals:
@@ -73,7 +74,8 @@ class Originals:
         for pack, members in self._packs.items():
             if not members.keys().isdisjoint(hashes):
                 for sha256 in members.keys() - {*hashes}:
-                    self.put(sha256, members[sha256])
+                    if Location(object_file(self._root, sha256)).content_hash() != sha256:
+                        self.put(sha256, members[sha256])
                 pack.unlink()
         for sha256 in hashes:
             Path(object_file(self._root, sha256)).unlink(missing_ok=True)
@@ -86,10 +88,12 @@ class Originals:
 
     def pack(self) -> None:
         """Does nothing while the small files are few."""
-        sizes = {file.stem: file.stat().st_size for file in sorted(self._root.glob("objects/*/*.zst"))}
+        sizes = {file.stem: file.stat().st_size for file in sorted(self._root.glob(f"objects/*/{_HEX * 64}.zst"))}
         small = {sha256: size for sha256, size in sizes.items() if size <= _SMALL_BYTES}
         if len(small) <= _MOST_LOOSE:
             return
+        # A file that is in a pack too is spare only if that copy is sound.
+        small = {each: size for each, size in small.items() if each not in self._packed or self._is_sound(each)}
         for members in _filling_packs({sha256: size for sha256, size in small.items() if sha256 not in self._packed}):
             self._write_pack(members)
         self._look_again()
@@ -98,9 +102,12 @@ class Originals:
             with suppress(OSError):
                 file.parent.rmdir()
 
+    def _is_sound(self, sha256: str) -> bool:
+        return self.locate(sha256).content_hash() == sha256
+
     def _write_pack(self, members: dict[str, int]) -> None:
         listing = msgspec.json.encode(members)
-        target = self._root / PACKS / f"{hashlib.sha256(listing).hexdigest()[:16]}.tar"
+        target = self._root / PACKS / _name_of_pack(listing)
         with (
             replacing(target, self._scratch, durable=True) as draft,
             tarfile.open(draft, "w", format=tarfile.USTAR_FORMAT) as tar,
@@ -108,11 +115,11 @@ class Originals:
             tar.addfile(_header(_LISTING, len(listing)), io.BytesIO(listing))
             for sha256, size in members.items():
                 with Location(object_file(self._root, sha256)).open() as stream:
-                    tar.addfile(_header(_object_name(sha256), size), stream)
+                    tar.addfile(_header(object_name(sha256), size), stream)
 
     @cached_property
     def _packs(self) -> dict[Path, dict[str, Location]]:
-        return {pack: _members_of(pack) for pack in sorted((self._root / PACKS).glob("*.tar"))}
+        return {pack: _members_of(pack) for pack in sorted((self._root / PACKS).glob(f"{_HEX * 16}.tar"))}
 
     @cached_property
     def _packed(self) -> dict[str, Location]:
@@ -123,7 +130,7 @@ class Originals:
             self.__dict__.pop(name, None)
 
 
-def _object_name(sha256: str) -> str:
+def object_name(sha256: str) -> str:
     return f"objects/{sha256[:2]}/{sha256}.zst"
 
 
@@ -143,18 +150,26 @@ def _filling_packs(sizes: dict[str, int]) -> Iterator[dict[str, int]]:
     yield from filter(None, [members])
 
 
+def _name_of_pack(listing: bytes) -> str:
+    return f"{hashlib.sha256(listing).hexdigest()[:16]}.tar"
+
+
 def _members_of(pack: Path) -> dict[str, Location]:
-    try:
-        with pack.open("rb") as stream:
-            size = tarfile.TarInfo.frombuf(stream.read(tarfile.BLOCKSIZE), "ascii", "replace").size
-            sizes = msgspec.json.decode(stream.read(size), type=dict[str, int])
-    except (tarfile.TarError, msgspec.DecodeError, UnicodeError) as error:
+    listing = b""
+    with suppress(tarfile.TarError), pack.open("rb") as stream:
+        listing = stream.read(tarfile.TarInfo.frombuf(stream.read(tarfile.BLOCKSIZE), "ascii", "replace").size)
+    if _name_of_pack(listing) != pack.name:
         raise LedgerError(
-            f"{pack} is damaged. Restore it with `dvc checkout --force data/raw`. If no copy is left, "
-            "move it out of the project, and the next pull restores what the sources still have."
-        ) from error
-    members, file, offset = {}, os.fspath(pack), tarfile.BLOCKSIZE
-    for sha256, length in sizes.items():
-        offset += size + -size % tarfile.BLOCKSIZE + tarfile.BLOCKSIZE  # Past the member before, and its own header.
-        members[sha256] = Location(file, (offset, size := length))
+            f"{pack} is damaged. Restore it with `dvc checkout --force data/raw`. If no copy is left, unpack it into "
+            "data/raw with `tar`, and move it out of the project. The next pull restores what the sources still have."
+        )
+    members, file, end = {}, os.fspath(pack), _with_header(len(listing))
+    for sha256, size in msgspec.json.decode(listing, type=dict[str, int]).items():
+        members[sha256] = Location(file, (end + tarfile.BLOCKSIZE, size))
+        end += _with_header(size)
     return members
+
+
+def _with_header(size: int) -> int:
+    """What a member takes in a tar, which pads it to whole blocks."""
+    return tarfile.BLOCKSIZE + size + -size % tarfile.BLOCKSIZE

@@ -4,6 +4,7 @@ The rows that a recording has in such a table follow from its own rows in that t
 mark, a hash of those rows, and only the recordings whose marks have changed are worked out again.
 """
 
+from contextlib import suppress
 from pathlib import Path
 
 import polars as pl
@@ -21,13 +22,17 @@ GROUPS = {
     "counts": ("attempts", "recounted_levels", "recounted_runs"),
     "levels": ("run_levels", "level_scores", "level_waste", "progress"),
 }
+_FILE = "kept.duckdb"
 _GROUP_OF = {name: group for group, names in GROUPS.items() for name in names}
 
 
 class KeptLedger(Ledger):
     def __init__(self, validated: Validated, params: Params, scratch: Path, cache: Path) -> None:
         super().__init__(validated, params, scratch)
-        self._file = cache / "kept.duckdb"
+        # It is worked on in the scratch folder, so a build that fails or is killed leaves no unchecked rows behind.
+        self._home, self._file = cache / _FILE, scratch / _FILE
+        with suppress(FileNotFoundError):
+            self._home.replace(self._file)
         self._resets = params.validate.resets  # The other parameters reach these tables as columns of `runs`.
         self.worked_out: dict[str, int] = {}  # The number of recordings, for each group.
         # Hashing the stretches row by row would cost as much as counting them.
@@ -40,10 +45,8 @@ class KeptLedger(Ledger):
 
     def __exit__(self, *ending: object) -> None:
         super().__exit__(*ending)
-        # Its rows may be damaged, or may not have passed their checks.
-        if ending[1] and not isinstance(ending[1], LedgerError):
-            for file in self._file.parent.glob(f"{self._file.name}*"):
-                file.unlink()
+        if ending[1] is None or isinstance(ending[1], LedgerError):
+            self._file.replace(self._home)
 
     def new_rows(self, table: str) -> str | None:
         return (
@@ -57,61 +60,67 @@ class KeptLedger(Ledger):
             self._bring_up_to_date(group)
 
     def _bring_up_to_date(self, group: str) -> None:
-        names, execute = GROUPS[group], self.connection.execute
-        inputs = sorted({each for name in names for each in lineage()[name]} - {*names})
+        inputs = sorted({each for name in GROUPS[group] for each in lineage()[name]} - {*GROUPS[group]})
         for each in filter(lineage().__contains__, inputs):
             self.build(each)
         own = [each for each in inputs if "recording_hash" in self.connection.table(each).columns]
-        execute(
+        shared = [each for each in inputs if each not in own]
+        self.connection.execute(f"ATTACH IF NOT EXISTS {literal(self._file)} AS kept; CREATE SCHEMA stale_{group}")
+        self.worked_out[group] = self._find_stale(group, own, shared)
+        self._work_out(group, own, shared)
+        self._keep(group)
+
+    def _find_stale(self, group: str, own: list[str], shared: list[str]) -> int:
+        """A recording's mark covers its rows of the `own` inputs, and all the rows of the `shared` ones."""
+        # A large input is not hashed again: the stretches have their file's digest, and a kept table has its marks.
+        stand_ins = {"in_stretches": "stretch_files"} | {name: f"kept.{of}_marks" for name, of in _GROUP_OF.items()}
+        tables = (stand_ins.get(each, each) for each in own)
+        rows = " UNION ALL ".join(f"SELECT recording_hash, {self._hash_of_row(t)} AS mark FROM {t}" for t in tables)
+        common = "".join(f", (SELECT sum({self._hash_of_row(each)}) FROM {each})" for each in shared)
+        ((count,),) = self.connection.execute(
             f"""
-            ATTACH IF NOT EXISTS {literal(self._file)} AS kept;
-            CREATE SCHEMA stale_{group};
             CREATE TABLE IF NOT EXISTS kept.{group}_marks (recording_hash TEXT, mark UBIGINT);
-            CREATE TEMP TABLE {group}_stale AS
+            CREATE TABLE stale_{group}.marks AS
+                WITH now AS (
+                    SELECT recording_hash, hash(sum(mark), {literal(self._resets)}{common}) AS mark
+                    FROM ({rows})
+                    GROUP BY recording_hash
+                )
                 SELECT recording_hash, now.mark
-                FROM ({self._marks(own, [each for each in inputs if each not in own])}) AS now
+                FROM now
                 FULL JOIN kept.{group}_marks AS before USING (recording_hash)
                 WHERE now.mark IS DISTINCT FROM before.mark
             """
-        )
-        ((self.worked_out[group],),) = execute(f"SELECT count(*) FROM {group}_stale").fetchall()
-        is_stale = f"recording_hash IN (SELECT recording_hash FROM {group}_stale)"
-        for each in inputs:
-            execute(f"CREATE VIEW stale_{group}.{each} AS FROM main.{each} WHERE {is_stale if each in own else 'true'}")
-        for name in names:
-            execute(f"CREATE TABLE stale_{group}.{name} AS {REF.sub(rf'stale_{group}.\1', sql_files()[name])}")
-        execute("BEGIN")
-        for name in names:
-            execute(
-                f"""
-                CREATE TABLE IF NOT EXISTS kept.{name} AS FROM stale_{group}.{name} LIMIT 0;
-                DELETE FROM kept.{name} WHERE {is_stale};
-                INSERT INTO kept.{name} FROM stale_{group}.{name}
-                """
-            )
-        execute(
-            f"""
-            DELETE FROM kept.{group}_marks WHERE {is_stale};
-            INSERT INTO kept.{group}_marks FROM {group}_stale WHERE mark IS NOT NULL;
-            COMMIT
-            """
-        )
-        for name in names:
-            execute(f"CREATE VIEW {name} AS FROM kept.{name}")
+        ).fetchall()
+        return int(count)
 
-    def _marks(self, own: list[str], shared: list[str]) -> str:
-        """A recording's mark covers its rows of the `own` inputs, and all the rows of the `shared` ones."""
-        stand_ins = {"in_stretches": "stretch_files"} | {
-            name: f"kept.{group}_marks" for name, group in _GROUP_OF.items()
-        }
-        tables = (stand_ins.get(each, each) for each in own)
-        rows = " UNION ALL ".join(
-            f"SELECT recording_hash, {self._hash_of_row(each)} AS mark FROM {each}" for each in tables
+    def _work_out(self, group: str, own: list[str], shared: list[str]) -> None:
+        """Runs the group's SQL on views of its inputs that have only the stale recordings."""
+        for each in (*own, *shared):
+            condition = _is_stale(group) if each in own else "true"
+            self.connection.execute(f"CREATE VIEW stale_{group}.{each} AS FROM main.{each} WHERE {condition}")
+        for name in GROUPS[group]:
+            query = REF.sub(rf"stale_{group}.\1", sql_files()[name])
+            self.connection.execute(f"CREATE TABLE stale_{group}.{name} AS {query}")
+
+    def _keep(self, group: str) -> None:
+        fresh = {name: f"stale_{group}.{name}" for name in GROUPS[group]}
+        fresh[f"{group}_marks"] = f"stale_{group}.marks WHERE mark IS NOT NULL"
+        replacements = "".join(
+            f"""
+            CREATE TABLE IF NOT EXISTS kept.{name} AS FROM {rows} LIMIT 0;
+            DELETE FROM kept.{name} WHERE {_is_stale(group)};
+            INSERT INTO kept.{name} FROM {rows};
+            """
+            for name, rows in fresh.items()
         )
-        common = "".join(f", (SELECT sum({self._hash_of_row(each)}) FROM {each})" for each in shared)
-        mark = f"hash(sum(mark), {literal(self._resets)}{common})"
-        return f"SELECT recording_hash, {mark} AS mark FROM ({rows}) GROUP BY ALL"
+        views = "".join(f"CREATE VIEW {name} AS FROM kept.{name};" for name in GROUPS[group])
+        self.connection.execute(f"BEGIN; {replacements} COMMIT; {views}")
 
     def _hash_of_row(self, table: str) -> str:
         # DuckDB gives null and an empty list the same hash.
         return f"""hash({", ".join(f'"{name}", "{name}" IS NULL' for name in self.connection.table(table).columns)})"""
+
+
+def _is_stale(group: str) -> str:
+    return f"recording_hash IN (SELECT recording_hash FROM stale_{group}.marks)"

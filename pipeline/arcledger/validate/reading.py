@@ -20,6 +20,7 @@ from arcledger.validate.shards import Shards
 # A pandera call costs tens of milliseconds whatever its size.
 _BATCH_ROWS = 200_000
 _BATCH_BYTES = 32 * 2**20
+_BATCH_JOBS = 64  # The pile of each is an open file.
 
 
 def read_recordings(items: list[Input], shards: Shards, origin: Origin) -> tuple[list[Contents], int]:
@@ -61,7 +62,7 @@ def read_recordings(items: list[Input], shards: Shards, origin: Origin) -> tuple
         piles.append(reading.pile)
         held = sum(each.estimated_size() for each in rows) + sum(2 * pile.size for pile in piles)
         held += sum(len(pack.cells) for part in parts for pack in part.boards)
-        is_full = sum(map(len, rows)) >= _BATCH_ROWS or held >= _BATCH_BYTES
+        is_full = sum(map(len, rows)) >= _BATCH_ROWS or held >= _BATCH_BYTES or len(piles) >= _BATCH_JOBS
         if is_full and parts[-1].is_last_stripe:
             check_pending()
 

@@ -87,9 +87,7 @@ class Shards:
                 lines = lines.sort("file", "line")  # The sessions of one file come apart in a batch.
             lines = lines.select(_LINES.names()).rechunk()
             bare = lines.lazy().with_columns(pl.lit(None, pl.String).alias(name) for name in ("reasoning", "thought"))
-            self._write(
-                "batch", contents, texts.streamed(lines, row_group_for(stretches)) if texts else bare, stretches
-            )
+            self._write(_BATCH, contents, texts.streamed(lines, row_group_for(stretches)) if texts else bare, stretches)
 
     def _has(self, item: Contents) -> bool:
         kept = self.contents.get(str(item.sha256))

@@ -39,7 +39,7 @@ paired AS (
         coalesce(recount.recording_hash, card.card_hash) AS recording_hash,
         coalesce(recount.play_key, card.play_key) AS play_key,
         play_recording,
-        card IS NOT NULL OR turn IS NOT NULL AS has_card
+        turn IS NOT NULL AS has_card  -- Only a card's runs, and those of a play that has one, were given a turn.
     FROM recounted
     FULL JOIN official USING (card_key, is_empty, turn)
     LEFT JOIN (SELECT card_key, max(recording_hash) AS play_recording FROM ref('recounted_runs') GROUP BY ALL) USING (card_key)
