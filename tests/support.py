@@ -4,21 +4,28 @@ import hashlib
 import io
 import json
 import os
+import re
 import shutil
 import subprocess
 import time
-from contextlib import chdir, contextmanager, redirect_stderr, redirect_stdout
+import weakref
+from contextlib import ExitStack, chdir, contextmanager, redirect_stderr, redirect_stdout
 from dataclasses import dataclass, field
 from pathlib import Path
 from unittest import mock
 
+import duckdb
 import pytest
 import yaml
 from arcengine import GameAction
 
 import arcledger
 from arcledger.cli import run_command
-from arcledger.tables.database import fetch
+from arcledger.cli.options import Reading
+from arcledger.tables.database import fetch, rows_in
+from arcledger.tables.graph import MACROS
+from arcledger.tables.publish import write_tables
+from arcledger_schemas.tables import TABLES
 from make_demo import NEW, OLD, open_arcade, shortest_way
 
 ROOT = Path(__file__).parents[1]
@@ -87,7 +94,38 @@ def rewrite(file, change):
     return write_lines(file, lines)
 
 
+class LazyTables:
+    """As the connection of `arcledger.load`, but a table is built and checked only once a query names it."""
+
+    def __init__(self, paths, reading):
+        self._stack, self._missing = ExitStack(), set(TABLES)
+        weakref.finalize(self, self._stack.close)
+        self._ledger, origin = self._stack.enter_context(reading.ledger(paths))
+        self._folder, self._connection = origin.scratch / "tables", duckdb.connect().execute(MACROS)
+
+    def _with(self, names):
+        names, self._missing = sorted(self._missing & set(names)), self._missing - set(names)
+        write_tables(self._ledger, self._folder, names)
+        for name in names:
+            self._connection.execute(f"CREATE TABLE {name} AS FROM {rows_in(self._folder / f'{name}.parquet')}")
+        return self._connection
+
+    def execute(self, query, *parameters):
+        return self._with(re.findall(r"\w+", query)).execute(query, *parameters)
+
+    def __getattr__(self, name):
+        return getattr(self._with(TABLES), name)
+
+
 def load(*paths, **options):
+    options = {"environments": GAMES, **options}
+    for name in {"environments", "humans"} & options.keys():
+        given = options[name]
+        options[name] = given and list(map(Path, given if isinstance(given, list | tuple) else [given]))
+    return LazyTables(list(map(Path, paths)), Reading(**options))
+
+
+def load_whole(*paths, **options):
     return arcledger.load(paths, **{"environments": GAMES, **options})
 
 

@@ -9,7 +9,21 @@ import yaml
 
 import arcledger
 from projects import QuickProject, copy_of_game
-from support import DEMO, GAMES, INTO_LAVA, RESET, ROOT, UP, cli, edited_json, load, read_lines, record, run, winning
+from support import (
+    DEMO,
+    GAMES,
+    INTO_LAVA,
+    RESET,
+    ROOT,
+    UP,
+    cli,
+    edited_json,
+    load_whole,
+    read_lines,
+    record,
+    run,
+    winning,
+)
 
 
 @pytest.fixture(scope="module")
@@ -55,7 +69,7 @@ def test_frames_says_why_it_has_none(pattern, message):
 def test_a_query_becomes_any_data_frame_and_can_call_the_formula(played):
     file, project = played
     query = "SELECT *, run_score(rules, [9, 15, 24, 18], level_actions, levels_completed) AS again FROM runs"
-    for tables in (load(file), arcledger.connect(project.root)):
+    for tables in (load_whole(file), arcledger.connect(project.root)):
         with tables:
             assert list(tables.sql(query).df()["again"]) == [pytest.approx(3.6)]
             assert tables.sql(query).pl()["score"].to_list() == [pytest.approx(3.6)]

@@ -18,7 +18,7 @@ from support import (
     cli,
     cli_rows,
     column,
-    load,
+    load_whole,
     random_play,
     read_lines,
     record,
@@ -93,7 +93,7 @@ def test_a_trimmed_file_never_passes_as_the_agents_own(tmp_path):
     (restored,) = cli_rows("replay", row["output"], "--output", tmp_path / "restored", "--environments", GAMES)
     assert read_lines(restored["output"]) == read_lines(row["output"])
     Path(row["output"]).rename(file.with_name("honest.jsonl"))
-    assert dict(load(tmp_path / "ann").execute("SELECT agent, score FROM scorecard_scores").fetchall()) == {
+    assert dict(load_whole(tmp_path / "ann").execute("SELECT agent, score FROM scorecard_scores").fetchall()) == {
         "ann": pytest.approx(card.score),
         "ann (trimmed)": pytest.approx(10),
     }
@@ -109,7 +109,7 @@ def test_passes_stay_apart_and_a_refused_file_is_named(tmp_path):
     done = cli("trim", tmp_path / "duck", "--output", tmp_path / "out", "--environments", GAMES, status=1)
     assert f"{logs[2]}:4 is left out: the last grid's hash" in done.stderr
     assert f"1 completed level went from {len(WASTE) - 1 + SHORTEST[0]} actions to {SHORTEST[0]}." in done.stderr
-    tables = load(tmp_path / "out")
+    tables = load_whole(tmp_path / "out")
     assert column(tables, "SELECT score FROM scorecard_scores ORDER BY score") == pytest.approx([0, 10])
     assert column(tables, "SELECT actions FROM runs ORDER BY actions") == [2, SHORTEST[0]]
 
@@ -186,7 +186,7 @@ def test_old_actions_are_played_on_the_current_version(tmp_path):
     _, card = record(tmp_path / "new", winning(3, OLD))
     assert (found[broken, 2]["as_game_id"], found[broken, 2]["score_after"]) == (NEW, pytest.approx(card.score))
     assert statuses(tmp_path / "out") == {"verified"}
-    assert load(tmp_path / "out").execute("SELECT DISTINCT agent, game_id FROM runs").fetchall() == [
+    assert load_whole(tmp_path / "out").execute("SELECT DISTINCT agent, game_id FROM runs").fetchall() == [
         ("ann (replayed)", NEW)
     ]
     assert {(row["status"], row["line"], row["output"]) for row in cli_rows(*arguments, OLD)} == {("holds", None, None)}

@@ -5,7 +5,7 @@ import shutil
 import pytest
 
 from arcledger_schemas.domain import ACTIONS
-from support import GAMES, NEW, cli_rows, column, load, read_lines, record, winning, write_lines
+from support import GAMES, NEW, cli_rows, column, load_whole, read_lines, record, winning, write_lines
 from writers import as_writer
 
 RUNS = "SELECT parse_filename(path), score, is_recorded FROM runs ORDER BY scorecard_id"
@@ -32,7 +32,7 @@ def run(tmp_path):
 
 
 def test_the_history_stands_in_for_a_missing_log(run):
-    tables = load(run)
+    tables = load_whole(run)
     assert tables.execute(RUNS).fetchall() == [
         (f"{NEW}_p0_events.jsonl", 10, True),
         (f"benchmark.json#{NEW}_p1", 30, True),
@@ -40,29 +40,29 @@ def test_the_history_stands_in_for_a_missing_log(run):
     assert column(tables, "SELECT code FROM findings") == []
     assert column(tables, "SELECT count(*) FROM steps WHERE is_counted") == [len(winning(1)) + len(winning(2))]
     assert [row["status"] for row in cli_rows("replay", run, "--environments", GAMES)] == ["verified"] * 2
-    assert column(load(run, replay=True), "SELECT has_frames FROM recordings") == [True, True]
+    assert column(load_whole(run, replay=True), "SELECT has_frames FROM recordings") == [True, True]
 
 
 def test_a_log_that_lost_its_name_is_not_counted_twice(run):
     next(run.glob("artifacts/*")).rename(run / "artifacts/first.jsonl")
-    assert [row[:2] for row in load(run).execute(RUNS).fetchall()] == [
+    assert [row[:2] for row in load_whole(run).execute(RUNS).fetchall()] == [
         ("first.jsonl", 10),
         (f"benchmark.json#{NEW}_p1", 30),
     ]
 
 
 def test_an_excluded_log_does_not_come_back(run):
-    assert column(load(run, exclude="*_p0_*"), "SELECT score FROM runs") == [30]
+    assert column(load_whole(run, exclude="*_p0_*"), "SELECT score FROM runs") == [30]
 
 
 def test_a_copy_of_the_card_alone_adds_nothing(run, tmp_path):
     (tmp_path / "backup").mkdir()
     shutil.copy(run / "benchmark.json", tmp_path / "backup")
-    totals = load(run, tmp_path / "backup").execute("SELECT scorecards, mean_score FROM agent_scores").fetchall()
+    totals = load_whole(run, tmp_path / "backup").execute("SELECT scorecards, mean_score FROM agent_scores").fetchall()
     assert totals == [(2, 20)]
 
 
 def test_the_published_case(shared):
-    tables = load(shared.parent / "cases/duck-history-unused/run")
+    tables = load_whole(shared.parent / "cases/duck-history-unused/run")
     query = "SELECT round(score, 3), total_tokens, (SELECT count(*) FROM steps WHERE is_counted) FROM runs"
     assert tables.execute(query).fetchall() == [(29.694, 2300, 23)]

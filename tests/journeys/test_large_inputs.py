@@ -5,7 +5,7 @@ import zipfile
 
 from arcledger.read.inputs import zstd
 from benchmarks.inputs import fill_one_file
-from support import cli_rows, fetch, load
+from support import cli_rows, fetch, load_whole
 
 
 def test_a_striped_file_gives_the_same_tables(tmp_path, sample):
@@ -22,7 +22,7 @@ def test_a_striped_file_gives_the_same_tables(tmp_path, sample):
         (file, ("truncated-tail", len(lines))),
         (tmp_path / "damaged.jsonl", ("frame-value", 3001)),
     ):
-        alone, striped = load(path, workers=1), load(path, workers=3)
+        alone, striped = load_whole(path, workers=1), load_whole(path, workers=3)
         assert striped.execute("SELECT code, line FROM findings").fetchall() == [finding]
         for table in ("recordings", "steps", "runs"):
             assert fetch(striped, f"FROM {table}") == fetch(alone, f"FROM {table}")

@@ -12,7 +12,7 @@ import pytest
 from arcledger.runtime.errors import UsageError
 from projects import QuickProject
 from scripted import A, B, C, write_games
-from support import DEMO, GAMES, NEW, cli, cli_rows, column, fetch, load, write_lines
+from support import DEMO, GAMES, NEW, cli, cli_rows, column, fetch, load_whole, write_lines
 
 LOGS, MAPPINGS = DEMO / "logs", DEMO / "mappings"
 SCORE = (100 * (9 / 11) ** 2 + 2 * 115) / 10
@@ -41,7 +41,7 @@ def mapped(tmp_path):
         for name, content in files.items():
             (tmp_path / f"logs/{name}.json").write_text(content if isinstance(content, str) else json.dumps(content))
         games = write_games(tmp_path / "games")
-        return load(tmp_path / "logs", environments=games, mapping=tmp_path / "logs.sql", match=match)
+        return load_whole(tmp_path / "logs", environments=games, mapping=tmp_path / "logs.sql", match=match)
 
     return read
 
@@ -53,7 +53,7 @@ def total(tables):
 @pytest.mark.parametrize("shape", SHAPES)
 def test_each_shape_gives_the_score_and_names_its_file_and_mapping(shape):
     (file,), query = LOGS.glob(SHAPES[shape]), MAPPINGS / f"{shape}.sql"
-    (run,) = fetch(load(LOGS, mapping=query, match=SHAPES[shape], exclude="solutions.json"), "FROM runs")
+    (run,) = fetch(load_whole(LOGS, mapping=query, match=SHAPES[shape], exclude="solutions.json"), "FROM runs")
     assert (run["score"], run["level_actions"][:2]) == (pytest.approx(SCORE), [11, 12])
     assert run["path"].startswith(f"{file}#")
     assert run["made_from"] == [hashlib.sha256(file.read_bytes()).hexdigest()]
@@ -63,8 +63,8 @@ def test_each_shape_gives_the_score_and_names_its_file_and_mapping(shape):
 
 def test_the_published_cases_score_as_expected(shared):
     case = shared.parent / "cases/own-flat-log/run"
-    flat = load(case, mapping=MAPPINGS / "results.sql", match="results.json")
-    bare = load(case, mapping=MAPPINGS / "solutions.sql", match="solutions.json", replay=True)
+    flat = load_whole(case, mapping=MAPPINGS / "results.sql", match="results.json")
+    bare = load_whole(case, mapping=MAPPINGS / "solutions.sql", match="solutions.json", replay=True)
     assert (
         column(flat, "SELECT round(score, 3) FROM runs") == column(bare, "SELECT round(score, 3) FROM runs") == [6.694]
     )
@@ -82,7 +82,7 @@ def test_a_log_as_people_save_it_reads_the_same(tmp_path):
         archive.writestr("run/moves.csv", text)
     for file in list(tmp_path.iterdir()):
         match = "run/*.csv" if file.suffix == ".zip" else "*.csv"
-        assert column(load(file, mapping=MAPPINGS / "csv.sql", match=match), "SELECT score FROM runs") == [SCORE]
+        assert column(load_whole(file, mapping=MAPPINGS / "csv.sql", match=match), "SELECT score FROM runs") == [SCORE]
 
 
 def test_plays_are_passes_unless_a_scorecard_joins_them(mapped):
@@ -279,7 +279,7 @@ def test_a_project_keeps_the_original_and_follows_the_mapping(tmp_path):
 
 def test_a_game_without_a_version_is_the_current_one(tmp_path):
     (tmp_path / "moves.csv").write_text((LOGS / "moves.csv").read_text().replace(NEW, "gt01"))
-    tables = load(tmp_path / "moves.csv", mapping=MAPPINGS / "csv.sql")
+    tables = load_whole(tmp_path / "moves.csv", mapping=MAPPINGS / "csv.sql")
     assert column(tables, "SELECT game_id FROM runs") == [NEW]
     assert column(tables, "SELECT message FROM findings") == [
         f"gt01 has no version, expected a whole game id; the current {NEW} is taken"

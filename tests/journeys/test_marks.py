@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from support import GAMES, NEW, UP, cli_rows, load, read_lines, record, winning, write_lines
+from support import GAMES, NEW, UP, cli_rows, load_whole, read_lines, record, winning, write_lines
 from writers import as_writer
 
 TRIMMED_SCORE = 10
@@ -57,7 +57,7 @@ def pretty_printed_and_restored(file, lines):
 
 
 def scores(folder, **options):
-    tables = load(folder, **options)
+    tables = load_whole(folder, **options)
     by_run = tables.execute("SELECT agent, max(score) FROM runs GROUP BY agent").fetchall()
     assert dict(tables.execute("SELECT agent, mean_score FROM agent_scores").fetchall()) == dict(by_run)
     return dict(by_run)

@@ -18,7 +18,7 @@ from support import (
     cli,
     cli_rows,
     column,
-    load,
+    load_whole,
     random_play,
     read_lines,
     record,
@@ -41,7 +41,7 @@ def write_solutions(file, **games):
 def test_a_list_gives_what_the_toolkit_recorded_and_keeps_its_identity(tmp_path, seed):
     (file,), _ = record(tmp_path / "toolkit", lambda game: _opened(game, seed))
     bare = write_lines(tmp_path / "bare/gt01.jsonl", as_writer("actions-only", read_lines(file)))
-    truth, played = load(file), load(bare, replay=True)
+    truth, played = load_whole(file), load_whole(bare, replay=True)
     for query in (RUNS, STEPS):
         assert played.execute(query).fetchall() == truth.execute(query).fetchall()
     identity = "SELECT path, recording_hash, writer, has_frames FROM recordings"
@@ -58,7 +58,7 @@ def _opened(game, seed):
 
 def test_a_game_without_a_version_is_tried_on_each(tmp_path):
     def version(actions):
-        tables = load(write_solutions(tmp_path / "s.json", gt01=actions), mapping=SOLUTIONS, replay=True)
+        tables = load_whole(write_solutions(tmp_path / "s.json", gt01=actions), mapping=SOLUTIONS, replay=True)
         assert "version-assumed" in column(tables, "SELECT code FROM findings")
         return tables.execute("SELECT game_id, levels_completed FROM runs").fetchall()
 
@@ -68,18 +68,20 @@ def test_a_game_without_a_version_is_tried_on_each(tmp_path):
 
 def test_the_engine_checks_what_a_log_states(tmp_path):
     log = json.loads((DEMO / "logs/results.json").read_text())
-    honest = load(DEMO / "logs/results.json", mapping=DEMO / "mappings/results.sql", replay=True)
+    honest = load_whole(DEMO / "logs/results.json", mapping=DEMO / "mappings/results.sql", replay=True)
     assert honest.execute("SELECT is_verified, state FROM runs").fetchall() == [(True, "NOT_FINISHED")]
     log[0]["moves"][9]["levels_completed"] = 1
-    forged = load(write_lines(tmp_path / "forged.json", [log]), mapping=DEMO / "mappings/results.sql", replay=True)
+    forged = load_whole(
+        write_lines(tmp_path / "forged.json", [log]), mapping=DEMO / "mappings/results.sql", replay=True
+    )
     assert forged.execute("SELECT code, line FROM findings").fetchall() == [("replay-mismatch", 11)]
     assert column(forged, "SELECT score FROM runs") == []
 
 
 def test_without_the_engine_or_a_source_a_list_has_no_score(tmp_path):
     file = write_solutions(tmp_path / "s.json", **{"ls20-9607627b": winning(1)})
-    assert column(load(file, mapping=SOLUTIONS), "SELECT code FROM findings") == ["needs-replay"]
-    assert column(load(file, mapping=SOLUTIONS, replay=True), "SELECT code FROM findings") == [
+    assert column(load_whole(file, mapping=SOLUTIONS), "SELECT code FROM findings") == ["needs-replay"]
+    assert column(load_whole(file, mapping=SOLUTIONS, replay=True), "SELECT code FROM findings") == [
         "needs-replay",
         "replay-failed",
     ]
@@ -89,7 +91,9 @@ def test_the_same_bytes_under_two_games_are_two_plays(tmp_path):
     lines = [{"data": {"action_input": {"id": ACTIONS[action], "data": place}}} for action, place in winning(2)]
     for game_id in (OLD, NEW):
         write_lines(tmp_path / f"{game_id}.jsonl", lines)
-    found = load(tmp_path, replay=True).execute("SELECT game_id, levels_completed FROM runs ORDER BY 1").fetchall()
+    found = (
+        load_whole(tmp_path, replay=True).execute("SELECT game_id, levels_completed FROM runs ORDER BY 1").fetchall()
+    )
     assert found == [(OLD, 1), (NEW, 2)]
 
 

@@ -10,7 +10,7 @@ from support import (
     assert_equals_card,
     cli_rows,
     column,
-    load,
+    load_whole,
 )
 
 
@@ -23,6 +23,6 @@ def test_public_games_reproduce_their_card_through_commands_and_dvc(shared, tmp_
     assert total["score"] == pytest.approx(87.67846300326775, abs=1e-9)
     project = new_project(folder, environments=None)
     project.repro("tables")
-    for tables in (load(folder, environments=None), connect(project.root)):
+    for tables in (load_whole(folder, environments=None), connect(project.root)):
         assert column(tables, "SELECT code FROM findings") == []
         assert_equals_card(tables, card)

@@ -12,7 +12,7 @@ from support import (
     RESET,
     UP,
     column,
-    load,
+    load_whole,
     random_play,
     read_lines,
     record,
@@ -46,7 +46,7 @@ def test_each_writer_gives_the_official_counts(tmp_path, writer, level_only):
             (run.level_actions, run.resets, pytest.approx(run.score)) for run in runs if run.actions
         ]
     has_card = writer in {"server", "agents-2025"}
-    tables = load(
+    tables = load_whole(
         tmp_path / "saved", resets="level-only" if level_only and not has_card and writer != "duck" else "auto"
     )
     assert column(tables, "SELECT DISTINCT writer FROM recordings") == [writer]
@@ -103,7 +103,7 @@ def test_mutated_files_always_give_rows_or_findings(tmp_path, seed):
             text = card.model_dump_json().encode().replace(guid, b"%d" % (number - number % 3))
             (home / "scorecard.json").write_bytes(mutate(chance, text))
             (home / "metadata.json").write_bytes(mutate(chance, metadata.replace(b"gt01", b"gt02")))
-    tables = load(folder, environments=[GAMES, folder])
+    tables = load_whole(folder, environments=[GAMES, folder])
     silent = """SELECT path FROM recordings ANTI JOIN findings USING (path) ANTI JOIN runs USING (recording_hash)"""
     assert column(tables, silent) == []
     assert column(tables, "SELECT count(DISTINCT status) FROM recordings") == [3]

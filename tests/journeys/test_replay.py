@@ -23,7 +23,7 @@ from support import (
     UP,
     cli_rows,
     column,
-    load,
+    load_whole,
     random_play,
     read_lines,
     record,
@@ -89,7 +89,7 @@ def test_other_writers_replay_and_an_action_list_becomes_scorable(tmp_path):
     statuses = {Path(path).parent.name: row["status"] for path, row in rows.items()}
     assert statuses == dict.fromkeys(statuses, "verified") | {"actions-only": "replayed"}
     assert not any("warning" in row["message"] for row in rows.values())
-    tables = load(tmp_path / "out/actions-only")
+    tables = load_whole(tmp_path / "out/actions-only")
     assert column(tables, "SELECT level_actions FROM runs") == [card.environments[0].runs[0].level_actions]
     assert tables.execute("SELECT writer, status, has_frames FROM recordings").fetchall() == [
         ("toolkit", "valid", True)
@@ -103,7 +103,10 @@ def test_duck_logs_are_tried_with_level_only_resets_first(tmp_path):
     rewrite(log, lambda lines: lines.pop())
     assert {row["resets"] for row in replay(log.parent, "--output", tmp_path / "out").values()} == {"level-only"}
     # The passes must not merge into their best.
-    assert column(load(tmp_path / "out"), "SELECT score > 0 FROM scorecard_scores ORDER BY score") == [False, True]
+    assert column(load_whole(tmp_path / "out"), "SELECT score > 0 FROM scorecard_scores ORDER BY score") == [
+        False,
+        True,
+    ]
 
 
 @pytest.mark.parametrize("frames", [True, False])
@@ -119,7 +122,7 @@ def test_both_sides_of_a_competition_are_verified(tmp_path, frames):
         ("replay-mismatch", None),
     ]
     assert not any("warning" in row["message"] for row in rows.values())
-    assert column(load(rows[str(client)]["output"]), "SELECT level_actions FROM runs") == [card["level_actions"]]
+    assert column(load_whole(rows[str(client)]["output"]), "SELECT level_actions FROM runs") == [card["level_actions"]]
 
 
 def test_all_grids_are_restored_for_the_recordings_that_are_asked_for(tmp_path):

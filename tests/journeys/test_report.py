@@ -23,7 +23,7 @@ from support import (
     cli,
     column,
     edited_json,
-    load,
+    load_whole,
     read_lines,
     record,
     rewrite,
@@ -63,7 +63,7 @@ def site(tmp_path_factory):
     paths = DEMO / "recordings/careful", DEMO / "recordings/hasty", folder / MARKUP
     root = folder / "under/a path"
     cli("report", *paths, "--humans", folder / "people", "--environments", games, "--output", root)
-    tables = load(*paths, humans=folder / "people", environments=games)
+    tables = load_whole(*paths, humans=folder / "people", environments=games)
     (sha256,) = column(tables, "SELECT recording_hash FROM runs WHERE path = ?", str(file))
     return SimpleNamespace(root=root, tables=tables, lines=read_lines(file), run=f"runs/{sha256[:16]}-1.html")
 
@@ -384,7 +384,7 @@ def test_a_duck_run_keeps_each_thought_and_shows_a_solving_click_on_its_level(br
     write_lines(tmp_path / f"duck/{NEW}_p3_events.jsonl", events[:2])
     cli("report", tmp_path / "duck", "--environments", GAMES, "--output", tmp_path / "site")
     (run,) = column(
-        load(tmp_path / "duck"), "SELECT left(recording_hash, 16) FROM runs WHERE final_thought = ?", said[4]
+        load_whole(tmp_path / "duck"), "SELECT left(recording_hash, 16) FROM runs WHERE final_thought = ?", said[4]
     )
     ink = "() => byId('overlay').getContext('2d').getImageData(40 * 12 + 6, 20 * 12 + 6, 1, 1).data[3]"
     with opened(browser, tmp_path / "site", f"runs/{run}-1.html#step=1") as page:

@@ -6,7 +6,7 @@ import shutil
 
 import pytest
 
-from support import GAMES, NEW, cli, column, edited_json, load, record, winning
+from support import GAMES, NEW, cli, column, edited_json, load_whole, record, winning
 
 
 def files_of(site):
@@ -26,7 +26,7 @@ def plays(tmp_path_factory):
     """Four runs, and their ids from the lowest score up."""
     folder = tmp_path_factory.mktemp("my plays")
     record(folder, *(winning(levels) for levels in (3, 1, 4, 2)))
-    return folder, column(load(folder), "SELECT left(recording_hash, 16) || '-1' FROM runs ORDER BY score")
+    return folder, column(load_whole(folder), "SELECT left(recording_hash, 16) || '-1' FROM runs ORDER BY score")
 
 
 def test_the_runs_that_lost_most_fill_the_budget_whatever_the_folder_held(plays, tmp_path, monkeypatch):

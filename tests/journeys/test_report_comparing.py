@@ -10,7 +10,7 @@ from playwright.sync_api import expect
 from browsing import CANVAS, LAPTOP, MARKUP, PHONE, opened, pixels
 from projects import QuickProject
 from scripted import Play, card_of, new_id, write_games, write_json
-from support import GAMES, OLD, UP, cli, cli_rows, column, load, read_lines, record, winning
+from support import GAMES, OLD, UP, cli, cli_rows, column, load_whole, read_lines, record, winning
 
 DETOUR = len(winning(1)) + 2  # The step at which the slow agent leaves the shortest way.
 GAME_IDS = [f"g{number:03}-v1" for number in range(18)]
@@ -90,7 +90,7 @@ def test_clicks_lead_from_the_overview_to_the_step_where_two_runs_part(browser, 
 
 def test_a_viewer_leads_to_any_other_run_of_its_game(browser, plays):
     folder, _, files = plays
-    (run,) = column(load(files["quick", 0]), "SELECT left(recording_hash, 16) FROM runs")
+    (run,) = column(load_whole(files["quick", 0]), "SELECT left(recording_hash, 16) FROM runs")
     with opened(browser, folder / "site", f"runs/{run}-1.html#step=5") as page:
         expect(page.locator("#other option", has_text="(the best)")).to_have_count(1)
         page.select_option("#other", page.locator("#other optgroup[label=People] option").get_attribute("value"))

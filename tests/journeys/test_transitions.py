@@ -17,7 +17,7 @@ from support import (
     RESET,
     UP,
     cli,
-    load,
+    load_whole,
     random_play,
     read_lines,
     record,
@@ -149,4 +149,4 @@ def test_a_project_exports_what_its_archive_does(tmp_path, export):
     project.build()
     stored, packed = export(cwd=project.root)[0], export(archive)[0]
     assert sorted(stored, key=repr) == sorted(packed, key=repr)
-    assert [(len(stored),)] == load(archive).execute("SELECT sum(actions) FROM runs").fetchall()
+    assert [(len(stored),)] == load_whole(archive).execute("SELECT sum(actions) FROM runs").fetchall()

@@ -20,6 +20,7 @@ from support import (
     column,
     fetch,
     load,
+    load_whole,
     random_play,
     record,
     winning,
@@ -147,4 +148,4 @@ def test_competition_score_counts_unplayed_and_rejected_games_as_zero(shared, tm
 
 def test_a_wrong_choice_is_a_usage_error():
     with pytest.raises(UsageError, match="2025-01"):
-        load(GAMES, rules="2025-01")
+        load_whole(GAMES, rules="2025-01")
