@@ -6,6 +6,7 @@ import pytest
 
 from arcledger.analysis.bundles.redaction import Redactor
 from arcledger.read.inputs import Input, Opener
+from arcledger.runtime.personal import public_document
 from support import UP, read_lines, record, write_lines
 from writers import as_writer
 
@@ -58,3 +59,13 @@ def test_a_card_keeps_its_labels_and_not_its_prompts(tmp_path):
     public = json.loads(redacted(write_lines(tmp_path / "scorecard.json", [card]), "scorecard"))
     assert public["opaque"].pop("prompt").startswith("withheld ")
     assert public == {"tags": ["v7"], "user_id": None, "opaque": {"model": "org/model", "…": 1}}
+
+
+@pytest.mark.parametrize("wrap", [list, json.dumps, repr, " ".join, lambda each: json.dumps(json.dumps(each))])
+def test_a_users_name_leaves_a_command_however_it_is_written(tmp_path, wrap):
+    def card(name):
+        return {"opaque": {"argv": wrap(["run.py", "--user", name, "--passes", "3"])}}
+
+    public = json.loads(redacted(write_lines(tmp_path / "scorecard.json", [card("ada")]), "scorecard"))
+    assert json.dumps(public) == json.dumps(card("NAME")).replace("NAME", "\\u2026")
+    assert public_document(card("ada")) == public

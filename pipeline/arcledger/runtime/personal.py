@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from itertools import pairwise
 from typing import Any
 
 from arcledger.runtime.credentials import BLANK
@@ -18,7 +19,9 @@ _PATH = re.compile(
     re.VERBOSE,
 )
 _ADDRESS = re.compile(r"(?<![\w.+-])(?!git@)[\w.+-]++@(?:[\w-]+\.)+[A-Za-z]{2,}\b|(?<=://)[^\s/@]+@")
-_OPTION = re.compile(r"(--(?:user(?:name)?|account|owner|mail-user)[= ])[^\s\"']+")
+_OPTION_NAME = re.compile("--(?:user(?:name)?|account|owner|mail-user)")
+# On a command line, or in the text of a list of arguments.
+_OPTION = re.compile(rf"""({_OPTION_NAME.pattern}(?:[= ]|\\*["'],\s*\\*["']))[^\s"'\\]+""")
 _FILE_NAME = re.compile(r"[/\\]([^/\\]+\.(?:jsonl?|ndjson|py|zip|tar|gz|zst|xz|bz2|txt|sql))$", re.IGNORECASE)
 
 
@@ -39,6 +42,12 @@ def is_personal(key: str) -> bool:
     return bool(_PERSONAL_KEY.search(key))
 
 
+def public_arguments(items: list[Any]) -> list[Any]:
+    """A list of a program's arguments has an option's value in the item after it."""
+    pairs = pairwise([None, *items])
+    return [BLANK if isinstance(before, str) and _OPTION_NAME.fullmatch(before) else item for before, item in pairs]
+
+
 def public_document(value: Any) -> Any:
     """Parsed JSON without personal details. It must not nest deeper than the readers allow."""
     if isinstance(value, dict):
@@ -47,5 +56,5 @@ def public_document(value: Any) -> Any:
             for key, child in value.items()
         }
     if isinstance(value, list):
-        return list(map(public_document, value))
+        return list(map(public_document, public_arguments(value)))
     return public_text(value) if isinstance(value, str) else value

@@ -12,7 +12,7 @@ from arcledger.read.cards import card_in_text
 from arcledger.read.documents import canonical_json, parse_fields
 from arcledger.read.inputs import Input, Opener
 from arcledger.runtime.credentials import BLANK
-from arcledger.runtime.personal import is_personal, public_document, public_text
+from arcledger.runtime.personal import is_personal, public_arguments, public_document, public_text
 from arcledger.runtime.problems import CutOffError, UnreadableError
 
 # The only texts that scoring and replay read. An agent can log anything, so the rest of a line is taken for thought.
@@ -69,7 +69,7 @@ class Redactor:
         if isinstance(value, dict):
             return {public_text(name): self._public(child, name, longest_text) for name, child in value.items()}
         if isinstance(value, list):
-            return [self._public(child, key, longest_text) for child in value]
+            return [self._public(child, key, longest_text) for child in public_arguments(value)]
         if not isinstance(value, str):
             return value
         if (card := card_in_text(value)) is not None:
