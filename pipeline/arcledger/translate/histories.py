@@ -15,7 +15,6 @@ from arcledger.read.names import read_name
 from arcledger.read.places import folder_of
 from arcledger.read.step_shapes import ActionData
 from arcledger.read.writers import duck
-from arcledger.runtime.caches import PLAYING
 from arcledger.runtime.problems import UnreadableError
 from arcledger.sources.origin import Origin
 from arcledger.translate.shelf import Action, Shelf
@@ -32,7 +31,7 @@ def with_histories(origin: Origin) -> Origin:
     for item in (*origin.inputs, *(each.item for each in origin.withdrawn)):
         if item.kind != "scorecard" and (name := read_name(item.path)).duck_pass and name.game_id:
             logged[duck.run_folder(folder_of(item))].add((name.game_id, int(name.duck_pass)))
-    shelf, plays = Shelf(PLAYING.cache_in(origin.caches) / "written"), []
+    shelf, plays = Shelf(origin.caches), []
     copies = defaultdict(list)
     for card in cards:
         copies[card.sha256 or hashlib.sha256(_text(card)).hexdigest()].append(card)

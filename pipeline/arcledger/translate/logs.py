@@ -19,7 +19,6 @@ from arcledger.read import limits
 from arcledger.read.inputs import Input, Made
 from arcledger.read.jobs import Part
 from arcledger.read.writers import mapping as mapping_writer
-from arcledger.runtime.caches import PLAYING
 from arcledger.runtime.errors import UsageError
 from arcledger.runtime.problems import Problem
 from arcledger.sources.intake import take
@@ -40,7 +39,7 @@ _TOO_LARGE = Problem(FindingCode.TOO_LARGE, f"the file is over {limits.LOG_BYTES
 
 
 def with_logs_mapped(origin: Origin) -> Origin:
-    shelf, inputs = Shelf(PLAYING.cache_in(origin.caches) / "written"), origin.inputs
+    shelf, inputs = Shelf(origin.caches), origin.inputs
     for name, source in ((name, source) for name, source in origin.sources.items() if source.mapping):
 
         def is_matched(item: Input, name: str = name, match: str | None = source.match) -> bool:

@@ -14,7 +14,6 @@ from arcledger.read.inputs import Input, Made, Opener
 from arcledger.read.lines import Notes, decode_block
 from arcledger.replay.verdicts import Case, Run, Verdict, judge
 from arcledger.runtime.atomic import draft_in
-from arcledger.runtime.caches import PLAYING
 from arcledger.runtime.memo import Memo
 from arcledger.runtime.problems import UnreadableError
 from arcledger.runtime.terminal import count_of, say
@@ -30,10 +29,10 @@ _CHUNK_BYTES = 2**20
 
 def with_results(origin: Origin, versions: Versions) -> Origin:
     """A play that the engine cannot bear out stays as it is, and `validate` says why."""
-    folder = PLAYING.cache_in(origin.caches) / "played"
+    folder = (shelf := Shelf(origin.caches, "played")).folder
     if not (wanted := _unplayed(origin.inputs, Memo(folder / "lists.msgpack", dict[str, bool]))):
         return origin
-    games, shelf = [item for item in origin.inputs if item.kind in ENVIRONMENT_KINDS], Shelf(folder)
+    games = [item for item in origin.inputs if item.kind in ENVIRONMENT_KINDS]
     params = replace(origin.params, validate=Validate())
     validated = validate(Origin(games + wanted, origin.sources, params, folder, origin.scratch))
     files = validated.files.filter(pl.col("steps") > 0, ~pl.col("has_outcomes") | (pl.col("made_from").list.len() > 0))

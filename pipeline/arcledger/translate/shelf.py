@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 from arcledger.read.inputs import Input, zstd
 from arcledger.runtime.atomic import draft_in, publish
+from arcledger.runtime.caches import PLAYING
 from arcledger.runtime.memo import Memo
 from arcledger.store.index import origin_of
 
@@ -42,13 +43,13 @@ def _stated(**fields: object) -> dict[str, object]:
 class Shelf:
     """A folder in the cache, whose files are named by their content."""
 
-    def __init__(self, folder: Path) -> None:
-        self._folder = folder
+    def __init__(self, caches: Path, name: str = "written") -> None:
+        self.folder = PLAYING.cache_in(caches) / name
 
     def put(self, content: Iterable[bytes]) -> tuple[str, int]:
         """Returns its hash and its size."""
         digest, size = hashlib.sha256(), 0
-        with draft_in(self._folder) as draft:
+        with draft_in(self.folder) as draft:
             with zstd.open(draft, "wb", level=1) as packed:
                 for chunk in content:
                     digest.update(chunk)
@@ -57,7 +58,7 @@ class Shelf:
         return digest.hexdigest(), size
 
     def file(self, sha256: str) -> str:
-        return f"{self._folder}/{sha256}.zst"
+        return f"{self.folder}/{sha256}.zst"
 
     def holding(self, item: Input, sha256: str, size: int) -> Input:
         """An input in the place of `item`, with content that is on the shelf."""
@@ -68,7 +69,7 @@ class Shelf:
 
     def remembered(self, name: str, recipe: object, make: Callable[[], list[Input]]) -> list[Input]:
         """What `make` gave when it was last called under this name, if the recipe was the same."""
-        memo = Memo(self._folder / f"{origin_of(name)}.msgpack", dict[str, list[Input]])
+        memo = Memo(self.folder / f"{origin_of(name)}.msgpack", dict[str, list[Input]])
         key = hashlib.sha256(msgspec.msgpack.encode(recipe)).hexdigest()
         kept = memo.known.get(key)
         if kept is None or not all(item.problem or item.file == self._present(item) for item in kept):
