@@ -40,6 +40,7 @@ class MappedAction(MappedRow):
     is_ordered: bool = column("False for a step that is text and no number.")
     is_repeat: bool = column("Whether another row of the play has this step.")
     follows_gap: bool = column("Whether the steps count the actions, and the one before this is missing.")
+    lacks_start: bool = column("Whether the steps count the actions, and this is the first though it is not 1.")
 
     step_has_an_order = rule(
         FindingCode.INVALID_ROW, col("is_ordered"), "step is {step!r:.60}, expected a number to put it in order by"
@@ -53,6 +54,11 @@ class MappedAction(MappedRow):
         FindingCode.INVALID_ROW,
         ~col("follows_gap"),
         "the step before it is missing, expected every action; if `step` only gives an order, return `row_number()`",
+    )
+    play_has_its_start = rule(
+        FindingCode.INVALID_ROW,
+        ~col("lacks_start"),
+        "the play begins here, expected step 1; if `step` only gives an order, return `row_number()`",
     )
     click_can_be_played = rule(
         FindingCode.INVALID_ROW,

@@ -161,6 +161,23 @@ def test_a_skipped_number_is_a_lost_action_unless_the_steps_only_give_an_order(m
         assert total(mapped(log=[row | {"step": renumber(row["step"])} for row in whole])) == [(100, 100)]
 
 
+def test_a_play_that_lost_its_first_steps_has_no_score(mapped):
+    tables = mapped(log=rows(B, 4) + rows(A, 4)[2:])
+    assert "step 3: the play begins here, expected step 1" in column(tables, "SELECT message FROM findings")[0]
+    assert total(tables) == [(50, 100)]
+    assert column(mapped(log=rows(A, 4)[5:]), "SELECT score FROM runs") == []
+
+
+@pytest.mark.parametrize("files", ["a", "ab"])
+@pytest.mark.parametrize("starts", [(0, 16), (0, 20), (1, 1)], ids=["rows", "lines with banners", "after a header"])
+def test_steps_may_run_on_from_play_to_play_or_all_start_late(mapped, starts, files):
+    def log(name):
+        plays = zip((A, B), starts, strict=True)
+        return [row | {"step": row["step"] + start} for game, start in plays for row in rows(game, 4, play=name)]
+
+    assert total(mapped(**{name: log(name) for name in files})) == [(100, 100)]
+
+
 def test_a_tuple_of_texts_is_ordered_by_its_numbers(mapped):
     assert total(mapped(f"SELECT * REPLACE ((game, step) AS step) FROM ({STEPS})", log=rows(A, 4))) == [(100, 100)]
 

@@ -192,6 +192,7 @@ CASES = [
     case(MappedAction, "step_has_an_order", "invalid-row", {"is_ordered": False}, "expected a number"),
     case(MappedAction, "step_is_there_once", "invalid-row", {"is_repeat": True}, "there twice"),
     case(MappedAction, "no_step_is_missing", "invalid-row", {"follows_gap": True}, "before it is missing"),
+    case(MappedAction, "play_has_its_start", "invalid-row", {"lacks_start": True}, "expected step 1"),
     case(MappedAction, "click_can_be_played", "invalid-row", {"action": "ACTION6", "x": "3"}, "no position",
          {"action": "ACTION6", "x": "3", "y": "4"}, {"action": "ACTION6", "levels_completed": "0"}),
     invalid(MappedSummary, "level_actions", "[4, NULL]", "expected a list", "[]", "[4.0,5]"),

@@ -32,11 +32,24 @@ _BATCH_ROWS = 50_000
 _BATCH_BYTES = 32 * 2**20
 _PLAY = ", ".join(KEY)
 _ACTIONS = rf"""
+    WITH numbered AS NOT MATERIALIZED (SELECT *, try_cast(step AS DECIMAL(38, 12)) AS number FROM mapped),
+
+    -- Numbers that run on from play to play never repeat.
+    custom AS (
+        SELECT
+            count_if(start <= 1) >= 0.9 * (count(*) - 1)
+                AND (SELECT count(number) > count(DISTINCT number) FROM numbered) AS others_start_at_one
+        FROM (SELECT min(number) AS start FROM numbered GROUP BY {_PLAY})
+    )
+
     SELECT
         *,
         -- Steps may only give an order, as line numbers do. They count the actions if nearly all rise by one from 1.
-        first_step <= 1 AND bool_and(number IS NOT NULL) OVER play AND avg((rise = 1)::INT) OVER play >= 0.9 AS counts,
-        coalesce(counts AND rise > 1 AND NOT opens_level, false) AS follows_gap
+        bool_and(number IS NOT NULL) OVER play AND avg((rise = 1)::INT) OVER play >= 0.9 AS rises_by_one,
+        coalesce(rises_by_one AND first_step <= 1 AND rise > 1 AND NOT opens_level, false) AS follows_gap,
+        coalesce(
+            rises_by_one AND line = 1 AND number > 1 AND (others_start_at_one OR levels_completed ~ '0*[1-9].*'), false
+        ) AS lacks_start
     FROM (
         SELECT
             * EXCLUDE (place) REPLACE (
@@ -50,7 +63,7 @@ _ACTIONS = rf"""
             first(number) OVER in_order AS first_step,
             lag(levels_completed) OVER in_order IS DISTINCT FROM lag(levels_completed, 2) OVER in_order
                 AND line > 2 AS opens_level
-        FROM (SELECT *, try_cast(step AS DECIMAL(38, 12)) AS number FROM mapped)
+        FROM numbered, custom
         WINDOW in_order AS (PARTITION BY {_PLAY} ORDER BY number, place)
     )
     WINDOW play AS (PARTITION BY {_PLAY})
