@@ -30,10 +30,7 @@ class Pile(msgspec.Struct):
     content: Path | bytes
     spans: dict[str, tuple[int, int]]  # Each key's offset and length.
     reasonings: dict[str, Thought]  # What each reasoning says, with a key for its thought.
-
-    @property
-    def size(self) -> int:
-        return sum(length for _, length in self.spans.values())
+    size: int
 
 
 class Piler(ExitStack):
@@ -59,7 +56,7 @@ class Piler(ExitStack):
         return [(line, replace(each, thought=each.thought and self._key_of(each.thought))) for line, each in asides]
 
     def pile(self) -> Pile:
-        return Pile(self._file or self._held.getvalue(), self._spans, self._reasonings)
+        return Pile(self._file or self._held.getvalue(), self._spans, self._reasonings, self._stream.tell())
 
     def _key_of(self, text: str) -> str:
         content = text.encode()

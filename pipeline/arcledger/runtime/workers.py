@@ -1,10 +1,12 @@
 """Running jobs in this process, on every core, or on a Dask cluster."""
 
 import gc
+import importlib
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Executor
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
+from contextvars import ContextVar
 from typing import Annotated, Literal
 
 import msgspec
@@ -23,6 +25,7 @@ _WORKER_ENVIRONMENT = {
 _OBJECTS_BETWEEN_COLLECTIONS = 200_000  # Reading makes no cycles, so the collector would find nothing.
 _JOBS_AHEAD_PER_WORKER = 6
 _IDLE_SECONDS = 10
+_started: ContextVar[dict[int, Executor]] = ContextVar("started")  # By its number of workers, until it is taken.
 
 
 class Compute(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -56,7 +59,7 @@ def run_jobs[Job, Result](
 
     if jobs and compute.dask:
         pool = _on_dask(compute.dask)
-    elif len(jobs) > 1 and (count := min(worker_count(compute), len(jobs))) > 1:
+    elif (count := _local_workers(compute, len(jobs))) > 1:
         pool = _on_cores(count)
     else:
         return consume_all(map(work, jobs))
@@ -78,10 +81,30 @@ def _in_order[Job, Result](
 
 
 @contextmanager
+def workers_started(compute: Compute, jobs: int, module: str) -> Iterator[None]:
+    """Has workers import `module` while this process does its own imports. The block's first jobs then go to them."""
+    with ExitStack() as stack:
+        if (count := _local_workers(compute, jobs)) > 1 and not compute.dask:
+            pool, _ = stack.enter_context(_on_cores(count))
+            for _ in range(count):
+                pool.submit(_import, module)
+            stack.callback(_started.reset, _started.set({count: pool}))
+        yield
+
+
+def _import(module: str) -> None:
+    importlib.import_module(module)
+
+
+def _local_workers(compute: Compute, jobs: int) -> int:
+    return min(worker_count(compute), jobs) if jobs > 1 else 1
+
+
+@contextmanager
 def _on_cores(workers: int) -> Iterator[tuple[Executor, int]]:
     import loky  # Unlike the standard pool, it needs no `__main__` guard in the caller's script.
 
-    pool = loky.ProcessPoolExecutor(
+    pool = _started.get({}).pop(workers, None) or loky.ProcessPoolExecutor(
         workers,
         initializer=gc.set_threshold,
         initargs=(_OBJECTS_BETWEEN_COLLECTIONS,),

@@ -15,9 +15,11 @@ from arcledger.project.params import Params, Source
 from arcledger.project.toolkit_folders import default_environments
 from arcledger.read.documents import storable
 from arcledger.read.inputs import Input
+from arcledger.read.jobs import plan_jobs
 from arcledger.read.likeness import guids_in
 from arcledger.runtime.errors import UsageError
 from arcledger.runtime.filenames import ARCHIVE
+from arcledger.runtime.workers import workers_started
 from arcledger.sources.discover import discover
 from arcledger.sources.origin import Origin, Withdrawn
 from arcledger.store.index import ENVIRONMENT_KINDS
@@ -48,7 +50,12 @@ def origin_of_paths(request: Request) -> Iterator[Origin]:
     if excluded and all(item.kind in {*ENVIRONMENT_KINDS, "config"} for item in inputs):
         raise UsageError("--exclude leaves nothing to read.")
     withdrawn = [Withdrawn(item, guids_in(item)) for item in excluded if item.kind == "recording"]
-    with tempfile.TemporaryDirectory(prefix="arcledger-") as folder:
+    compute = request.params.compute
+    jobs = plan_jobs([item for item in inputs if item.kind == "recording"], compute)
+    with (
+        tempfile.TemporaryDirectory(prefix="arcledger-") as folder,
+        workers_started(compute, len(jobs), "arcledger.read.recordings"),
+    ):
         yield Origin(inputs, sources, request.params, Path(folder, "caches"), Path(folder), withdrawn=withdrawn)
 
 

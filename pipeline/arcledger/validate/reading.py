@@ -21,6 +21,9 @@ from arcledger.validate.shards import Shards
 _BATCH_ROWS = 200_000
 _BATCH_BYTES = 32 * 2**20
 _BATCH_JOBS = 64  # The pile of each is an open file.
+# The last batch is checked when the workers have gone. That spares memory but uses one core, so it should be small.
+_SHRINKING = 4
+_FEWEST_JOBS = 8
 
 
 def read_recordings(items: list[Input], shards: Shards, origin: Origin) -> tuple[list[Contents], int]:
@@ -57,16 +60,19 @@ def read_recordings(items: list[Input], shards: Shards, origin: Origin) -> tuple
         return batch
 
     def consume(reading: JobRows) -> None:
+        nonlocal jobs_left
+        jobs_left -= 1
         rows.append(reading.rows())
         parts.extend(reading.parts)
         piles.append(reading.pile)
         held = sum(each.estimated_size() for each in rows) + sum(2 * pile.size for pile in piles)
         held += sum(len(pack.cells) for part in parts for pack in part.boards)
-        is_full = sum(map(len, rows)) >= _BATCH_ROWS or held >= _BATCH_BYTES or len(piles) >= _BATCH_JOBS
-        if is_full and parts[-1].is_last_stripe:
+        most_jobs = min(_BATCH_JOBS, max(_FEWEST_JOBS, _SHRINKING * jobs_left))
+        is_full = sum(map(len, rows)) >= _BATCH_ROWS or held >= _BATCH_BYTES or len(piles) >= most_jobs
+        if is_full and parts[-1].is_last_stripe and jobs_left:
             check_pending()
 
-    jobs = plan_jobs(unread, compute)
+    jobs_left = len(jobs := plan_jobs(unread, compute))
     scratch.mkdir(parents=True, exist_ok=True)
     run_jobs(partial(read_job, piles=None if compute.dask else scratch), jobs, consume, compute, "Reading")
     if parts:
