@@ -1,23 +1,21 @@
-"""Buckets stay small, and a recording is found again from the names of their files."""
+"""Buckets stay small, and a change leaves most of them alone."""
 
 import hashlib
 
 import polars as pl
 import pytest
 
-from arcledger.validate.buckets import LINES, by_file, divide, row_group_for
+from arcledger.validate.buckets import divide, row_group_for
 
 HASHES = [hashlib.sha256(str(number).encode()).hexdigest() for number in range(3_000)]
 
 
 @pytest.mark.parametrize("steps", [1, 2_000, 7_000, 500_000])
-def test_each_recording_is_found_in_its_bucket(steps, tmp_path):
+def test_each_recording_is_in_the_last_bucket_whose_name_is_below_its_hash(steps):
     buckets = divide(dict.fromkeys(HASHES, steps))
-    files = {tmp_path / f"{name}-0123{LINES}": members for name, members in buckets.items()}
     assert [sha256 for members in buckets.values() for sha256 in members] == sorted(HASHES)
-    for file in files:
-        file.touch()
-    assert by_file(HASHES, tmp_path) == files
+    for (name, members), following in zip(buckets.items(), [*buckets, "g"][1:], strict=True):
+        assert name <= members[0] <= members[-1] < following
 
 
 def test_a_large_ledger_has_more_buckets_and_not_larger_ones():

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Executor
 from contextlib import ExitStack, contextmanager
 from contextvars import ContextVar
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 import msgspec
 
@@ -25,7 +25,7 @@ _WORKER_ENVIRONMENT = {
 _OBJECTS_BETWEEN_COLLECTIONS = 200_000  # Reading makes no cycles, so the collector would find nothing.
 _JOBS_AHEAD_PER_WORKER = 6
 _IDLE_SECONDS = 10
-_started: ContextVar[dict[int, Executor]] = ContextVar("started")  # By its number of workers, until it is taken.
+_started: ContextVar[dict[int, Any]] = ContextVar("started")  # By its number of workers, until it is taken.
 
 
 class Compute(msgspec.Struct, frozen=True, forbid_unknown_fields=True):

@@ -1,7 +1,6 @@
 """The `validate` stage."""
 
 from arcledger.project.folders import Project
-from arcledger.runtime.atomic import replacing
 from arcledger.runtime.errors import LedgerError
 from arcledger.runtime.terminal import count_of, say
 from arcledger.sources.stored import origin_of_project
@@ -19,7 +18,7 @@ def run(project: Project) -> None:
     validated.tell_of_bystanders()
     if project.params.validate.strict:
         _refuse_errors(project, validated)
-    _write(project, validated)
+    validated.save(project.data("validated"), project.scratch)
 
 
 def _refuse_errors(project: Project, validated: Validated) -> None:
@@ -33,13 +32,3 @@ def _refuse_errors(project: Project, validated: Validated) -> None:
         say(describe_finding(finding, project.params))
     if errors:
         raise LedgerError(f"{count_of(len(errors), 'error')} found, and `validate.strict` is on.")
-
-
-def _write(project: Project, validated: Validated) -> None:
-    folder = project.data("validated")
-    files = {folder / f"{name}.parquet": rows for name, rows in validated.tables.items()}
-    for file, rows in files.items():
-        with replacing(file, project.scratch) as draft:
-            rows.rechunk().write_parquet(draft, compression_level=1, statistics=False)
-    for stale in set(folder.glob("*.parquet")) - files.keys():
-        stale.unlink()

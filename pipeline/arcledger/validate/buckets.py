@@ -1,9 +1,9 @@
 """Dividing recordings by their hashes into buckets, each of which is rewritten whole, and the files that hold one."""
 
 import hashlib
-from bisect import bisect_right
-from collections.abc import Iterable, Mapping
-from itertools import groupby
+from bisect import bisect_left
+from collections.abc import Mapping
+from itertools import accumulate
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,8 +12,8 @@ from xxhash import xxh3_64
 
 LINES = ".lines.parquet"
 
-_FEWEST_BITS = 5  # 32 buckets, since every file costs DVC time on each run.
-_MOST_BITS = 24
+_FEWEST_BUCKETS = 32  # No more, since every file costs DVC time on each run.
+_NAMES = 16**6
 _MOST_STEPS = 200_000
 _ROW_GROUP_ROWS = 122_880
 _ROW_GROUP_TEXT_BYTES = 4 * 2**20
@@ -30,28 +30,23 @@ def files_of(lines: Path) -> ShardFiles:
     return ShardFiles(lines, lines.with_name(f"{stem}.stretches.parquet"), lines.with_name(f"{stem}.summary"))
 
 
-def divide(steps_of: Mapping[str, int], bits: int = _FEWEST_BITS) -> dict[str, list[str]]:
+def divide(steps_of: Mapping[str, int]) -> dict[str, list[str]]:
     """The hashes in each bucket, in order. A bucket is named by the lowest hash that it could hold.
 
     One that grows too large for memory is halved, which leaves the others as they are.
     """
-    buckets: dict[str, list[str]] = {}
-    shift = _MOST_BITS - bits
-    for lowest, group in groupby(sorted(steps_of), lambda sha256: int(sha256[:6], 16) >> shift << shift):
-        members = {sha256: steps_of[sha256] for sha256 in group}
-        if shift and len(members) > 1 and sum(members.values()) > _MOST_STEPS:
-            buckets |= divide(members, bits + 1)
-        else:
-            buckets[f"{lowest:06x}"] = list(members)
-    return buckets
+    hashes = sorted(steps_of)
+    steps_before = [0, *accumulate(map(steps_of.__getitem__, hashes))]
 
+    def buckets(lowest: int, width: int, start: int, end: int) -> dict[str, list[str]]:
+        is_too_large = width > 1 and end - start > 1 and steps_before[end] - steps_before[start] > _MOST_STEPS
+        if not is_too_large and width <= _NAMES // _FEWEST_BUCKETS:
+            return {f"{lowest:06x}": hashes[start:end]} if start < end else {}
+        half = width // 2
+        middle = bisect_left(hashes, f"{lowest + half:06x}", start, end)
+        return buckets(lowest, half, start, middle) | buckets(lowest + half, half, middle, end)
 
-def by_file(hashes: Iterable[str], folder: Path) -> dict[Path, list[str]]:
-    """The hashes, in order, under the file of lines that holds each. A file's name starts with its bucket's."""
-    files = sorted(folder.glob(f"*{LINES}"))
-    names = [file.name.partition("-")[0] for file in files]
-    groups = groupby(sorted(hashes), lambda sha256: bisect_right(names, sha256) - 1)
-    return {files[number]: list(group) for number, group in groups}
+    return buckets(0, _NAMES, 0, len(hashes))
 
 
 def row_group_for(stretches: pl.DataFrame) -> int:

@@ -33,6 +33,7 @@ def read_recordings(items: list[Input], shards: Shards, origin: Origin) -> tuple
     unread = list({_key(item): item for item in missing}.values())
     if all(item.sha256 for item in unread):
         unread.sort(key=lambda item: str(item.sha256))  # A batch then spans few buckets.
+    jobs_left = len(jobs := plan_jobs(unread, compute))
     read: dict[object, Contents] = {}
     rows: list[pl.DataFrame] = []
     parts: list[PartNotes] = []
@@ -72,7 +73,6 @@ def read_recordings(items: list[Input], shards: Shards, origin: Origin) -> tuple
         if is_full and parts[-1].is_last_stripe and jobs_left:
             check_pending()
 
-    jobs_left = len(jobs := plan_jobs(unread, compute))
     scratch.mkdir(parents=True, exist_ok=True)
     run_jobs(partial(read_job, piles=None if compute.dask else scratch), jobs, consume, compute, "Reading")
     if parts:

@@ -144,20 +144,22 @@ class Shards:
                     self._copy(_BATCH, members)
         return dict(sorted((shard.lines, group) for shard, group in self._grouped(sorted(hashes)).items()))
 
-    def publish(self, hashes: Iterable[str], target: Path) -> None:
+    def publish(self, hashes: Iterable[str], target: Path) -> dict[Path, list[str]]:
         """Makes `target` hold exactly these recordings, in files whose names and bytes depend on nothing else.
 
         Each goes into a bucket by its hash, so a new recording rewrites one bucket. Nothing is left in the folder.
         """
-        kept, fresh = set[Path](), list[Path]()
+        buckets, fresh = dict[Path, list[str]](), list[Path]()
         for prefix, group in self._divided(hashes).items():
             files = files_of(target / self._name(prefix, [self.contents[sha256] for sha256 in group]))
-            kept.update(files)
+            buckets[files.lines] = group
             if self._sound.get(files.lines.name) != files.lines:
                 self._copy(prefix, group)
                 fresh += files
         target.mkdir(parents=True, exist_ok=True)
         for file in fresh:
             publish(self._folder / file.name, file)
+        kept = {file for lines in buckets for file in files_of(lines)}
         for path in (*self._folder.iterdir(), *set(target.iterdir()) - kept):
             path.unlink()
+        return buckets

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import batched
 from pathlib import Path
 from typing import Any
 
@@ -11,11 +12,12 @@ import polars as pl
 from arcledger.read.inputs import Input
 from arcledger.read.names import game_of
 from arcledger.replay.verdicts import Verdict
+from arcledger.runtime.atomic import replacing
 from arcledger.runtime.errors import LedgerError, UsageError
 from arcledger.runtime.problems import Problem
 from arcledger.runtime.terminal import count_of, say
 from arcledger.sources.catalogue import catalogue
-from arcledger.validate.buckets import by_file
+from arcledger.validate.buckets import files_of
 from arcledger_schemas import validated
 from arcledger_schemas.metadata import MetadataFile
 from arcledger_schemas.rules import Rows
@@ -35,9 +37,14 @@ MODELS: dict[str, type[Rows]] = {
 }
 LINES_FOLDER = "recordings"
 
+_STORED = MODELS | {"buckets": validated.Bucket}
+_ROWS_AT_ONCE = 1_000  # As Python objects they take several times the memory.
+
 
 def rows_of(name: str, rows: Iterable[Sequence[Any] | dict[str, Any]]) -> pl.DataFrame:
-    return pl.DataFrame(list(rows), MODELS[name].polars_schema(), orient="row")
+    schema = _STORED[name].polars_schema()
+    parts = [pl.DataFrame(list(part), schema, orient="row") for part in batched(rows, _ROWS_AT_ONCE)]
+    return pl.concat(parts or [schema.to_frame()], rechunk=True)
 
 
 def problem_rows(problems: Iterable[tuple[Input, Problem]]) -> pl.DataFrame:
@@ -65,14 +72,27 @@ class Validated:
 
     @classmethod
     def open(cls, folder: Path) -> "Validated":
-        files = {name: folder / f"{name}.parquet" for name in MODELS}
+        refusal = LedgerError(f"{folder} is not whole, or another version of arcledger wrote it. Run `dvc repro`.")
+        files = {name: folder / f"{name}.parquet" for name in _STORED}
         tables = {name: pl.read_parquet(file, glob=False) for name, file in files.items() if file.exists()}
         if any(
-            name not in tables or {*tables[name].columns} != {*model.polars_schema()} for name, model in MODELS.items()
+            {*getattr(tables.get(name), "columns", ())} != {*each.polars_schema()} for name, each in _STORED.items()
         ):
-            raise LedgerError(f"{folder} is missing, or another version of arcledger wrote it. Run `dvc repro`.")
-        hashes = tables["files"].filter(pl.col("steps") > 0, pl.col("part_of").is_null())["recording_hash"].unique()
-        return cls(tables, by_file(hashes, folder / LINES_FOLDER))
+            raise refusal
+        lines = {folder / LINES_FOLDER / name: hashes for name, hashes in tables.pop("buckets").iter_rows()}
+        if not all(file.exists() for each in lines for file in files_of(each)):
+            raise refusal
+        return cls(tables, lines)
+
+    def save(self, folder: Path, scratch: Path) -> None:
+        """Its lines must be in that folder already."""
+        buckets = rows_of("buckets", ((file.name, hashes) for file, hashes in self.lines.items()))
+        files = {folder / f"{name}.parquet": rows for name, rows in (self.tables | {"buckets": buckets}).items()}
+        for file, rows in files.items():
+            with replacing(file, scratch) as draft:
+                rows.rechunk().write_parquet(draft, compression_level=1, statistics=False)
+        for stale in set(folder.glob("*.parquet")) - files.keys():
+            stale.unlink()
 
     def only(self, choice: str, splits: Mapping[str, Sequence[str]]) -> "Validated":
         """Without the plays of other games. `choice` lists splits, games and game ids, joined by commas."""

@@ -9,7 +9,6 @@ from arcledger.runtime.caches import READING
 from arcledger.runtime.problems import Problem
 from arcledger.sources.catalogue import catalogue
 from arcledger.sources.origin import Origin
-from arcledger.validate.buckets import by_file
 from arcledger.validate.game_checks import check_games
 from arcledger.validate.identity.agents import name_agents
 from arcledger.validate.identity.files import File, check_files, name_files
@@ -60,8 +59,9 @@ def validate(origin: Origin, summaries: Path | None = None) -> Validated:
         [*_problems_of(files), *metadata_problems, *check_games(origin.inputs, metadata), *origin.problems]
     )
     if summaries:
-        shards.publish({found.sha256 for found in contents if found.sha256} | hashes, summaries)
-        validated.lines = by_file(hashes, summaries)
+        buckets = shards.publish({found.sha256 for found in contents if found.sha256} | hashes, summaries)
+        taken = {file: [each for each in members if each in hashes] for file, members in buckets.items()}
+        validated.lines = {file: members for file, members in taken.items() if members}
     return validated
 
 
