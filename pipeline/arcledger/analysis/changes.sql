@@ -75,7 +75,19 @@ relabelled AS (
 ),
 
 moved AS (
-    SELECT scorecard_id, game_id
+    SELECT
+        scorecard_id,
+        game_id,
+        coalesce(new.agent, old.agent) AS agent,
+        old.score AS old_score,
+        new.score AS new_score,
+        new.budget,
+        CASE WHEN old.rules IS NULL THEN 'added' WHEN new.rules IS NULL THEN 'removed' END AS on_one_side,
+        CASE WHEN on_one_side IS NOT NULL THEN [on_one_side] ELSE [
+            CASE WHEN old.rules <> new.rules THEN 'rules' END,
+            CASE WHEN old.budget IS DISTINCT FROM new.budget THEN 'budget' END,
+            CASE WHEN old.baseline_hash IS DISTINCT FROM new.baseline_hash THEN 'baseline' END
+        ] END AS own_causes
     FROM new_game_scores AS new
     FULL JOIN old_game_scores AS old USING (scorecard_id, game_id)
     WHERE old.score IS DISTINCT FROM new.score
@@ -104,28 +116,14 @@ remapped AS (
 
 game_moves AS (
     SELECT
-        scorecard_id,
-        game_id,
-        coalesce(new.agent, old.agent) AS agent,
-        old.score AS old_score,
-        new.score AS new_score,
-        new.budget,
-        list_filter([
-            CASE WHEN old.rules IS NULL THEN 'added' WHEN new.rules IS NULL THEN 'removed' END,
-            CASE WHEN old.rules <> new.rules THEN 'rules' END,
-            CASE WHEN old.rules || new.rules IS NOT NULL AND old.budget IS DISTINCT FROM new.budget THEN 'budget' END,
-            CASE WHEN old.rules || new.rules IS NOT NULL AND old.baseline_hash IS DISTINCT FROM new.baseline_hash
-                THEN 'baseline' END,
-            CASE
-                WHEN scorecard_id IN (FROM remapped) THEN 'mapping'
-                WHEN old.rules || new.rules IS NOT NULL AND old_runs IS DISTINCT FROM new_runs THEN 'recordings'
-            END
-        ], lambda cause: cause IS NOT NULL) AS causes
-    FROM new_game_scores AS new
-    FULL JOIN old_game_scores AS old USING (scorecard_id, game_id)
+        moved.* EXCLUDE (on_one_side, own_causes),
+        list_filter(list_append(own_causes, CASE
+            WHEN scorecard_id IN (FROM remapped) THEN 'mapping'
+            WHEN on_one_side IS NULL AND old_runs IS DISTINCT FROM new_runs THEN 'recordings'
+        END), lambda cause: cause IS NOT NULL) AS causes
+    FROM moved
     LEFT JOIN old_plays USING (scorecard_id, game_id)
     LEFT JOIN new_plays USING (scorecard_id, game_id)
-    WHERE old.score IS DISTINCT FROM new.score
 ),
 
 scores AS (

@@ -22,7 +22,9 @@ tagged AS (
         [
             {
                 weight: level_weight(getvariable('rules'), level),
-                score: coalesce(level_score(getvariable('rules'), baseline_actions[level], level_actions[level], level <= coalesce(completed, 0)), 0)
+                score: coalesce(level_score(
+                    getvariable('rules'), baseline_actions[level], level_actions[level], level <= coalesce(completed, 0)
+                ), 0)
             }
             FOR level IN generate_series(1, levels)
         ] AS pool,
