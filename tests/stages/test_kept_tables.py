@@ -5,6 +5,7 @@ import pytest
 from arcledger.tables import kept
 from projects import revise, scripted_project
 from scripted import A, B, Play
+from support import cli
 
 
 @pytest.fixture
@@ -32,9 +33,17 @@ def test_a_change_is_worked_out_for_the_recordings_that_it_touches(project, tmp_
 @pytest.mark.parametrize(
     "harm", [lambda content: content[:5_000], lambda content: content[:12_288] + bytes(len(content))]
 )
-def test_what_was_kept_may_be_damaged(project, harm):
+@pytest.mark.parametrize("name", ["kept", "blank"])
+def test_what_was_kept_may_be_damaged(project, harm, name):
     before = project.digests()
-    (file,) = project.root.glob(".arcledger/cache/*/*/kept.duckdb")
+    (file,) = project.root.glob(f".arcledger/cache/*/*/{name}.duckdb")
     file.write_bytes(harm(file.read_bytes()))
     project.build()
     assert project.digests() == before
+    assert project.rows("SELECT count(*) FROM runs") == [(2,)]
+
+
+@pytest.mark.parametrize("lost", ["recordings/*", "recordings/*.stretches.parquet", "buckets.parquet", "files.parquet"])
+def test_validated_files_that_are_missing_are_asked_for(project, lost):
+    min(project.root.glob(f"data/validated/{lost}")).unlink()
+    assert "Run `dvc repro`" in cli("stage", "tables", cwd=project.root, status=1).stderr

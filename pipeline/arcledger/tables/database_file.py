@@ -1,9 +1,11 @@
 """Writing `arc.duckdb`, which holds the tables with their descriptions, and the macros."""
 
+import shutil
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack
 from pathlib import Path
 
+from arcledger.runtime.atomic import replacing
 from arcledger.tables import steps
 from arcledger.tables.database import Connection, literal, open_database, rows_in
 from arcledger.tables.graph import MACROS
@@ -26,12 +28,12 @@ _STEPS_BESIDE_THE_DATABASE = rf"""read_parquet(
 class DatabaseFile(ExitStack):
     """Takes each table from its Parquet file in `folder`, on a thread of its own, while the next are being built."""
 
-    def __init__(self, folder: Path, target: Path, scratch: Path) -> None:
+    def __init__(self, folder: Path, target: Path, scratch: Path, cache: Path) -> None:
         super().__init__()
         self._folder, self._added = folder, {"steps"}
         self._connection = self.enter_context(open_database(scratch / "database-spill"))
         self._thread = self.enter_context(ThreadPoolExecutor(1))
-        self._jobs = [self._thread.submit(self._begin, target)]
+        self._jobs = [self._thread.submit(self._begin, target, cache / "blank.duckdb")]
 
     def add(self, table: str) -> None:
         self._added.add(table)
@@ -43,12 +45,23 @@ class DatabaseFile(ExitStack):
             self.add(table)
         return self._thread.submit(self._end)
 
-    def _begin(self, target: Path) -> None:
+    def _begin(self, target: Path, blank: Path) -> None:
+        if not blank.exists():  # Describing the columns takes as long as filling a small project's.
+            with replacing(blank, blank.parent) as draft:
+                self._open(draft)
+                self._lay_out()
+                self._close()
+        self._open(shutil.copyfile(blank, target))
+
+    def _open(self, file: Path) -> None:
         # The file is a draft until it is whole, so it needs no log.
         options = f"STORAGE_VERSION '{_STORAGE_VERSION}', ROW_GROUP_SIZE {_ROW_GROUP_ROWS}, RECOVERY_MODE no_wal_writes"
-        self._connection.execute(f"ATTACH {literal(target)} AS published ({options}); USE published")
+        self._connection.execute(f"ATTACH {literal(file)} AS published ({options}); USE published")
         # Trying FSST on every column of hashes would take a quarter of the time.
-        self._connection.execute(f"SET disabled_compression_methods = 'fsst'; BEGIN; {MACROS}")
+        self._connection.execute("SET disabled_compression_methods = 'fsst'; BEGIN")
+
+    def _lay_out(self) -> None:
+        self._connection.execute(MACROS)
         for table in (table for table in TABLES if table != "steps"):
             columns = ", ".join(f'"{name}" {sql_type}' for name, sql_type in column_types(table).items())
             self._connection.execute(f"CREATE TABLE {table} ({columns})")
@@ -64,6 +77,9 @@ class DatabaseFile(ExitStack):
         self._connection.execute(f"SET file_search_path = {literal(self._folder.parent)}")
         self._connection.execute(f"CREATE VIEW steps AS FROM {_STEPS_BESIDE_THE_DATABASE}")
         describe(self._connection, "VIEW", "steps")
+        self._close()
+
+    def _close(self) -> None:
         self._connection.execute("COMMIT; USE memory; DETACH published")
 
 

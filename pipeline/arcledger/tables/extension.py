@@ -46,6 +46,7 @@ class Extension:
     def __init__(self, project: Project) -> None:
         self._root = project.root
         self.tables, self._checks = project.own_sql("tables"), project.own_sql("checks")
+        self.amended = {"findings"}  # The published tables that `write` writes again.
 
     def write(self, folder: Path, files: Mapping[str, list[Path]], scratch: Path) -> list[Row]:
         """Adds its tables to `folder`, and its findings to those there, which it returns. `files` has each table's."""

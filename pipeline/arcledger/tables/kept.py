@@ -4,6 +4,7 @@ The rows that a recording has in such a table follow from its own rows in that t
 mark, a hash of those rows, and only the recordings whose marks have changed are worked out again.
 """
 
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
@@ -24,6 +25,8 @@ GROUPS = {
 }
 _FILE = "kept.duckdb"
 _GROUP_OF = {name: group for group, names in GROUPS.items() for name in names}
+# Hashing these row by row would cost as much as working them out. The stretches have their file's digest instead.
+_STAND_INS = {"in_stretches": "stretch_files"} | {name: f"kept.{group}_marks" for name, group in _GROUP_OF.items()}
 
 
 class KeptLedger(Ledger):
@@ -35,13 +38,11 @@ class KeptLedger(Ledger):
             self._home.replace(self._file)
         self._resets = params.validate.resets  # The other parameters reach these tables as columns of `runs`.
         self.worked_out: dict[str, int] = {}  # The number of recordings, for each group.
-        # Hashing the stretches row by row would cost as much as counting them.
-        files = {
-            "recording_hash": list(validated.lines.values()),
-            "digest": [digest_of(files_of(each).stretches) for each in validated.lines],
-        }
-        schema = pl.Schema({"recording_hash": pl.List(pl.String), "digest": pl.String()})
-        self.register("stretch_files", pl.DataFrame(files, schema).explode("recording_hash"))
+        digests = [digest_of(files_of(each).stretches) for each in validated.lines]
+        self.register("digests", pl.DataFrame({"digest": digests}, {"digest": pl.String}).with_row_index("bucket"))
+        self.connection.execute(
+            "CREATE VIEW stretch_files AS SELECT recording_hash, digest FROM in_buckets JOIN digests USING (bucket)"
+        )
 
     def __exit__(self, *ending: object) -> None:
         super().__exit__(*ending)
@@ -52,6 +53,9 @@ class KeptLedger(Ledger):
         return (
             f"SELECT {published_columns(table)} FROM stale_{_GROUP_OF[table]}.{table}" if table in _GROUP_OF else None
         )
+
+    def marks_of(self, tables: Iterable[str]) -> str:
+        return super().marks_of(dict.fromkeys(_STAND_INS.get(each, each) for each in tables))
 
     def _create(self, name: str) -> None:
         if name not in _GROUP_OF:
@@ -72,19 +76,14 @@ class KeptLedger(Ledger):
 
     def _find_stale(self, group: str, own: list[str], shared: list[str]) -> int:
         """A recording's mark covers its rows of the `own` inputs, and all the rows of the `shared` ones."""
-        # A large input is not hashed again: the stretches have their file's digest, and a kept table has its marks.
-        stand_ins = {"in_stretches": "stretch_files"} | {name: f"kept.{of}_marks" for name, of in _GROUP_OF.items()}
-        tables = (stand_ins.get(each, each) for each in own)
-        rows = " UNION ALL ".join(f"SELECT recording_hash, {self._hash_of_row(t)} AS mark FROM {t}" for t in tables)
-        common = "".join(f", (SELECT sum({self._hash_of_row(each)}) FROM {each})" for each in shared)
+        common = "".join(f", (SELECT sum({self.hash_of_row(each)}) FROM {each})" for each in shared)
         ((count,),) = self.connection.execute(
             f"""
             CREATE TABLE IF NOT EXISTS kept.{group}_marks (recording_hash TEXT, mark UBIGINT);
             CREATE TABLE stale_{group}.marks AS
                 WITH now AS (
-                    SELECT recording_hash, hash(sum(mark), {literal(self._resets)}{common}) AS mark
-                    FROM ({rows})
-                    GROUP BY recording_hash
+                    SELECT recording_hash, hash(mark, {literal(self._resets)}{common}) AS mark
+                    FROM ({self.marks_of(own)})
                 )
                 SELECT recording_hash, now.mark
                 FROM now
@@ -116,10 +115,6 @@ class KeptLedger(Ledger):
         )
         views = "".join(f"CREATE VIEW {name} AS FROM kept.{name};" for name in GROUPS[group])
         self.connection.execute(f"BEGIN; {replacements} COMMIT; {views}")
-
-    def _hash_of_row(self, table: str) -> str:
-        # DuckDB gives null and an empty list the same hash.
-        return f"""hash({", ".join(f'"{name}", "{name}" IS NULL' for name in self.connection.table(table).columns)})"""
 
 
 def _is_stale(group: str) -> str:

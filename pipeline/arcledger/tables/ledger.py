@@ -1,6 +1,7 @@
 """Building tables from validated rows, each when it is first asked for."""
 
 import inspect
+from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
 from typing import Self, get_args
@@ -20,6 +21,7 @@ from arcledger_schemas.validated import KeptLine, Stretch
 
 _BYTES_A_STRETCH = 750
 _OF_STEPS = ("counted_lines", "steps")  # They can outgrow memory, and are cheap to derive again.
+_BUCKETS = pl.Schema({"bucket": pl.Int32(), "recording_hash": pl.List(pl.String)})
 _SQL_TYPES: dict[object, str] = {
     pl.String(): "VARCHAR",
     pl.Boolean(): "BOOLEAN",
@@ -52,9 +54,11 @@ class Ledger:
         self._built: set[str] = set()
         codes = [(code, each.severity, each.fix) for code, each in CODES.items()]
         splits = [(name, game) for name, games in params.splits.items() for game in games]
+        buckets = {"bucket": range(len(validated.lines)), "recording_hash": list(validated.lines.values())}
         inputs = validated.tables | {
             "catalogue": catalogue(),
             "codes": pl.DataFrame(codes, dict.fromkeys(("code", "severity", "fix"), pl.String), orient="row"),
+            "buckets": pl.DataFrame(buckets, _BUCKETS).explode("recording_hash"),
             "splits": pl.DataFrame(splits, dict.fromkeys(("split", "game"), pl.String), orient="row"),
         }
         for name, rows in inputs.items():
@@ -107,6 +111,15 @@ class Ledger:
     def new_rows(self, table: str) -> str | None:
         """SQL for the rows that this build worked out, if it took the others from an earlier one."""
         return None
+
+    def marks_of(self, tables: Iterable[str]) -> str:
+        """SQL that gives each `recording_hash` a `mark`, which changes with any of its rows in these tables."""
+        rows = " UNION ALL ".join(f"SELECT recording_hash, {self.hash_of_row(t)} AS mark FROM {t}" for t in tables)
+        return f"SELECT recording_hash, sum(mark) AS mark FROM ({rows}) GROUP BY recording_hash"
+
+    def hash_of_row(self, table: str) -> str:
+        # DuckDB gives null and an empty list the same hash.
+        return f"""hash({", ".join(f'"{name}", "{name}" IS NULL' for name in self.connection.table(table).columns)})"""
 
     def rows(self, table: str) -> list[Row]:
         return fetch(self.connection, self.query(table))

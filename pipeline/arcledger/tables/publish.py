@@ -31,11 +31,8 @@ def write_project_tables(
     ledger: Ledger, project: Project, folder: Path, earlier: Path | None = None, on_written: _OnWritten = _ignore
 ) -> tuple[set[str], list[Row]]:
     """All the tables, with the team's own. Returns the names of their files, and what the team's checks found."""
-    # The team's checks add to the findings, so those are not final yet.
-    names = write_tables(
-        ledger, folder, TABLES, earlier, lambda table: None if table == "findings" else on_written(table)
-    )
     extension = Extension(project)
+    names = write_tables(ledger, folder, TABLES, earlier, lambda t: None if t in extension.amended else on_written(t))
     files = defaultdict(list)
     for name in sorted(names):
         home = earlier if earlier and not (folder / name).exists() else folder
@@ -66,16 +63,18 @@ def write_tables(
             conforming(TABLES[table], pl.read_parquet(target, glob=False))
 
     # Each table is written and checked while the next is built.
-    with progress("Building tables", len(names)) as advance, side_jobs(ledger.connection) as start:
+    with (
+        pl.Config(engine_affinity="in-memory"),  # Streaming only adds overhead to pandera's many small queries.
+        progress("Building tables", len(names)) as advance,
+        side_jobs(ledger.connection) as start,
+    ):
         parts, writes = None, []
         if "steps" in tables:
-            ledger.build("steps")
-            buckets = ledger.validated.lines
-            parts = start(steps.write_steps, buckets, folder / steps.FOLDER, earlier and earlier / steps.FOLDER)
+            parts = start(steps.write_steps, steps.plan_parts(ledger), folder, earlier)
         for table in names:
             writes.append(start(write, table, ledger.query(table), ledger.new_rows(table)))
             advance()
-        check_references(ledger.connection, names)
+        check_references(ledger.connection, names, ledger.new_rows)
         for each in writes:
             each.result()
         files |= {f"{steps.FOLDER}/{name}" for name in (parts.result() if parts else ())}
@@ -86,11 +85,13 @@ def _is_same(file: Path, other: Path) -> bool:
     return other.exists() and file.read_bytes() == other.read_bytes()
 
 
-def check_references(connection: Connection, tables: Collection[str]) -> None:
+def check_references(
+    connection: Connection, tables: Collection[str], new_rows: Callable[[str], str | None] = _ignore
+) -> None:
     """A row that refers to nothing is the program's own fault, and is never published."""
     orphans = [
         f"""SELECT '{table} ({", ".join(columns)}) has a row that is not in {parent}'
-        FROM {table} ANTI JOIN {parent} USING ({", ".join(columns)})
+        FROM ({new_rows(table) or f"FROM {table}"}) ANTI JOIN {parent} USING ({", ".join(columns)})
         WHERE {" AND ".join(f"{column} IS NOT NULL" for column in columns)}"""
         for table in tables
         for columns, parent in TABLES[table].references().items()
