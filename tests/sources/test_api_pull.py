@@ -71,7 +71,7 @@ def test_a_card_is_fetched_until_it_closes_and_its_recording_whenever_it_moves(t
     assert requests_with({}) == {OPEN, CLOSED}  # As the toolkit's server answers for a closed card.
     assert requests_with({CLOSED: late.card, RECORDING: late.recording}) == {OPEN, CLOSED, RECORDING}
     assert requests_with({}) == set()
-    assert [each.kind for each in project.origin.pulls].count("recording") == 2
+    assert [each.kind for each in project.origin.pulls()].count("recording") == 2
 
 
 def test_an_empty_download_is_not_kept(tmp_path, site, plays):

@@ -65,7 +65,7 @@ def test_format_1_opens_whole_and_stays_with_the_path_of_its_last_build(tmp_path
     project = released_project(tmp_path)
     header, *lines = map(json.loads, project.store.index.read_text().splitlines())
     assert header == {"format": 1}
-    assert [(pull.pulled_at, pull.sha256) for pull in project.origin.pulls] == [
+    assert [(pull.pulled_at, pull.sha256) for pull in project.origin.pulls()] == [
         (None, line["sha256"]) for line in lines
     ]
     recordings = project.paths()

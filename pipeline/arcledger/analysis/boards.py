@@ -62,7 +62,7 @@ def boards_of(tables: Connection, origin: Origin, recording: Row) -> NDArray[np.
         raise UsageError(f"{path} has no frames. {HOW_TO_RESTORE}")
     boards = np.zeros((len(lines), GRID_CELLS), np.uint8)
     unfilled = {line: row for row, line in enumerate(lines)}
-    for line, board in boards_in(originals_of(tables, origin)[sha256]):
+    for line, board in boards_in(originals_of(tables, origin, [sha256])[sha256]):
         if line in unfilled:
             boards[unfilled.pop(line)] = np.frombuffer(board, np.uint8)
     for row in filter(None, unfilled.values()):

@@ -98,7 +98,7 @@ def export_transitions(tables: Connection, origin: Origin, output: Path, conditi
     query = "SELECT recording_hash, count(*) FROM pairs WHERE left_out IS NULL GROUP BY ALL"
     counts = dict(tables.execute(query).fetchall())
     if counts:
-        originals = {sha256: item for sha256, item in originals_of(tables, origin).items() if sha256 in counts}
+        originals = {sha256: item for sha256, item in originals_of(tables, origin, counts).items() if sha256 in counts}
         with replacing(output, output.parent) as draft:
             _write(_batches(tables, originals), draft)
     return Export(sum(counts.values()), len(counts), _left_out(tables))

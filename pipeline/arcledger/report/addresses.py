@@ -25,9 +25,12 @@ def file_of_game(game_id: str | None) -> str:
 
 
 def page_of_game(game_id: str | None, **filters: object) -> str:
-    """`filters` narrow its list of runs: agent, scorecard, level or run."""
-    shown = {key: public_text(str(value)) for key, value in filters.items()}
-    return f"{file_of_game(game_id)}.html" + (f"#{urlencode(shown, quote_via=quote)}" if filters else "")
+    return f"{file_of_game(game_id)}.html" + (narrowed(**filters) if filters else "")
+
+
+def narrowed(**filters: object) -> str:
+    """The end of an address that narrows what its page shows, such as a game's runs by agent or level."""
+    return "#" + urlencode({key: public_text(str(value)) for key, value in filters.items()}, quote_via=quote)
 
 
 def script_of_game(game_id: str | None) -> str:
@@ -42,7 +45,7 @@ def page_of_agent(agent: str) -> str:
 
 
 def page_of_scorecard(scorecard: Row) -> str:
-    return f"{page_of_agent(scorecard['agent'])}#scorecard={quote(public_text(scorecard['scorecard_id']), safe='')}"
+    return page_of_agent(scorecard["agent"]) + narrowed(scorecard=scorecard["scorecard_id"])
 
 
 def id_of_run(run: Row) -> str:
@@ -54,4 +57,4 @@ def page_of_run(run_id: str) -> str:
 
 
 def page_of_comparison(a: str, b: str) -> str:
-    return f"compare.html#{urlencode({'a': public_text(a), 'b': public_text(b)}, quote_via=quote)}"
+    return "compare.html" + narrowed(a=a, b=b)

@@ -95,7 +95,7 @@ def pack_frames(frames: Iterable[tuple[int, bytes]], runs: Lines) -> dict[str, b
 
 def pack_boards(tables: Connection, origin: Origin, runs: Sequence[Row]) -> dict[str, bytes]:
     """The packing of each run, by its id."""
-    originals = originals_of(tables, origin)
+    originals = originals_of(tables, origin, {run["recording_hash"] for run in runs})
     lines = {originals[sha256]: own for sha256, own in lines_by_recording(tables, runs).items()}
     items = sorted(lines, key=lambda item: (item.file, item.tar_span or (0, 0)))
     # The files are on this machine, which a Dask cluster may not see.

@@ -8,7 +8,6 @@ from functools import lru_cache, partial
 from importlib.util import find_spec
 from pathlib import Path
 from typing import NamedTuple
-from urllib.parse import quote
 
 import msgspec
 from jinja2 import BytecodeCache, Environment, FileSystemLoader, StrictUndefined
@@ -24,7 +23,7 @@ from arcledger.report.pages.games import game_pages, game_scripts, list_games, r
 from arcledger.report.pages.guide import guide
 from arcledger.report.pages.overview import overview
 from arcledger.report.pages.people import people
-from arcledger.report.pages.standings import Standings, Values
+from arcledger.report.pages.standings import Standings, Values, sides_of_agents
 from arcledger.report.palette import PALETTE
 from arcledger.report.trend import trend_csv
 from arcledger.report.viewer_choice import MOST_LINES, candidates
@@ -33,6 +32,7 @@ from arcledger.runtime.personal import public_text
 from arcledger.runtime.terminal import count_of
 from arcledger.sources.origin import Origin
 from arcledger.tables.database import Connection, side_jobs
+from arcledger.tables.totals import stored
 
 _HERE = Path(__file__).parent
 _VERDICTS = "assets/verdicts.json"  # So that a pair is resampled again only when its scores change.
@@ -81,10 +81,10 @@ def write_site(
     def write_page(name: str, template: str, values: Values) -> None:
         folder.write(name, render(name, template, values))
 
-    with side_jobs(tables) as start:
+    with stored(tables, sides_of_agents(tables)) as sides, side_jobs(tables) as start:
         choice = start(candidates, request.limits.viewers, request.runs)
         listed_runs = start(runs_by_game, public)
-        standings, games = Standings(tables), list_games(tables)
+        standings, games = Standings(tables, sides), list_games(tables)
         named, others = choice.result()
         agents = start(agent_pages, standings)
         compared = start(_comparison, standings, request.splits, folder.read(_VERDICTS) or b"")
@@ -193,7 +193,7 @@ def _links_to_games(
     public: Callable[[str], str], root: str, scorecard_id: str, games: list[tuple[str | None, float | None, float]]
 ) -> Markup:
     """A template would take half a second over the tens of thousands that a large project has."""
-    end = f"#scorecard={quote(public(scorecard_id))}"
+    end = addresses.narrowed(scorecard=public(scorecard_id))
     return Markup(
         "".join(
             f'<a href="{root}{addresses.file_of_game(game_id)}.html{end}">'

@@ -1,6 +1,6 @@
 """What every command and stage starts from."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
@@ -44,7 +44,7 @@ class Origin:
     params: Params
     caches: Path
     scratch: Path
-    pulls: Sequence[Pull] = ()
+    pulls: Callable[[], Iterable[Pull]] = tuple
     problems: Sequence[tuple[Input, Problem]] = ()  # What only the files' history shows.
     withdrawn: Sequence[Withdrawn] = ()
     root: Path = Path()  # Where the names of mappings start from.

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import partial
 from posixpath import basename, dirname
 
 from arcledger.project.folders import Project
@@ -20,7 +21,7 @@ def origin_of_project(project: Project) -> Origin:
     chosen = selected(store, params)
     inputs = [as_input(store, entry, is_present) for entry, is_present in chosen if entry.kind != "withdrawn"]
     withdrawn = [Withdrawn(as_input(store, entry), entry.guids) for entry, _ in chosen if entry.kind == "withdrawn"]
-    caches, history = project.state("cache"), (list(_pulls(store)), list(_edited_sources(inputs)), withdrawn)
+    caches, history = project.state("cache"), (partial(_pulls, store), list(_edited_sources(inputs)), withdrawn)
     return Origin(inputs, sources_of(params), params, caches, project.scratch, *history, root=project.root)
 
 

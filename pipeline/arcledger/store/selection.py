@@ -5,7 +5,6 @@ from collections.abc import Callable
 from functools import cache
 
 from msgspec.structs import replace
-from wcmatch import glob
 
 from arcledger.project.params import API_SOURCE, Params, Source
 from arcledger.runtime.filenames import ARCHIVE, COMPRESSED
@@ -49,6 +48,8 @@ def matching(pattern: str | None) -> Callable[[str], bool]:
 
 def _rule(pattern: str) -> tuple[Callable[[str], bool], bool]:
     """A test of whether the pattern names a path itself, and whether it then excludes it."""
+    from wcmatch import glob  # Three stages would pay for it, and most projects have no pattern.
+
     body = pattern.removeprefix("!")
     body = body.removeprefix("/") if "/" in body.removesuffix("/") else f"**/{body}" * bool(body)
     body += "/*" * body.endswith("/**")  # All that a folder holds, and not the folder.

@@ -1,5 +1,6 @@
 """The tables that `dvc repro` built, and the originals behind them."""
 
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -51,13 +52,20 @@ def files_of_mapped_plays(project: Project) -> dict[str, list[str]]:
     return {}
 
 
-def originals_of(tables: Connection, origin: "Origin") -> "dict[str, Input]":
+def originals_of(tables: Connection, origin: "Origin", hashes: Iterable[str]) -> "dict[str, Input]":
     """What to open for each `recording_hash`. For a session that is split over files, that is all of its parts."""
+    query = """
+        WITH wanted AS (SELECT unnest(?::TEXT[]) AS recording_hash)
+        SELECT recording_hash, source, path, continued_in
+        FROM recordings
+        WHERE recording_hash IN (
+            FROM wanted UNION SELECT unnest(continued_in) FROM recordings SEMI JOIN wanted USING (recording_hash)
+        )
+        ORDER BY part_of IS NULL, copy_of IS NULL, source, path
+    """
     inputs = {(item.source, item.path): item for item in origin.inputs}
-    query = """SELECT recording_hash, source, path, continued_in FROM recordings
-        WHERE recording_hash IS NOT NULL ORDER BY part_of IS NULL, copy_of IS NULL, source, path"""
+    rows = tables.execute(query, [list(hashes)]).fetchall()
     by_hash = {item.sha256: item for item in origin.inputs}
-    rows = tables.execute(query).fetchall()
     by_hash |= {sha256: inputs[place] for sha256, *key, parts in rows if not parts and (place := tuple(key)) in inputs}
     originals = {}
     for sha256, source, path, later_parts in rows:

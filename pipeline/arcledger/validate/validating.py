@@ -54,7 +54,7 @@ def validate(origin: Origin, summaries: Path | None = None) -> Validated:
     validated.passed_over = sum(file.contents.is_foreign and file not in blanks for file in files)
     files = [file for file in files if not file.contents.is_foreign or file in blanks]
     tables |= hand_over(files, plays, name_agents(place_plays(plays), files, game_ids))
-    tables["pulls"] = rows_of("pulls", ((number, *pull) for number, pull in enumerate(origin.pulls, 1)))
+    tables["pulls"] = rows_of("pulls", ((number, *pull) for number, pull in enumerate(origin.pulls(), 1)))
     tables["problems"] = problem_rows(
         [*_problems_of(files), *metadata_problems, *check_games(origin.inputs, metadata), *origin.problems]
     )

@@ -9,7 +9,8 @@ from typing import Any
 from arcledger.report.palette import agent_colours
 from arcledger.report.summary import agents_by_game_set
 from arcledger.tables.database import Connection, Row, fetch
-from arcledger.tables.totals import fetch_for_sides
+from arcledger.tables.graph import query_of
+from arcledger.tables.totals import Sides, fetch_for_sides
 
 type Values = dict[str, Any]
 
@@ -84,17 +85,21 @@ def _oldest_first(agent: Row) -> tuple[datetime, str]:
     return agent["started_at"] or datetime.min, agent["agent"]
 
 
+def sides_of_agents(tables: Connection) -> Sides:
+    query = (
+        f"SELECT side, list(scorecard_id ORDER BY scorecard_id) FROM ({query_of('sides')}) GROUP BY side ORDER BY side"
+    )
+    return dict(tables.execute(query).fetchall())
+
+
 class Standings:
-    def __init__(self, tables: Connection) -> None:
+    def __init__(self, tables: Connection, sides: Sides) -> None:
         self.game_sets = agents_by_game_set(tables)
         self.agents = [agent for group in self.game_sets for agent in group]
         self.families = grouped(sorted(self.agents, key=_oldest_first), "family")
         self.scorecards = fetch(tables, _SCORECARDS)
         self.scorecards_of = grouped(self.scorecards, "agent")
-        self.sides = {
-            agent: [card["scorecard_id"] for card in cards if not card["is_pick"]]
-            for agent, cards in self.scorecards_of.items()
-        }
+        self.sides = sides
         self.budget = next((agent["budget"] for agent in self.agents), None)
         # Oldest first, so that a new agent leaves the colours of the others alone.
         by_age = "SELECT agent FROM scorecard_scores GROUP BY agent ORDER BY min(started_at) NULLS LAST, agent"

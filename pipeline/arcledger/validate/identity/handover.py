@@ -31,12 +31,12 @@ def hand_over(files: list[File], plays: list[Play], agents: dict[Scorecard, Agen
 
     def placed(file: File) -> _Row:
         scorecard, original = places.get(file.part_of or file), originals.get(file)
-        return file_row(file) | {
-            "is_used": file in used or (file.is_card and file.is_sound),
-            "copy_of": original and original.item.path,
-            "scorecard_id": scorecard and ids[scorecard],
-            "agent": agents[scorecard].name if scorecard else _own_agent(file),
-        }
+        row = file_row(file)
+        row["is_used"] = file in used or (file.is_card and file.is_sound)
+        row["copy_of"] = original and original.item.path
+        row["scorecard_id"] = scorecard and ids[scorecard]
+        row["agent"] = agents[scorecard].name if scorecard else _own_agent(file)
+        return row
 
     entries = (
         (ids[scorecard], play.key, play.game_id, homes[play] is scorecard, play.is_open)
@@ -97,7 +97,7 @@ def _own_agent(file: File) -> str:
 
 def _originals(plays: list[Play], scorecards: list[Scorecard]) -> dict[File, File]:
     """For each file that adds nothing, the one that is counted in its place."""
-    pairs = [(play, play) for play in plays]
+    pairs = [(play, play) for play in plays if len(play.pieces) > 1]
     for scorecard in (each for each in scorecards if each.copies):
         twins = {likeness(play): play for play in scorecard.plays}
         pairs += [(play, twins[likeness(play)]) for copy in scorecard.copies for play in copy.plays]
@@ -119,19 +119,18 @@ def _originals(plays: list[Play], scorecards: list[Scorecard]) -> dict[File, Fil
     return originals
 
 
-def _play_rows(plays: list[Play]) -> tuple[list[_Row], list[_Row]]:
+def _play_rows(plays: list[Play]) -> tuple[list[tuple[object, ...]], list[_Row]]:
     """`card_key` ties recordings to card runs. It is the play's key, or the file's for a card that names no guid."""
-    play_rows: list[_Row] = []
+    play_rows: list[tuple[object, ...]] = []
     runs: dict[tuple[File, int], tuple[str, str | None]] = {}
     for play in plays:
         if claim := play.claim:
             runs |= {(claim.card.file, position): (play.key, play.key) for position, _ in claim.runs}
         for file, session in play.scored:
-            place = {"source": file.item.source, "path": file.item.path, "recording_hash": file.contents.sha256}
             own = [] if claim or file.contents.derived or not file.contents.cards else _last_card_of(file)
             card_key = f"{file.item.source}/{file.item.path}" if own else play.key
             runs |= {(file, position): (card_key, None) for position in own}
-            play_rows.append(place | {"guid": session.guid, "play_key": play.key, "card_key": card_key})
+            play_rows.append((file.item.source, file.item.path, file.contents.sha256, session.guid, play.key, card_key))
     # Only one of a Duck play's two cards has its times and tokens.
     spending: dict[str | None, _Row] = {
         play.key: {"seconds_by_level": run.seconds_by_level, "tokens_by_level": run.tokens_by_level}
