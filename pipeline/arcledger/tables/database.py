@@ -16,6 +16,9 @@ type Row = dict[str, Any]
 _LEAST_BYTES = 400_000_000
 _MOST_THREADS = 4
 _SIDE_JOBS = 2
+DRAFT = "RECOVERY_MODE no_wal_writes"  # A file that is dropped unless it is finished needs no log.
+# Trying FSST on every column of hashes would take a quarter of the time of writing a database.
+QUICK_COMPRESSION = "SET disabled_compression_methods = 'fsst'"
 CONFIG: dict[str, Any] = {"autoinstall_known_extensions": False, "python_enable_replacements": False}
 
 

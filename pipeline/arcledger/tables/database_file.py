@@ -7,7 +7,7 @@ from pathlib import Path
 
 from arcledger.runtime.atomic import replacing
 from arcledger.tables import steps
-from arcledger.tables.database import Connection, literal, open_database, rows_in
+from arcledger.tables.database import DRAFT, QUICK_COMPRESSION, Connection, literal, open_database, rows_in
 from arcledger.tables.graph import MACROS
 from arcledger.tables.ledger import column_types, row_meaning
 from arcledger_schemas.tables import TABLES
@@ -54,11 +54,9 @@ class DatabaseFile(ExitStack):
         self._open(shutil.copyfile(blank, target))
 
     def _open(self, file: Path) -> None:
-        # The file is a draft until it is whole, so it needs no log.
-        options = f"STORAGE_VERSION '{_STORAGE_VERSION}', ROW_GROUP_SIZE {_ROW_GROUP_ROWS}, RECOVERY_MODE no_wal_writes"
+        options = f"STORAGE_VERSION '{_STORAGE_VERSION}', ROW_GROUP_SIZE {_ROW_GROUP_ROWS}, {DRAFT}"
         self._connection.execute(f"ATTACH {literal(file)} AS published ({options}); USE published")
-        # Trying FSST on every column of hashes would take a quarter of the time.
-        self._connection.execute("SET disabled_compression_methods = 'fsst'; BEGIN")
+        self._connection.execute(f"{QUICK_COMPRESSION}; BEGIN")
 
     def _lay_out(self) -> None:
         self._connection.execute(MACROS)

@@ -12,7 +12,7 @@ import polars as pl
 
 from arcledger.project.params import Params
 from arcledger.runtime.errors import LedgerError
-from arcledger.tables.database import literal
+from arcledger.tables.database import DRAFT, QUICK_COMPRESSION, literal
 from arcledger.tables.graph import REF, lineage, sql_files
 from arcledger.tables.ledger import Ledger, published_columns
 from arcledger.validate.buckets import digest_of, files_of
@@ -36,6 +36,7 @@ class KeptLedger(Ledger):
         self._home, self._file = cache / _FILE, scratch / _FILE
         with suppress(FileNotFoundError):
             self._home.replace(self._file)
+        self.connection.execute(f"ATTACH {literal(self._file)} AS kept ({DRAFT}); {QUICK_COMPRESSION}")
         self._resets = params.validate.resets  # The other parameters reach these tables as columns of `runs`.
         self.worked_out: dict[str, int] = {}  # The number of recordings, for each group.
         digests = [digest_of(files_of(each).stretches) for each in validated.lines]
@@ -69,7 +70,7 @@ class KeptLedger(Ledger):
             self.build(each)
         own = [each for each in inputs if "recording_hash" in self.connection.table(each).columns]
         shared = [each for each in inputs if each not in own]
-        self.connection.execute(f"ATTACH IF NOT EXISTS {literal(self._file)} AS kept; CREATE SCHEMA stale_{group}")
+        self.connection.execute(f"CREATE SCHEMA stale_{group}")
         self.worked_out[group] = self._find_stale(group, own, shared)
         self._work_out(group, own, shared)
         self._keep(group)

@@ -1,5 +1,6 @@
 """From an origin's files to validated rows."""
 
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import msgspec
@@ -53,14 +54,17 @@ def validate(origin: Origin, summaries: Path | None = None) -> Validated:
     blanks = {file for play in plays for file in play.blanks}
     validated.passed_over = sum(file.contents.is_foreign and file not in blanks for file in files)
     files = [file for file in files if not file.contents.is_foreign or file in blanks]
-    tables |= hand_over(files, plays, name_agents(place_plays(plays), files, game_ids))
-    tables["pulls"] = rows_of("pulls", ((number, *pull) for number, pull in enumerate(origin.pulls(), 1)))
-    tables["problems"] = problem_rows(
-        [*_problems_of(files), *metadata_problems, *check_games(origin.inputs, metadata), *origin.problems]
-    )
-    if summaries:
-        buckets = shards.publish({found.sha256 for found in contents if found.sha256} | hashes, summaries)
-        taken = {file: [each for each in members if each in hashes] for file, members in buckets.items()}
+    # No step is looked at from here on, so they are put into their buckets meanwhile.
+    with ThreadPoolExecutor(1) as thread:
+        read = {found.sha256 for found in contents if found.sha256} | hashes
+        buckets = summaries and thread.submit(shards.publish, read, summaries)
+        tables |= hand_over(files, plays, name_agents(place_plays(plays), files, game_ids))
+        tables["pulls"] = rows_of("pulls", ((number, *pull) for number, pull in enumerate(origin.pulls(), 1)))
+        tables["problems"] = problem_rows(
+            [*_problems_of(files), *metadata_problems, *check_games(origin.inputs, metadata), *origin.problems]
+        )
+    if buckets:
+        taken = {file: [each for each in members if each in hashes] for file, members in buckets.result().items()}
         validated.lines = {file: members for file, members in taken.items() if members}
     return validated
 
