@@ -5,14 +5,12 @@ import subprocess
 import sys
 import time
 from pathlib import Path
-from unittest import mock
 
 import httpx
 import pytest
 from hypothesis import HealthCheck, settings
 
 from arcledger.read.inputs import decompressed
-from arcledger.tables import publish
 from benchmarks.inputs import Sample
 from support import GAMES, ROOT, SHARED, Project, cli, record, winning
 
@@ -39,20 +37,6 @@ def pytest_sessionstart(session):
     """Where Python is told to write no bytecode, each process that a test starts would compile the source again."""
     for package in ("pipeline", "schemas"):
         compileall.compile_dir(ROOT / package, quiet=1)
-
-
-@pytest.fixture(scope="session", autouse=True)
-def each_table_checked_once():
-    """Hundreds of tests build the same tables of games and baselines, and pandera would pass them every time."""
-    passed, check = set(), publish.conforming
-
-    def check_if_new(model, rows):
-        if (key := (model, hash(rows.serialize()))) not in passed:
-            check(model, rows)
-            passed.add(key)
-
-    with mock.patch.object(publish, "conforming", check_if_new):
-        yield
 
 
 @pytest.fixture(scope="session")

@@ -9,16 +9,17 @@ import duckdb
 import polars as pl
 
 from arcledger.project.params import Params
+from arcledger.sources.catalogue import catalogue
 from arcledger.tables.database import fetch
 from arcledger.tables.graph import MACROS, lineage, query_of
 from arcledger.tables.ledger import Ledger
-from arcledger.validate.validated import MODELS, Validated, rows_of
-from arcledger_schemas.validated import KeptLine, PublishedGame, Stretch
+from arcledger.validate.handed_rows import MODELS, rows_of
+from arcledger.validate.validated import Validated
+from arcledger_schemas.validated import KeptLine, Stretch
 
 HAND_OVERS = {f"in_{name}": model for name, model in MODELS.items()} | {
     "in_lines": KeptLine,
     "in_stretches": Stretch,
-    "in_catalogue": PublishedGame,
 }
 _BLANKS = {pl.String: "", pl.Boolean: False, pl.List: [], pl.Date: date(2026, 1, 1)}
 
@@ -48,7 +49,8 @@ def table(columns, *rows, **common):
 
 
 def empty_ledger(scratch):
-    return Ledger(Validated({name: rows_of(name, []) for name in MODELS}, {}), Params(), scratch)
+    tables = {name: rows_of(name, []) for name in MODELS} | {"catalogue": catalogue()}
+    return Ledger(Validated(tables, {}), Params(), scratch)
 
 
 @cache

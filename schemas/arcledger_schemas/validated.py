@@ -139,13 +139,6 @@ class KeptLine(Rows):
     cost_usd: float = optional("As stated.")
 
 
-class Bucket(Rows):
-    """A file of steps. The SQL reads the files themselves."""
-
-    name: str = column("Its name.")
-    recording_hashes: pl.List = texts("The recordings to take from it.")
-
-
 class PlacedCardRun(CardRun):
     """A run on the one card that speaks for its play."""
 

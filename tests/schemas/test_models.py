@@ -3,25 +3,25 @@
 import duckdb
 import polars as pl
 import pytest
-from pandera.errors import SchemaError
 
 from arcledger.cli.options import Reading
 from arcledger.runtime.problems import Problem
-from arcledger.sources.catalogue import catalogue
 from arcledger.tables.graph import lineage
-from arcledger.tables.publish import check_references, write_tables
+from arcledger.tables.publish import write_tables
+from arcledger.tables.soundness import check_references, check_rows
 from arcledger.validate.buckets import files_of
-from arcledger.validate.schemas import conforming, schema_errors
-from arcledger.validate.validated import MODELS
+from arcledger.validate.handed_rows import MODELS
+from arcledger.validate.schemas import schema_errors
+from arcledger.validate.shapes import shapes
 from arcledger_schemas.cards import CardRun
 from arcledger_schemas.codes import CODES, FindingCode
 from arcledger_schemas.lines import Line
 from arcledger_schemas.recordings import RecordingFile
 from arcledger_schemas.rules import rule
 from arcledger_schemas.tables import TABLES
-from arcledger_schemas.validated import FileProblem, KeptLine, PublishedGame, Stretch
+from arcledger_schemas.validated import FileProblem, KeptLine, Stretch
 from planted import HAND_OVERS, empty_ledger, filled
-from support import DEMO, GAMES, record, winning
+from support import DEMO, GAMES, fetch, load, record, winning
 
 REFERENCES = [(table, *reference) for table, model in TABLES.items() for reference in model.references().items()]
 
@@ -51,7 +51,6 @@ def test_the_hand_overs_that_no_build_checks_fit_their_models(tmp_path):
         stretches = pl.read_parquet([files_of(each).stretches for each in ledger.validated.lines])
     assert len(lines) == 1 + len(winning(1))
     assert schema_errors(KeptLine, lines) == schema_errors(Stretch, stretches) == []
-    assert schema_errors(PublishedGame, catalogue()) == []
 
 
 def test_what_validation_hands_over_fits_its_models():
@@ -66,15 +65,38 @@ def test_an_unregistered_code_is_refused_wherever_it_enters():
         rule("no-such-code", pl.lit(True), "")
     with pytest.raises(ValueError, match="no-such-code"):
         Problem("no-such-code", "")
-    with pytest.raises(SchemaError, match="no-such-code"):
-        conforming(
-            FileProblem, pl.DataFrame([filled(FileProblem, {"code": "no-such-code"})], FileProblem.polars_schema())
-        )
+    rows = pl.DataFrame([filled(FileProblem, {"code": "no-such-code"})], FileProblem.polars_schema())
+    assert [error.schema.name for error in schema_errors(FileProblem, rows)] == ["code"]
+
+
+@pytest.mark.parametrize("table", ["runs", "level_scores", "findings", "game_scores"])
+def test_the_check_of_a_table_refuses_just_what_pandera_does(table):
+    def is_refused(rows):
+        try:
+            check_rows(
+                connection.register("planted", rows.to_arrow()), table, shapes().published[table], "FROM planted"
+            )
+        except AssertionError:
+            return True
+        return False
+
+    model, connection = TABLES[table], duckdb.connect()
+    sound = pl.DataFrame(fetch(load(DEMO / "recordings"), f"FROM {table} LIMIT 1"), model.polars_schema())
+    odd = {pl.String: ["", "WIN"], pl.Int32: [-1, 0, 1], pl.Float64: [-0.1, 100.1, 115.1, float("nan")]}
+    variants = [sound, pl.concat([sound, sound])] + [
+        sound.with_columns(pl.lit(value, column.dtype.type).alias(name))
+        for name, column in model.to_schema().columns.items()
+        for value in [None, *odd.get(column.dtype.type.base_type(), []) * bool(column.checks)]
+    ]
+    verdicts = list(map(is_refused, variants))
+    assert verdicts == [bool(schema_errors(model, rows)) for rows in variants]
+    assert verdicts[:2] == [False, True]
 
 
 @pytest.mark.parametrize(("table", "columns", "parent"), REFERENCES, ids=str)
 def test_a_foreign_key_catches_an_orphan(table, columns, parent):
     assert set(columns) <= set(TABLES[table].polars_schema()) & set(TABLES[parent].polars_schema())
+    built = {name: f"FROM {name}" for name in (table, parent)}
     with duckdb.connect() as tables:
         for name in (table, parent):
             # The table's other keys are null, and so refer to nothing.
@@ -82,12 +104,12 @@ def test_a_foreign_key_catches_an_orphan(table, columns, parent):
                 f"{1 if column in columns else 'NULL::INT'} AS {column}" for column in TABLES[name].polars_schema()
             )
             tables.execute(f"CREATE TABLE {name} AS SELECT {', '.join(values)}")
-        check_references(tables, [table, parent])
+        check_references(tables, shapes().published, built)
         tables.execute(f"UPDATE {table} SET {columns[-1]} = NULL")
-        check_references(tables, [table, parent])
+        check_references(tables, shapes().published, built)
         tables.execute(f"UPDATE {table} SET {columns[-1]} = 2")
         with pytest.raises(AssertionError, match=f"{table} .* not in {parent}"):
-            check_references(tables, [table, parent])
+            check_references(tables, shapes().published, built)
 
 
 def test_writing_the_tables_checks_their_keys(tmp_path):

@@ -1,5 +1,7 @@
 """A build works out again only the recordings that a change touches."""
 
+import sys
+
 import pytest
 
 from arcledger.tables import kept
@@ -33,10 +35,10 @@ def test_a_change_is_worked_out_for_the_recordings_that_it_touches(project, tmp_
 @pytest.mark.parametrize(
     "harm", [lambda content: content[:5_000], lambda content: content[:12_288] + bytes(len(content))]
 )
-@pytest.mark.parametrize("name", ["kept", "blank"])
+@pytest.mark.parametrize("name", ["kept.duckdb", "blank.duckdb", "shapes.msgpack"])
 def test_what_was_kept_may_be_damaged(project, harm, name):
     before = project.digests()
-    (file,) = project.root.glob(f".arcledger/cache/*/*/{name}.duckdb")
+    (file,) = project.root.glob(f".arcledger/cache/*/*/{name}")
     file.write_bytes(harm(file.read_bytes()))
     project.build()
     assert project.digests() == before
@@ -47,3 +49,10 @@ def test_what_was_kept_may_be_damaged(project, harm, name):
 def test_validated_files_that_are_missing_are_asked_for(project, lost):
     min(project.root.glob(f"data/validated/{lost}")).unlink()
     assert "Run `dvc repro`" in cli("stage", "tables", cwd=project.root, status=1).stderr
+
+
+def test_a_rebuild_needs_no_pandera(project):
+    before = project.digests()
+    stage = "import sys; sys.modules['pandera'] = None; from arcledger.cli import main; main()"
+    project.run(sys.executable, "-c", stage, "stage", "tables")
+    assert project.digests() == before

@@ -13,13 +13,10 @@ from arcledger.stages import Stage, run_stage
 
 
 class _Unneeded:
-    """Hides libraries that pandera and DuckDB load if they can, and that a command does not use, to save a second."""
-
-    def __init__(self, *more: str) -> None:
-        self._names = {"hypothesis", "pandas", *more}
+    """Hides libraries that pandera and DuckDB load if they can, and that no command uses. That saves a second."""
 
     def find_spec(self, name: str, *_: object, **__: object) -> None:
-        if name in self._names:
+        if name in {"hypothesis", "pandas"}:
             raise ModuleNotFoundError(f"No module named {name!r}", name=name)
 
 
@@ -27,7 +24,7 @@ def main() -> None:
     # Importing the libraries makes many objects and no garbage. Collecting them costs a tenth of a short command.
     # The same holds for a stage's millions of objects, which live until it ends.
     gc.set_threshold(5_000_000 if sys.argv[1:2] == ["stage"] else 200_000)
-    sys.meta_path.insert(0, _Unneeded("numpy") if sys.argv[1:] == ["stage", "tables"] else _Unneeded())
+    sys.meta_path.insert(0, _Unneeded())
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             # A pipe on Windows is cp1252, which lacks most of Unicode. Files of results are read as UTF-8.

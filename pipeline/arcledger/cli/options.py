@@ -135,11 +135,10 @@ class Reading:
         if paths or self.humans:
             with self.ledger(paths or [], **settings) as (ledger, origin):
                 from arcledger.tables.publish import in_memory
-                from arcledger_schemas.tables import TABLES
 
                 if errors := sum(row["severity"] == "error" for row in ledger.rows("findings")):
                     say(f"The input has {count_of(errors, 'error')}. See `findings`, or run `arcledger check`.")
-                with in_memory(ledger, origin.scratch, names or TABLES) as tables:
+                with in_memory(ledger, origin.scratch, names) as tables:
                     yield tables, origin
             return
         # A project's tables are already built, so an option that changes scores would be silently ignored.
@@ -167,7 +166,6 @@ def _worked_out_again(
     from arcledger.tables.ledger import ledger_of
     from arcledger.tables.publish import in_memory, validated_ledger
     from arcledger.translate import translated
-    from arcledger_schemas.tables import TABLES
 
     origin = origin_of_project(project)
     with ExitStack() as stack:
@@ -178,7 +176,7 @@ def _worked_out_again(
             ledger = stack.enter_context(ledger_of(origin, games))
         else:
             ledger, scratch = stack.enter_context(validated_ledger(project, games))
-        yield stack.enter_context(in_memory(ledger, scratch, names or TABLES)), origin
+        yield stack.enter_context(in_memory(ledger, scratch, names)), origin
 
 
 def _splits_here() -> dict[str, tuple[str, ...]]:

@@ -73,10 +73,11 @@ def _doubts(ledger: "Ledger", origin: "Origin", results: "list[Result]") -> list
     """The findings that only the engine can show of a list of actions."""
     from arcledger.tables.finding_texts import describe_finding
     from arcledger.tables.ledger import Ledger
+    from arcledger.validate.handed_rows import verdict_rows
 
     if not (doubted := {result.item.path for result in results if result.verdict.doubt}):
         return []
-    ledger.validated.set_verified([(result.item, result.verdict) for result in results])
+    ledger.validated.tables["verified"] = verdict_rows((result.item, result.verdict) for result in results)
     with Ledger(ledger.validated, origin.params, origin.scratch) as replayed:
         findings = replayed.rows("findings")
     return [describe_finding(row) for row in findings if row["code"] == "reset-ambiguous" and row["path"] in doubted]

@@ -51,14 +51,13 @@ def check(
     """Print the findings of recordings, scorecards or games. Exits 1 if any is an error."""
     with reading.ledger(paths, tries_games=bool(reading.replay), needs_texts=False) as (ledger, origin):
         from arcledger.tables.finding_texts import describe_finding
-        from arcledger.tables.ledger import column_types
 
         findings = ledger.rows("findings")
         if format_name == "table":
             for finding in findings:
                 print(printable(describe_finding(finding)), flush=True)
         else:
-            print_dicts(findings, list(column_types("findings")), format_name)
+            print_dicts(findings, list(ledger.published["findings"].types), format_name)
         _finish(ledger, origin, findings)
 
 
@@ -79,13 +78,16 @@ def score(
         from arcledger.analysis.scorecard import rebuild_scorecard
         from arcledger.report.summary import describe_total
         from arcledger.tables.finding_texts import describe_finding
-        from arcledger.tables.ledger import column_types
 
         table, brief = _SCORE_TABLES[by]
         if format_name == "scorecard":
             print(json.dumps(rebuild_scorecard(ledger, scorecard), indent=2), flush=True)
         else:
-            columns = _brief(ledger, table, brief) if format_name in {"table", "latex"} else list(column_types(table))
+            columns = (
+                _brief(ledger, table, brief)
+                if format_name in {"table", "latex"}
+                else list(ledger.published[table].types)
+            )
             _print_query(ledger.connection, f"SELECT {', '.join(columns)} FROM ({ledger.query(table)})", format_name)
         if by == "game" and len(totals := ledger.rows("scorecard_scores")) <= _MOST_TOTALS_SHOWN:
             for total in totals:

@@ -19,6 +19,7 @@ from arcledger.tables.finding_texts import describe_finding
 from arcledger.tables.kept import KeptLedger
 from arcledger.tables.metrics import metrics_of
 from arcledger.tables.publish import write_project_tables
+from arcledger.validate.shapes import shapes
 from arcledger.validate.validated import Validated
 
 
@@ -35,15 +36,16 @@ def run(project: Project) -> None:
 
 
 def _build(project: Project, cache: Path) -> None:
-    scratch, validated = project.scratch, Validated.open(project.data("validated"))
+    scratch, known = project.scratch, shapes(cache)
+    validated = Validated.open(project.data("validated"), known)
     fresh, folder, target = scratch / "tables", project.data("tables"), project.data("arc.duckdb")
     # The database is built beside the old file and renamed, so that a reader who has that open is no obstacle.
     with (
         replacing(target, scratch) as draft,
-        DatabaseFile(fresh, draft, scratch, cache) as database,
+        DatabaseFile(fresh, draft, scratch, known.published, cache) as database,
         ThreadPoolExecutor(1) as thread,
     ):
-        with KeptLedger(validated, project.params, scratch, cache) as ledger:
+        with KeptLedger(validated, project.params, scratch, known, cache) as ledger:
             names, found = write_project_tables(ledger, project, fresh, folder, database.add)
             finished, changes = database.finish(), thread.submit(_changes, folder, fresh, scratch)
             metrics = metrics_of(ledger.connection)

@@ -1,6 +1,7 @@
 """Writing `arc.duckdb`, which holds the tables with their descriptions, and the macros."""
 
 import shutil
+from collections.abc import Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack
 from pathlib import Path
@@ -9,8 +10,7 @@ from arcledger.runtime.atomic import replacing
 from arcledger.tables import steps
 from arcledger.tables.database import DRAFT, QUICK_COMPRESSION, Connection, literal, open_database, rows_in
 from arcledger.tables.graph import MACROS
-from arcledger.tables.ledger import column_types, row_meaning
-from arcledger_schemas.tables import TABLES
+from arcledger.validate.shapes import Shape
 
 # The oldest DuckDB that can open the database file.
 _STORAGE_VERSION = "v1.2.0"
@@ -28,9 +28,9 @@ _STEPS_BESIDE_THE_DATABASE = rf"""read_parquet(
 class DatabaseFile(ExitStack):
     """Takes each table from its Parquet file in `folder`, on a thread of its own, while the next are being built."""
 
-    def __init__(self, folder: Path, target: Path, scratch: Path, cache: Path) -> None:
+    def __init__(self, folder: Path, target: Path, scratch: Path, published: Mapping[str, Shape], cache: Path) -> None:
         super().__init__()
-        self._folder, self._added = folder, {"steps"}
+        self._folder, self._published, self._added = folder, published, {"steps"}
         self._connection = self.enter_context(open_database(scratch / "database-spill"))
         self._thread = self.enter_context(ThreadPoolExecutor(1))
         self._jobs = [self._thread.submit(self._begin, target, cache / "blank.duckdb")]
@@ -60,13 +60,14 @@ class DatabaseFile(ExitStack):
 
     def _lay_out(self) -> None:
         self._connection.execute(MACROS)
-        for table in (table for table in TABLES if table != "steps"):
-            columns = ", ".join(f'"{name}" {sql_type}' for name, sql_type in column_types(table).items())
-            self._connection.execute(f"CREATE TABLE {table} ({columns})")
-            describe(self._connection, "TABLE", table)
+        for table, shape in self._published.items():
+            if table != "steps":
+                columns = ", ".join(f'"{name}" {sql_type}' for name, sql_type in shape.types.items())
+                self._connection.execute(f"CREATE TABLE {table} ({columns})")
+                describe(self._connection, "TABLE", table, shape)
 
     def _insert(self, table: str) -> None:
-        into = f"INSERT INTO {table}" if table in TABLES else f'CREATE TABLE "{table}" AS'
+        into = f"INSERT INTO {table}" if table in self._published else f'CREATE TABLE "{table}" AS'
         self._connection.execute(f"{into} FROM {rows_in(self._folder / f'{table}.parquet')}")
 
     def _end(self) -> None:
@@ -74,15 +75,14 @@ class DatabaseFile(ExitStack):
             job.result()
         self._connection.execute(f"SET file_search_path = {literal(self._folder.parent)}")
         self._connection.execute(f"CREATE VIEW steps AS FROM {_STEPS_BESIDE_THE_DATABASE}")
-        describe(self._connection, "VIEW", "steps")
+        describe(self._connection, "VIEW", "steps", self._published["steps"])
         self._close()
 
     def _close(self) -> None:
         self._connection.execute("COMMIT; USE memory; DETACH published")
 
 
-def describe(connection: Connection, kind: str, table: str) -> None:
-    columns = TABLES[table].to_schema().columns
-    comments = {f"{kind} {table}": row_meaning(table)}
-    comments |= {f'COLUMN {table}."{name}"': column.description for name, column in columns.items()}
+def describe(connection: Connection, kind: str, table: str, shape: Shape) -> None:
+    comments = {f"{kind} {table}": shape.meaning}
+    comments |= {f'COLUMN {table}."{name}"': description for name, description in shape.descriptions.items()}
     connection.execute(";".join(f"COMMENT ON {place} IS {literal(comment)}" for place, comment in comments.items()))

@@ -1,7 +1,7 @@
 """A team's own tables and checks. They read the published tables by `ref()`, as arcledger's own files do."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 from graphlib import CycleError, TopologicalSorter
 from pathlib import Path
@@ -13,7 +13,6 @@ from arcledger.runtime.errors import LedgerError
 from arcledger.tables.database import Connection, Row, fault_in, fetch, is_one_select, literal, open_database, parquet
 from arcledger.tables.graph import MACROS, REF
 from arcledger_schemas.codes import CODES
-from arcledger_schemas.tables import TABLES
 
 _NAME = re.compile("[a-z_][a-z0-9_]*")
 _COMMENT = re.compile(r"--.*")
@@ -43,8 +42,8 @@ _AS_FINDINGS = f"""
 
 
 class Extension:
-    def __init__(self, project: Project) -> None:
-        self._root = project.root
+    def __init__(self, project: Project, published: Collection[str]) -> None:
+        self._root, self._published = project.root, published
         self.tables, self._checks = project.own_sql("tables"), project.own_sql("checks")
         self.amended = {"findings"}  # The published tables that `write` writes again.
 
@@ -84,7 +83,7 @@ class Extension:
 
     def _in_order(self) -> list[str]:
         for name, file in self.tables.items():
-            if name in {*TABLES, "found", "offenders"} or not _NAME.fullmatch(name):
+            if name in {*self._published, "found", "offenders"} or not _NAME.fullmatch(name):
                 raise LedgerError(
                     f"{self._shown(file)}: a table needs a name of its own, such as my_scores. Rename the file."
                 )
@@ -103,7 +102,7 @@ class Extension:
     def _query(self, connection: Connection, file: Path) -> duckdb.DuckDBPyRelation:
         text = _text(file)
         for number, line in enumerate(_COMMENT.sub("", text).split("\n"), 1):
-            if unknown := set(REF.findall(line)) - {*TABLES, *self.tables}:
+            if unknown := set(REF.findall(line)) - {*self._published, *self.tables}:
                 raise LedgerError(
                     f"{self._shown(file)}:{number}: there is no published table {min(unknown)}, nor one of yours."
                 )

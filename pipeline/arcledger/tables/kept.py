@@ -14,8 +14,9 @@ from arcledger.project.params import Params
 from arcledger.runtime.errors import LedgerError
 from arcledger.tables.database import DRAFT, QUICK_COMPRESSION, literal
 from arcledger.tables.graph import REF, lineage, sql_files
-from arcledger.tables.ledger import Ledger, published_columns
+from arcledger.tables.ledger import Ledger
 from arcledger.validate.buckets import digest_of, files_of
+from arcledger.validate.shapes import Shapes
 from arcledger.validate.validated import Validated
 
 # The tables of a group share their marks. A revised baseline touches only the second.
@@ -30,8 +31,8 @@ _STAND_INS = {"in_stretches": "stretch_files"} | {name: f"kept.{group}_marks" fo
 
 
 class KeptLedger(Ledger):
-    def __init__(self, validated: Validated, params: Params, scratch: Path, cache: Path) -> None:
-        super().__init__(validated, params, scratch)
+    def __init__(self, validated: Validated, params: Params, scratch: Path, known: Shapes, cache: Path) -> None:
+        super().__init__(validated, params, scratch, known)
         # It is worked on in the scratch folder, so a build that fails or is killed leaves no unchecked rows behind.
         self._home, self._file = cache / _FILE, scratch / _FILE
         with suppress(FileNotFoundError):
@@ -51,9 +52,8 @@ class KeptLedger(Ledger):
             self._file.replace(self._home)
 
     def new_rows(self, table: str) -> str | None:
-        return (
-            f"SELECT {published_columns(table)} FROM stale_{_GROUP_OF[table]}.{table}" if table in _GROUP_OF else None
-        )
+        group = _GROUP_OF.get(table)
+        return group and f"SELECT {self.published[table].select_list} FROM stale_{group}.{table}"
 
     def marks_of(self, tables: Iterable[str]) -> str:
         return super().marks_of(dict.fromkeys(_STAND_INS.get(each, each) for each in tables))

@@ -1,37 +1,22 @@
 """Building tables from validated rows, each when it is first asked for."""
 
-import inspect
 from collections.abc import Iterable
-from functools import cache
 from pathlib import Path
 from typing import Self, get_args
 
 import polars as pl
 
 from arcledger.project.params import Params, Rules
-from arcledger.sources.catalogue import catalogue
 from arcledger.sources.origin import Origin
 from arcledger.tables.database import Connection, Row, fetch, limit_memory, literal, open_database, parquet
 from arcledger.tables.graph import MACROS, build_order, query_of
 from arcledger.validate.buckets import files_of
+from arcledger.validate.shapes import Shapes, shapes
 from arcledger.validate.validated import Validated
 from arcledger_schemas.codes import CODES
-from arcledger_schemas.tables import TABLES
-from arcledger_schemas.validated import KeptLine, Stretch
 
 _BYTES_A_STRETCH = 750
 _OF_STEPS = ("counted_lines", "steps")  # They can outgrow memory, and are cheap to derive again.
-_BUCKETS = pl.Schema({"bucket": pl.Int32(), "recording_hash": pl.List(pl.String)})
-_SQL_TYPES: dict[object, str] = {
-    pl.String(): "VARCHAR",
-    pl.Boolean(): "BOOLEAN",
-    pl.Int32(): "INTEGER",
-    pl.Int64(): "BIGINT",
-    pl.Float64(): "DOUBLE",
-    pl.Datetime(): "TIMESTAMP",
-    pl.List(pl.Int32): "INTEGER[]",
-    pl.List(pl.String): "VARCHAR[]",
-}
 
 
 class _ArrowStream:
@@ -47,18 +32,16 @@ class _ArrowStream:
 class Ledger:
     """The SQL files' results. They may have working columns, which `query` leaves out of a published table."""
 
-    def __init__(self, validated: Validated, params: Params, scratch: Path) -> None:
+    def __init__(self, validated: Validated, params: Params, scratch: Path, known: Shapes | None = None) -> None:
         score, resets = params.score, params.validate.resets
-        self.validated = validated
+        self.validated, self.published = validated, (known or shapes()).published
         self.connection = open_database(scratch / "spill")
         self._built: set[str] = set()
         codes = [(code, each.severity, each.fix) for code, each in CODES.items()]
         splits = [(name, game) for name, games in params.splits.items() for game in games]
-        buckets = {"bucket": range(len(validated.lines)), "recording_hash": list(validated.lines.values())}
         inputs = validated.tables | {
-            "catalogue": catalogue(),
             "codes": pl.DataFrame(codes, dict.fromkeys(("code", "severity", "fix"), pl.String), orient="row"),
-            "buckets": pl.DataFrame(buckets, _BUCKETS).explode("recording_hash"),
+            "buckets": validated.buckets.with_row_index("bucket").explode("recording_hash"),
             "splits": pl.DataFrame(splits, dict.fromkeys(("split", "game"), pl.String), orient="row"),
         }
         for name, rows in inputs.items():
@@ -67,6 +50,8 @@ class Ledger:
             read_from(self.connection, "in_lines", [each.lines for each in files])
             read_from(self.connection, "in_stretches", [each.stretches for each in files])
         else:
+            from arcledger_schemas.validated import KeptLine, Stretch  # See `shapes`.
+
             self.register("in_lines", KeptLine.polars_schema().to_frame())
             self.register("in_stretches", Stretch.polars_schema().to_frame())
         ((stretches,),) = self.connection.execute("SELECT count(*) FROM in_stretches").fetchall()
@@ -105,8 +90,8 @@ class Ledger:
     def query(self, table: str) -> str:
         """SQL for a published table: its model's columns and types, in the order of its key."""
         self.build(table)
-        key = ", ".join(TABLES[table].to_schema().unique or ())
-        return f"SELECT {published_columns(table)} FROM memory.main.{table} ORDER BY {key}"
+        shape = self.published[table]
+        return f"SELECT {shape.select_list} FROM memory.main.{table} ORDER BY {', '.join(shape.key)}"
 
     def new_rows(self, table: str) -> str | None:
         """SQL for the rows that this build worked out, if it took the others from an earlier one."""
@@ -128,19 +113,6 @@ class Ledger:
 def read_from(connection: Connection, name: str, files: list[Path]) -> None:
     """On this connection alone, the input `name` is these files."""
     connection.execute(f"CREATE OR REPLACE TEMP VIEW {name} AS FROM {parquet(files)}")
-
-
-@cache
-def column_types(table: str) -> dict[str, str]:
-    return {name: _SQL_TYPES[column.dtype.type] for name, column in TABLES[table].to_schema().columns.items()}
-
-
-def published_columns(table: str) -> str:
-    return ", ".join(f'"{name}"::{sql_type} AS "{name}"' for name, sql_type in column_types(table).items())
-
-
-def row_meaning(table: str) -> str:
-    return inspect.getdoc(TABLES[table]) or ""
 
 
 def ledger_of(origin: Origin, games: str | None = None) -> Ledger:

@@ -27,6 +27,7 @@ from arcledger.runtime.terminal import count_of, progress, say
 from arcledger.runtime.workers import worker_count
 from arcledger.sources.origin import Origin
 from arcledger.validate.contents import UNREADABLE_CODES
+from arcledger.validate.handed_rows import problem_rows, verdict_rows
 from arcledger.validate.validated import Validated
 
 type _File = dict[str, Any]
@@ -181,8 +182,9 @@ def restored_frames(validated: Validated, origin: Origin, hashes: Iterable[str])
 
 def add_verdicts(validated: Validated, origin: Origin) -> None:
     results = Replayer(validated, origin, PLAYING.cache_in(origin.caches)).replay_all()
-    validated.set_verified([(result.item, result.verdict) for result in results])
-    validated.add_problems([(result.item, result.verdict.problem) for result in results if result.verdict.problem])
+    problems = problem_rows((result.item, result.verdict.problem) for result in results if result.verdict.problem)
+    validated.tables["problems"] = pl.concat([validated.problems, problems])
+    validated.tables["verified"] = verdict_rows((result.item, result.verdict) for result in results)
     played, verified = (
         sum(result.was_played for result in results),
         sum(r.verdict.status == "verified" for r in results),

@@ -10,7 +10,6 @@ from pandera.errors import SchemaError, SchemaErrors
 
 from arcledger.runtime.problems import Problem
 from arcledger_schemas.codes import FindingCode
-from arcledger_schemas.rules import Rows
 
 
 class Failure(NamedTuple):
@@ -27,13 +26,6 @@ def schema_errors(model: type[pa.DataFrameModel], rows: pl.DataFrame) -> list[Sc
         except SchemaErrors as errors:
             return list(errors.schema_errors)
     return []
-
-
-def conforming(model: type[Rows], rows: pl.DataFrame) -> pl.DataFrame:
-    """For rows that the program made itself, where a failure is its own fault."""
-    if len(rows) and (errors := schema_errors(model, rows)):
-        raise errors[0]
-    return rows
 
 
 def failures(model: type[pa.DataFrameModel], rows: pl.DataFrame) -> Iterator[Failure]:

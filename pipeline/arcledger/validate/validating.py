@@ -11,6 +11,7 @@ from arcledger.runtime.problems import Problem
 from arcledger.sources.catalogue import catalogue
 from arcledger.sources.origin import Origin
 from arcledger.validate.game_checks import check_games
+from arcledger.validate.handed_rows import problem_rows, rows_of
 from arcledger.validate.identity.agents import name_agents
 from arcledger.validate.identity.files import File, check_files, name_files
 from arcledger.validate.identity.handover import file_row, hand_over
@@ -23,7 +24,7 @@ from arcledger.validate.reading import read_recordings
 from arcledger.validate.replays import add_verdicts
 from arcledger.validate.scorecards import check_scorecards
 from arcledger.validate.shards import Shards
-from arcledger.validate.validated import Validated, problem_rows, rows_of
+from arcledger.validate.validated import Validated
 from arcledger_schemas.codes import FindingCode
 
 
@@ -39,13 +40,13 @@ def validate(origin: Origin, summaries: Path | None = None) -> Validated:
     files.sort(key=lambda file: (file.item.source, file.item.path))  # So that the order of the pulls cannot matter.
     files, joined = _with_parts_joined(files, shards, origin)
     files = with_logs_named_by_cards(files)
-    published = dict(catalogue().select("game_id", "levels").iter_rows())
+    tables = {"catalogue": catalogue(), "verified": rows_of("verified", [])}
+    published = dict(tables["catalogue"].select("game_id", "levels").iter_rows())
     check_files(files, published)
 
     metadata, metadata_problems = check_revisions(revisions)
-    metadata = with_ducks_baselines(metadata, files, published)
+    metadata = tables["metadata"] = with_ducks_baselines(metadata, files, published)
     hashes = {str(file.contents.sha256) for file in files if file.contents.steps and not file.part_of}
-    tables = {"metadata": metadata, "verified": rows_of("verified", [])}
     validated = Validated(tables, shards.line_files(hashes), recordings_read + joined)
     if origin.params.validate.replay:
         _replay(files, validated, origin)

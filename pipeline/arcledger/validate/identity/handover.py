@@ -10,11 +10,11 @@ from arcledger.read.places import Folder
 from arcledger.read.timestamps import parse_timestamps
 from arcledger.read.writers import toolkit
 from arcledger.validate.card_checks import card_row
+from arcledger.validate.handed_rows import rows_of
 from arcledger.validate.identity.agents import Agent
 from arcledger.validate.identity.files import File
 from arcledger.validate.identity.passes import Scorecard, ids_of, likeness
 from arcledger.validate.identity.plays import Play, speaks_of_its_file
-from arcledger.validate.validated import rows_of
 from arcledger_schemas.codes import FindingCode
 
 type _Row = dict[str, object]
