@@ -106,7 +106,7 @@ class Reading:
 
     @contextmanager
     def ledger(
-        self, paths: Sequence[Path], *, tries_games: bool = False, needs_texts: bool = True, **settings: Any
+        self, paths: Sequence[Path], *, tries_games: bool = False, only_counts: bool = False, **settings: Any
     ) -> Iterator[tuple["Ledger", "Origin"]]:
         """The paths, validated, with each table built when it is first asked for."""
         with self.origin(paths, **settings) as origin:
@@ -116,7 +116,7 @@ class Reading:
                 from arcledger.validate.trials import with_games_tried
 
                 origin = with_games_tried(origin, paths)
-            with ledger_of(dataclasses.replace(origin, needs_texts=needs_texts), self.games) as ledger:
+            with ledger_of(dataclasses.replace(origin, only_counts=only_counts), self.games) as ledger:
                 yield ledger, origin
 
     @contextmanager

@@ -49,7 +49,7 @@ def check(
     format_name: options.Format = "table",
 ) -> None:
     """Print the findings of recordings, scorecards or games. Exits 1 if any is an error."""
-    with reading.ledger(paths, tries_games=bool(reading.replay), needs_texts=False) as (ledger, origin):
+    with reading.ledger(paths, tries_games=bool(reading.replay), only_counts=True) as (ledger, origin):
         from arcledger.tables.finding_texts import describe_finding
 
         findings = ledger.rows("findings")
@@ -73,7 +73,7 @@ def score(
     scorecard: Annotated[str | None, typer.Option(metavar="ID", help="Which card --format scorecard writes.")] = None,
 ) -> None:
     """Print scores. Exits 1 if a file was rejected."""
-    with reading.ledger(paths, needs_texts=False) as (ledger, origin):
+    with reading.ledger(paths, only_counts=True) as (ledger, origin):
         from arcledger.analysis.caveats import caveats_of
         from arcledger.analysis.scorecard import rebuild_scorecard
         from arcledger.report.summary import describe_total

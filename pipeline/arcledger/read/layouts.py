@@ -11,6 +11,7 @@ from arcledger.runtime.problems import CutOffError, UnreadableError
 from arcledger_schemas.codes import FindingCode
 
 _BLOCK_BYTES = 2**20  # Large enough to spread the fixed cost of each array operation.
+_LONG_LINE_BYTES = 2**12
 _SPREAD_START = re.compile(rb"(?:\xef\xbb\xbf)?\s*(?:(?P<array>\[)\s*\{|\{[ \t]*\r?\n)")
 _STRING_OR_BRACE = re.compile(rb'"(?:[^"\\]++|\\.)*+("?)|[{}]', re.DOTALL)
 _INDENT = re.compile(rb"\n\s*")
@@ -50,7 +51,7 @@ def _lines(stream: IO[bytes], chunk: bytes) -> Iterator[tuple[Block, int]]:
             raise _too_long(line)
         if end := chunk.rfind(b"\n") + 1:
             text = b"".join([*begun, memoryview(chunk)[:end]])
-            first, line = line, line + len(io.BytesIO(text).readlines())  # Faster than `count`.
+            first, line = line, line + _count_lines(text)
             yield Block(first, text, text), line
             begun, begun_bytes = [], 0
         begun.append(chunk[end:])
@@ -58,6 +59,16 @@ def _lines(stream: IO[bytes], chunk: bytes) -> Iterator[tuple[Block, int]]:
         chunk = stream.read(_BLOCK_BYTES)
     if text := b"".join(begun):
         yield Block(line, text, text), line + 1
+
+
+def _count_lines(text: bytes) -> int:
+    """Both ways are several times as fast as `count`, one over short lines and one over frames."""
+    if text.find(b"\n") < _LONG_LINE_BYTES:
+        return len(io.BytesIO(text).readlines())
+    lines = end = 0
+    while end := text.find(b"\n", end) + 1:
+        lines += 1
+    return lines
 
 
 def _objects(stream: IO[bytes], text: bytes, is_array: bool) -> Iterator[tuple[Block, int]]:

@@ -44,7 +44,7 @@ class JobRows(NamedTuple):
         return pl.concat(Folded(*map(pl.read_ipc_stream, each)).unfold() for each in self.packed_rows)
 
 
-def read_job(job: list[Part], piles: Path | None) -> JobRows:
+def read_job(job: list[Part], piles: Path | None, keeps_boards: bool) -> JobRows:
     """The rows and asides have keys in place of their texts, which go into the folder `piles`."""
     rows, tables, parts = Rows(), [], []
     with Opener() as opener, Piler(piles) as piler:
@@ -58,7 +58,8 @@ def read_job(job: list[Part], piles: Path | None) -> JobRows:
                     decoded = decode_block(block, first_line, notes)
                     piler.take_reasoning(decoded)
                     rows.add(part.number, decoded)
-                    packer.add(decoded)
+                    if keeps_boards:
+                        packer.add(decoded)
                 except UnreadableError as error:
                     result.failure, notes.is_abandoned = error.problem, True
                 notes.asides[piled:] = piler.take_thoughts(notes.asides[piled:])

@@ -42,7 +42,7 @@ def read_recordings(items: list[Input], shards: Shards, origin: Origin) -> tuple
     def check_pending() -> None:
         with Texts(piles) as texts:
             piles.clear()
-            shards.add(checked(texts), texts if origin.needs_texts else None)
+            shards.add(checked(texts), None if origin.only_counts else texts)
 
     def checked(texts: Texts) -> Batch:
         steps = pl.concat(rows, rechunk=True)
@@ -74,7 +74,8 @@ def read_recordings(items: list[Input], shards: Shards, origin: Origin) -> tuple
             check_pending()
 
     scratch.mkdir(parents=True, exist_ok=True)
-    run_jobs(partial(read_job, piles=None if compute.dask else scratch), jobs, consume, compute, "Reading")
+    work = partial(read_job, piles=None if compute.dask else scratch, keeps_boards=not origin.only_counts)
+    run_jobs(work, jobs, consume, compute, "Reading")
     if parts:
         check_pending()
     contents = [read.get(_key(item)) or _kept(item, shards) for item in items]
