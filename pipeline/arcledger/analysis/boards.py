@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from arcledger.read.frames import GRID_CELLS
+from arcledger.read.grids import frames_in
 from arcledger.read.inputs import Input, Opener
-from arcledger.read.recordings import frames_in
 from arcledger.runtime.errors import LedgerError, UsageError
 from arcledger.runtime.problems import UnreadableError
 from arcledger.sources.origin import Origin

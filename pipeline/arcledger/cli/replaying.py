@@ -181,7 +181,7 @@ def render(
     """Draw a step as PNG, or a run or level as GIF. A PNG is of the last step chosen."""
     from arcledger.analysis.one_recording import holder_of, recording_at
     from arcledger.read.frames import GRID_CELLS
-    from arcledger.read.recordings import last_grids
+    from arcledger.read.grids import last_grids
     from arcledger.report import pictures
     from arcledger.validate.replays import Replayer
 

@@ -9,7 +9,6 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 import numpy as np
-import polars as pl
 from numpy.typing import NDArray
 
 from arcledger.read.frames import GRID_CELLS, Frame, frame_of
@@ -45,9 +44,7 @@ def _fold(joined: bytes) -> NDArray[np.uint8]:
     folded[1:] += text[1:]
     tens *= ord("1") - ord(" ")
     folded[:-1] -= tens
-    # polars filters with vector instructions, several times as fast as NumPy or `bytes.translate`.
-    column = pl.Series(folded)
-    return column.filter(column != ord(" ")).to_numpy()
+    return np.frombuffer(folded.tobytes().translate(None, b" "), np.uint8)
 
 
 def _match_template(folded: NDArray[np.uint8]) -> list[Frame | None] | None:

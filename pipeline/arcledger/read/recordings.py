@@ -1,16 +1,15 @@
 """Reading recordings into rows. This is the work that runs on other cores or machines."""
 
 import hashlib
-from collections.abc import Container, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
 import msgspec
 import polars as pl
 
-from arcledger.read.frames import GRID_CELLS
 from arcledger.read.grid_packs import Pack, Packer
-from arcledger.read.inputs import Input, Opener
+from arcledger.read.inputs import Opener
 from arcledger.read.jobs import Part
 from arcledger.read.lines import Notes, decode_block
 from arcledger.read.rows import Folded, Rows
@@ -88,20 +87,3 @@ def _own_blocks(part: Part, opener: Opener, result: PartNotes) -> Iterator[tuple
         result.failure = error.problem
         return
     result.sha256 = digest.hexdigest() if part.stripe == 0 else None
-
-
-def frames_in(item: Input, opener: Opener | None = None) -> Iterator[tuple[int, bytes]]:
-    """Each line that has a sound frame, with all of its grids as one byte a cell.
-
-    An `opener` that is shared among the members of an archive spares unpacking it again for each.
-    """
-    with Opener() as own:
-        for first_line, block in (opener or own).jsonl(item):
-            decoded = decode_block(block, first_line, Notes())
-            for line, frame in zip(decoded.lines, decoded.frames, strict=False):
-                if frame.cells:
-                    yield line, frame.cells
-
-
-def last_grids(item: Input, lines: Container[int]) -> dict[int, bytes]:
-    return {line: cells[-GRID_CELLS:] for line, cells in frames_in(item) if line in lines}

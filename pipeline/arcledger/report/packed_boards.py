@@ -17,9 +17,9 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from arcledger.read.frames import GRID_CELLS
+from arcledger.read.grids import frames_in
 from arcledger.read.inputs import Input, Opener
 from arcledger.read.jobs import plan_jobs
-from arcledger.read.recordings import frames_in
 from arcledger.report.addresses import RUN_ID
 from arcledger.runtime.errors import LedgerError
 from arcledger.runtime.problems import UnreadableError

@@ -1,8 +1,8 @@
 """The jobs whose results are kept, and the code and libraries that each result depends on."""
 
 import hashlib
+import os
 import shutil
-from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from importlib.metadata import version
@@ -11,7 +11,7 @@ from pathlib import Path
 import arcledger_schemas
 
 _PACKAGES = {"arcledger": Path(__file__).parents[1], "schemas": Path(arcledger_schemas.__file__).parent}
-_CODE_SUFFIXES = {".py", ".sql", ".toml", ".html", ".css", ".js"}
+_CODE_SUFFIXES = (".py", ".sql", ".toml", ".html", ".css", ".js")
 
 
 @dataclass(frozen=True)
@@ -39,12 +39,13 @@ class Job:
         return folder
 
 
-def _files_of(path: Path, name: str) -> Iterator[tuple[str, Path]]:
-    if path.suffix in _CODE_SUFFIXES:
-        yield name, path
-    elif not path.suffix and path.name != "__pycache__" and path.is_dir():
-        for child in sorted(path.iterdir(), key=lambda child: child.name):
-            yield from _files_of(child, f"{name}/{child.name}")
+def _files_of(path: Path, name: str) -> list[tuple[str, Path]]:
+    found = [(name, path)]
+    for folder, below, files in os.walk(path):
+        below[:] = set(below) - {"__pycache__"}
+        start = name + folder.removeprefix(str(path)).replace(os.sep, "/")
+        found += [(f"{start}/{file}", Path(folder, file)) for file in files]
+    return sorted(each for each in found if each[0].endswith(_CODE_SUFFIXES))
 
 
 READING = Job(

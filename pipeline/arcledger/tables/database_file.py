@@ -31,9 +31,9 @@ class DatabaseFile(ExitStack):
     def __init__(self, folder: Path, target: Path, scratch: Path, published: Mapping[str, Shape], cache: Path) -> None:
         super().__init__()
         self._folder, self._published, self._added = folder, published, {"steps"}
-        self._connection = self.enter_context(open_database(scratch / "database-spill"))
+        self._opened = self.enter_context(ExitStack())
         self._thread = self.enter_context(ThreadPoolExecutor(1))
-        self._jobs = [self._thread.submit(self._begin, target, cache / "blank.duckdb")]
+        self._jobs = [self._thread.submit(self._begin, target, scratch, cache / "blank.duckdb")]
 
     def add(self, table: str) -> None:
         self._added.add(table)
@@ -45,7 +45,8 @@ class DatabaseFile(ExitStack):
             self.add(table)
         return self._thread.submit(self._end)
 
-    def _begin(self, target: Path, blank: Path) -> None:
+    def _begin(self, target: Path, scratch: Path, blank: Path) -> None:
+        self._connection = self._opened.enter_context(open_database(scratch / "database-spill"))
         if not blank.exists():  # Describing the columns takes as long as filling a small project's.
             with replacing(blank, blank.parent) as draft:
                 self._open(draft)
