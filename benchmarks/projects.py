@@ -12,7 +12,7 @@ from benchmarks.measure import measure, middle
 from benchmarks.setting import Setting, size_of
 
 _STEPS_A_RECORDING = 2e6 / 3_000
-_ROUNDS = 5
+_ROUNDS = 7
 _STAGES = ("pull", "validate", "tables", "report")
 
 
@@ -32,6 +32,8 @@ def _changes(setting: Setting, work: Path, files: int) -> Iterator[str]:
     for folder in (root, trivial):
         measure("arcledger", "init", folder, "--recordings", recordings, "--environments", games)
     (trivial / "dvc.yaml").write_text("stages:\n  only: {cmd: cp in out, deps: [in], outs: [out]}\n")
+    (trivial / "in").touch()
+    measure("dvc", "repro", cwd=trivial)
 
     def add_recording() -> None:
         fill(recordings, setting.framed, files=1)
@@ -47,16 +49,20 @@ def _changes(setting: Setting, work: Path, files: int) -> Iterator[str]:
         ours, idle, busy = [], [], []
         for _ in range(_ROUNDS):
             change()
+            before = measure("dvc", "repro", cwd=trivial).wall
             ours.append(measure("dvc", "repro", cwd=root))
+            idle.append(mean([before, measure("dvc", "repro", cwd=trivial).wall]))
             with (trivial / "in").open("a") as file:
                 file.write(".")
             busy.append(measure("dvc", "repro", cwd=trivial).wall)
-            idle.append(measure("dvc", "repro", cwd=trivial).wall)
         run = middle(ours)
         read = "".join(re.findall(r"Read ([\d,]+) recording", run.output)[:1]) or "none"
+        # Each run is set against the trivial runs around it, because a shared machine's speed drifts.
+        ratios, to_busy = ([each.wall / wall for each, wall in zip(ours, walls, strict=True)] for walls in (idle, busy))
         return (
-            f"{what}: {run}, {read} read; {run.wall / median(idle):.1f} times a trivial project's {median(idle):.2f} s"
-            f" with nothing to do, and {run.wall / median(busy):.1f} times its {median(busy):.2f} s with a stage to run"
+            f"{what}: {run}, {read} read; {median(ratios):.1f} times ({min(ratios):.1f} to {max(ratios):.1f}) a trivial"
+            f" project's {median(idle):.2f} s with nothing to do, and {median(to_busy):.1f} times its"
+            f" {median(busy):.2f} s with a stage to run"
         )
 
     first = measure("dvc", "repro", cwd=root)
