@@ -16,7 +16,7 @@ from markupsafe import Markup
 from arcledger.project.params import Report
 from arcledger.report import addresses, figures
 from arcledger.report.folder import FRONT_PAGE, ReportFolder
-from arcledger.report.pages.agents import agent_pages
+from arcledger.report.pages.agents import AgentFigures, agent_pages
 from arcledger.report.pages.baselines import baselines
 from arcledger.report.pages.findings import findings
 from arcledger.report.pages.games import game_pages, game_scripts, list_games, runs_by_game
@@ -82,11 +82,11 @@ def write_site(
         folder.write(name, render(name, template, values))
 
     with stored(tables, sides_of_agents(tables)) as sides, side_jobs(tables) as start:
-        choice = start(candidates, request.limits.viewers, request.runs)
-        listed_runs = start(runs_by_game, public)
+        # The longest queries run beside the others, and beside the rendering.
+        figures_of_agents = start(AgentFigures, sides)
         standings, games = Standings(tables, sides), list_games(tables)
-        named, others = choice.result()
-        agents = start(agent_pages, standings)
+        named, others = candidates(tables, request.limits.viewers, request.runs)
+        listed_runs = start(runs_by_game, public)
         compared = start(_comparison, standings, request.splits, folder.read(_VERDICTS) or b"")
         templates = _templates(standings, public, cache)
         has_people = templates.globals["has_people_page"] = bool(tables.execute("FROM human_plays LIMIT 1").fetchall())
@@ -101,12 +101,12 @@ def write_site(
             write_page("people.html", "people.html", people(tables, games))
         for values in game_pages(tables, standings, games):
             write_page(addresses.page_of_game(values["game"]["game_id"]), "game.html", values)
-        for game_id, script in game_scripts(listed_runs.result(), standings, games, public):
-            folder.write(addresses.script_of_game(game_id), script.encode())
         splits = {}
-        for values in agents.result():
+        for values in agent_pages(figures_of_agents.result(), standings):
             splits[values["agent"]["agent"]] = values["split"]
             write_page(addresses.page_of_agent(values["agent"]["agent"]), "agent.html", values)
+        for game_id, script in game_scripts(listed_runs.result(), standings, games, public):
+            folder.write(addresses.script_of_game(game_id), script.encode())
         values, verdicts = compared.result()
         write_page("compare.html", "compare.html", values)
         folder.write(_VERDICTS, verdicts)

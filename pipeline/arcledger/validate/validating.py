@@ -21,7 +21,6 @@ from arcledger.validate.identity.sessions import find_parts, find_plays
 from arcledger.validate.metadata_checks import check_revisions
 from arcledger.validate.own_baselines import with_ducks_baselines
 from arcledger.validate.reading import read_recordings
-from arcledger.validate.replays import add_verdicts
 from arcledger.validate.scorecards import check_scorecards
 from arcledger.validate.shards import Shards
 from arcledger.validate.validated import Validated
@@ -96,6 +95,8 @@ def _with_parts_joined(files: list[File], shards: Shards, origin: Origin) -> tup
 
 def _replay(files: list[File], validated: Validated, origin: Origin) -> None:
     """Comes before copies are settled, so that a forged file cannot displace the true one."""
+    from arcledger.validate.replays import add_verdicts  # Most builds replay nothing.
+
     played = [file for file in files if not file.part_of and not file.contents.is_foreign]
     validated.tables["files"] = rows_of("files", map(file_row, played))
     known = validated.tables["problems"] = problem_rows(_problems_of(played))

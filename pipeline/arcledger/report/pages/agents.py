@@ -9,6 +9,7 @@ from arcledger.runtime.personal import public_document
 from arcledger.tables.curves import MEASURES, curves_by_side
 from arcledger.tables.database import Connection, fetch
 from arcledger.tables.losses import costliest_levels_by_side, splits_by_side
+from arcledger.tables.totals import Sides
 
 # The rollup's row, over all games, has no game id of its own. A share counts only the actions for which it is known.
 _WASTE = """
@@ -40,40 +41,45 @@ _SOURCES = """
 """
 
 
-def agent_pages(tables: Connection, standings: Standings) -> list[Values]:
-    return list(_pages(tables, standings))
+class AgentFigures:
+    """What the pages need from the tables besides the standings."""
+
+    def __init__(self, tables: Connection, sides: Sides) -> None:
+        self.splits, self.costliest = splits_by_side(tables, sides), costliest_levels_by_side(tables, sides)
+        self.curves = curves_by_side(tables, sides)
+        self.games_of = dict(tables.execute(_GAMES).fetchall())
+        self.waste, self.counts, self.sources = (
+            grouped(fetch(tables, query), "agent") for query in (_WASTE, _RUN_COUNTS, _SOURCES)
+        )
 
 
-def _pages(tables: Connection, standings: Standings) -> Iterator[Values]:
-    games_of = dict(tables.execute(_GAMES).fetchall())
-    waste, counts, sources = (grouped(fetch(tables, query), "agent") for query in (_WASTE, _RUN_COUNTS, _SOURCES))
-    splits, costliest = splits_by_side(tables, standings.sides), costliest_levels_by_side(tables, standings.sides)
-    curves = curves_by_side(tables, standings.sides)
+def agent_pages(figures: AgentFigures, standings: Standings) -> Iterator[Values]:
     for agent in standings.agents:
         name = agent["agent"]
         cards, results = standings.scorecards_of[name], standings.results_of_agent[name]
+        waste, curves = figures.waste[name], figures.curves[name]
         dated = [card for card in cards if card["started_at"] and card["score"] is not None and not card["is_pick"]]
         has_trend = len({card["started_at"] for card in dated}) > 1
         configs = grouped((card for card in cards if card["config"]), "config")
         yield {
             "agent": agent,
-            "split": splits.get(name),
-            "costliest": costliest[name],
+            "split": figures.splits.get(name),
+            "costliest": figures.costliest[name],
             "results": best_first(results),
-            "waste": {row["game_id"]: row for row in waste[name] if not row["is_total"]},
-            "total_waste": next((row for row in waste[name] if row["is_total"]), None),
-            "counts": next(iter(counts[name]), None),
+            "waste": {row["game_id"]: row for row in waste if not row["is_total"]},
+            "total_waste": next((row for row in waste if row["is_total"]), None),
+            "counts": next(iter(figures.counts[name]), None),
             "trend": charts.trend(dated, standings.colours[name]) if has_trend else None,
             "curves": {
-                unit: charts.spending(curves[name][measure], unit, standings.colours[name])
+                unit: charts.spending(curves[measure], unit, standings.colours[name])
                 for measure, unit in MEASURES.items()
-                if measure in curves[name]
+                if measure in curves
             },
             "family": standings.families[agent["family"]],
             "undated": sum(card["started_at"] is None for card in cards),
             "cards": cards,
-            "games_of": games_of,
-            "sources": sources[name],
+            "games_of": figures.games_of,
+            "sources": figures.sources[name],
             "tags": sorted({tag for card in cards for tag in card["tags"] or ()}),
             "links": sorted({card["source_url"] for card in cards if card["source_url"]}),
             "releases": sorted({release for card in cards for release in card["releases"] or ()}),
