@@ -79,6 +79,21 @@ def test_a_teammates_caches_lose_it_too(project, tmp_path):
     assert not (teammate.root / ".arcledger/cache").exists()
 
 
+def test_what_an_older_branch_put_into_the_caches_is_lost_again(project, tmp_path):
+    file = Play(3).save_with_thoughts(tmp_path / "runs")
+    project.build()
+    older = shutil.copytree(project.store.root, tmp_path / "older")
+    forget(project, file)
+    newer = project.store.root.rename(tmp_path / "newer")
+    older.rename(project.store.root)
+    project.build()
+    assert list(project.root.glob(".arcledger/cache/*/*/kept.duckdb"))
+    shutil.rmtree(project.store.root)
+    newer.rename(project.store.root)
+    project.pull()
+    assert not (project.root / ".arcledger/cache").exists()
+
+
 def test_verify_names_a_stored_credential_and_forgetting_it_keeps_the_play(project, tmp_path, monkeypatch):
     lines = Play(3).lines()
     lines[1]["data"]["action_input"]["reasoning"] = "my key is 0b5e55ed-4000"

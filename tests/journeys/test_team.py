@@ -206,3 +206,32 @@ def test_packed_originals_are_merged_and_forgotten(tmp_path, monkeypatch):
     assert project.rows("SELECT count(*) FROM runs") == [(6,)]
     assert not any(f"{sha256}.zst".encode() in pack.read_bytes() for pack in project.root.glob("data/raw/packs/*"))
     assert "The hashes match 7 originals" in cli("verify", cwd=project.root).stdout
+
+
+def test_a_merge_does_without_a_pack_that_is_gone_and_not_needed(tmp_path, monkeypatch):
+    monkeypatch.setattr(originals, "_MOST_LOOSE", 2)
+    write_games(tmp_path / "games", [A])
+    files = [Play(levels).save(tmp_path / "runs") for levels in range(3)]
+    cli("init", "p", "--recordings", "runs", "--environments", "games", cwd=tmp_path)
+    project = QuickProject(tmp_path / "p")
+
+    def build():
+        project.pull()
+        project.repro("pull")
+        return project.commit()
+
+    first = build()
+    (pack,) = project.root.glob("data/raw/packs/*")
+    md5 = hashlib.md5(pack.read_bytes()).hexdigest()
+    added = [Play(4, pace=pace).save(tmp_path / "runs") for pace in range(4, 8)]
+    second = build()
+    for file in added:
+        file.unlink()
+    project.run("git", "checkout", "-b", "other", first)
+    project.run("dvc", "checkout", "--force", "data/raw")
+    cli("forget", files[0], "--yes", cwd=project.root)
+    project.commit()
+    (project.root / f".dvc/cache/files/md5/{md5[:2]}/{md5[2:]}").unlink(missing_ok=True)
+    cli("merge", second, cwd=project.root)
+    project.build()
+    assert project.rows("SELECT count(*) FROM runs") == [(6,)]

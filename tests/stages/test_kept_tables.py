@@ -1,10 +1,11 @@
 """A build works out again only the recordings that a change touches."""
 
 import sys
+from unittest import mock
 
 import pytest
 
-from arcledger.tables import kept
+from arcledger.tables import kept, publish
 from projects import revise, scripted_project
 from scripted import A, B, Play
 from support import cli
@@ -49,6 +50,17 @@ def test_what_was_kept_may_be_damaged(project, harm, name):
 def test_validated_files_that_are_missing_are_asked_for(project, lost):
     min(project.root.glob(f"data/validated/{lost}")).unlink()
     assert "Run `dvc repro`" in cli("stage", "tables", cwd=project.root, status=1).stderr
+
+
+def test_rows_that_were_worked_out_but_never_checked_are_not_kept(project, tmp_path, monkeypatch):
+    revise(tmp_path / "games", A, 3)
+    with monkeypatch.context() as patch:
+        patch.setattr(publish, "check_references", mock.Mock(side_effect=KeyboardInterrupt))
+        with pytest.raises(KeyboardInterrupt):
+            project.build()
+    assert list(project.root.glob(".arcledger/cache/*/*/kept.duckdb")) == []
+    project.build()
+    assert project.rows(f"SELECT baseline_actions FROM level_scores WHERE game_id = '{A}' AND level = 1") == [(3,)]
 
 
 def test_a_rebuild_needs_no_pandera(project):
