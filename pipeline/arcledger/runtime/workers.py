@@ -88,7 +88,8 @@ def workers_started(compute: Compute, jobs: int, module: str) -> Iterator[None]:
             pool, _ = stack.enter_context(_on_cores(count))
             for _ in range(count):
                 pool.submit(_import, module)
-            stack.callback(_started.reset, _started.set({count: pool}))
+            _started.set(untaken := {count: pool})
+            stack.callback(untaken.clear)
         yield
 
 
