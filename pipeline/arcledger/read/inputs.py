@@ -23,7 +23,7 @@ from arcledger.read.layouts import Block, blocks
 from arcledger.runtime.credentials import known_credentials, without_credentials
 from arcledger.runtime.problems import CutOffError, Problem, UnreadableError
 from arcledger.store.index import Kind
-from arcledger.store.originals import Location
+from arcledger.store.originals import BUFFER_BYTES, Location
 from arcledger_schemas.codes import FindingCode
 
 if sys.version_info >= (3, 14):
@@ -34,7 +34,6 @@ else:
 __all__ = ["CUT_OFF", "Input", "Made", "Opener", "as_finding", "decompressed", "whole_document", "zstd"]
 
 CUT_OFF = Problem(FindingCode.TRUNCATED_TAIL, "the compressed file is cut off, expected the rest of it")
-_BUFFER_BYTES = 2**16
 _DAMAGE = (OSError, EOFError, zlib.error, lzma.LZMAError, zstd.ZstdError, zipfile.BadZipFile, tarfile.TarError)
 
 
@@ -179,7 +178,7 @@ class Opener(ExitStack):
                 return
             # The faster gzip library drops its last buffer when it meets a cut.
             salvage = _UpToTheCut(gzip.GzipFile(fileobj=packed) if isinstance(stream, gzip.GzipFile) else stream)
-            yield from blocks(_in_utf_8(io.BufferedReader(salvage, _BUFFER_BYTES), item), may_be_spread=True)
+            yield from blocks(_in_utf_8(io.BufferedReader(salvage, BUFFER_BYTES), item), may_be_spread=True)
             if salvage.is_cut:
                 raise CutOffError(CUT_OFF.code, CUT_OFF.message)
 

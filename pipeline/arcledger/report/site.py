@@ -196,7 +196,7 @@ def _links_to_games(
     end = addresses.narrowed(scorecard=public(scorecard_id))
     return Markup(
         "".join(
-            f'<a href="{root}{addresses.file_of_game(game_id)}.html{end}">'
+            f'<a href="{root}{addresses.page_of_game(game_id)}{end}">'
             f"{html.escape(public(game_id or 'An unknown game'))} <b>{figures.total(score, ceiling)}</b></a>"
             for game_id, score, ceiling in games
         )

@@ -60,7 +60,8 @@ class Survey:
         self._now = _Sight(f"{READING.key} {self._source.exclude} {self._source.match}")
         self._behind: list[str] = []
         self._excluded: list[Input] = []
-        self._stage_outputs = [] if is_games else self._paths_below(project.outputs_of_other_stages())
+        outputs = [] if is_games else self._paths_below(project.outputs_of_other_stages())
+        self._stage_outputs = tuple(output and f"{output}/" for output in outputs)
         self._past = self._history_by_path()
         self._is_here = os.path.lexists(self._root)
         if self._is_here:
@@ -137,7 +138,7 @@ class Survey:
 
     def _is_versioned(self, path: str) -> bool:
         """What another DVC stage writes has its history in DVC, so the tables follow it exactly."""
-        return any(not output or f"{path}/".startswith(f"{output}/") for output in self._stage_outputs)
+        return f"{path}/".startswith(self._stage_outputs)
 
     def _is_settled(self, path: str, identity: str) -> bool:
         """Whether a file that is known to hold `identity` can stay unopened."""
@@ -181,12 +182,13 @@ class Survey:
         if not stored:
             # Notes that the source exists, which tells a teammate's missing folder from a misspelt one.
             yield Entry("recording" if self.wanted == "recordings" else "metadata", self.name, "", origin=self._origin)
-        here = {entry.sha256 for entry in stored if present.get(entry.path) == entry.identity}
-        for entry in (entry for entry in stored if entry.sha256 or entry.problem):
+        doubtful = [entry for entry in stored if entry.path not in present or self._is_versioned(entry.path)]
+        here = {entry.sha256 for entry in stored if doubtful and present.get(entry.path) == entry.identity}
+        for entry in (entry for entry in doubtful if entry.sha256 or entry.problem):
             gone = Entry(entry.kind, self.name, entry.path, origin=self._origin, edition=entry.edition)
             if self._is_versioned(entry.path):
                 yield from [gone] * (self._held(entry.path, present.get(entry.path)) is not entry)
-            elif entry.path in present or not self._was_here(entry):
+            elif not self._was_here(entry):
                 continue
             elif self.wanted == "environments" or (entry.sha256 and entry.sha256 in here):
                 yield gone

@@ -22,7 +22,7 @@ from arcledger.runtime.atomic import replacing
 from arcledger.runtime.errors import LedgerError
 
 PACKS = "packs"
-_BUFFER_BYTES = 2**16
+BUFFER_BYTES = 2**16
 _MOST_LOOSE = 256
 _SMALL_BYTES = 2**20
 _PACK_BYTES = 64 * 2**20
@@ -36,7 +36,7 @@ class Location(NamedTuple):
 
     def open(self) -> IO[bytes]:
         """The original, still compressed."""
-        stream = Path(self.file).open("rb", _BUFFER_BYTES)  # noqa: SIM115
+        stream = Path(self.file).open("rb", BUFFER_BYTES)  # noqa: SIM115
         if self.span is None:
             return stream
         with stream:

@@ -1,6 +1,8 @@
 """The programs that write recordings. To add one, write a module like these and list it here."""
 
-from arcledger.read.names import Name
+from functools import cache
+
+from arcledger.read.names import Style
 from arcledger.read.writers import actions_only, agents_2025, agents_2026, benchmarking, duck, mapping, server, toolkit
 from arcledger.read.writers.base import Traits, Writer
 
@@ -17,8 +19,9 @@ WRITERS: tuple[Writer, ...] = (
 )
 
 
-def recognise(traits: Traits, name: Name) -> Writer:
-    return next(writer for writer in WRITERS if writer.wrote(traits, name))
+@cache
+def recognise(traits: Traits, style: Style) -> Writer:
+    return next(writer for writer in WRITERS if writer.wrote(traits, style))
 
 
 def writer_called(name: str) -> Writer | None:

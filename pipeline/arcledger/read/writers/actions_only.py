@@ -2,4 +2,4 @@
 
 from arcledger.read.writers.base import Writer
 
-WRITER = Writer("actions-only", lambda traits, _name: not traits.has_outcomes)
+WRITER = Writer("actions-only", lambda traits, _style: not traits.has_outcomes)

@@ -2,4 +2,4 @@
 
 from arcledger.read.writers.base import Writer
 
-WRITER = Writer("agents-2025", lambda traits, _name: traits.says_score and not traits.has_win_levels)
+WRITER = Writer("agents-2025", lambda traits, _style: traits.says_score and not traits.has_win_levels)

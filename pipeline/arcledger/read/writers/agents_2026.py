@@ -1,6 +1,6 @@
 """The agents repository in 2026: no opening RESET, and in unpatched copies no actions either."""
 
-from arcledger.read.names import Name
+from arcledger.read.names import Style
 from arcledger.read.step_shapes import Aside
 from arcledger.read.thoughts import count_in, text_in
 from arcledger.read.writers.base import Document, Traits, Writer
@@ -16,10 +16,10 @@ def read_usage(line: Document) -> Aside | None:
     return Aside(text_in(data.get("assistant")), None, count_in(data.get("tokens")), count_in(data["total_tokens"]))
 
 
-def _wrote(traits: Traits, name: Name) -> bool:
-    if name.style == "agent" or traits.has_lost_actions or _NAME in traits.dialects:
+def _wrote(traits: Traits, style: Style) -> bool:
+    if style == "agent" or traits.has_lost_actions or _NAME in traits.dialects:
         return True
-    return not (name.style == "server" or traits.has_card or traits.opens_with_reset or traits.has_named_actions)
+    return not (style == "server" or traits.has_card or traits.opens_with_reset or traits.has_named_actions)
 
 
 WRITER = Writer(_NAME, _wrote, omits_opening_reset=True, read_line=read_usage)

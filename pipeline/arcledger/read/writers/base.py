@@ -6,13 +6,13 @@ from typing import Any
 
 import msgspec
 
-from arcledger.read.names import Name
+from arcledger.read.names import Style
 from arcledger.read.step_shapes import Aside, Step
 
 type Document = dict[str, Any]
 
 
-class Traits(msgspec.Struct):
+class Traits(msgspec.Struct, frozen=True):
     """What a recording's content shows of the program that wrote it."""
 
     dialects: frozenset[str] = frozenset()  # The writers whose own kinds of line it holds.
@@ -29,7 +29,7 @@ class Traits(msgspec.Struct):
 @dataclass(frozen=True)
 class Writer:
     name: str
-    wrote: Callable[[Traits, Name], bool]
+    wrote: Callable[[Traits, Style], bool]
     must_open_with_reset: bool = False
     omits_opening_reset: bool = False  # So a RESET on its first line is the agent's own.
     resets_only_levels: bool = False

@@ -12,4 +12,4 @@ def _read_line(line: Document) -> Aside | None:
     return usage if usage and "conversation_length" in line["data"] else None
 
 
-WRITER = Writer(_NAME, lambda traits, _name: _NAME in traits.dialects, omits_opening_reset=True, read_line=_read_line)
+WRITER = Writer(_NAME, lambda traits, _style: _NAME in traits.dialects, omits_opening_reset=True, read_line=_read_line)

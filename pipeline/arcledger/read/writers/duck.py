@@ -93,7 +93,7 @@ def _thought_in(transcript: object) -> str | None:
 
 WRITER = Writer(
     NAME,
-    lambda traits, _name: NAME in traits.dialects,
+    lambda traits, _style: NAME in traits.dialects,
     resets_only_levels=True,
     read_line=_read_line,
     skim_line=_skim_line,

@@ -2,4 +2,4 @@
 
 from arcledger.read.writers.base import Writer
 
-WRITER = Writer("mapping", lambda _traits, _name: False)
+WRITER = Writer("mapping", lambda _traits, _style: False)

@@ -2,4 +2,4 @@
 
 from arcledger.read.writers.base import Writer
 
-WRITER = Writer("server", lambda _traits, _name: True)
+WRITER = Writer("server", lambda _traits, _style: True)

@@ -92,7 +92,7 @@ def _named(item: Input, found: Contents, source: Source) -> File:
     game_id, named_game_id = resolve_game_id(found.game_id, name, folder_name)
     if made and found.cards:
         found = replace(found, cards=[replace(run, game_id=made.game_id) for run in found.cards])
-    writer = writer_called(made.writer) if made else recognise(found.traits, name) if found.steps else None
+    writer = writer_called(made.writer) if made else recognise(found.traits, name.style) if found.steps else None
     return File(
         item,
         found,
