@@ -177,28 +177,35 @@ def test_two_plays_under_one_path_both_count_after_a_merge(tmp_path):
     assert project.rows("SELECT games, score FROM scorecard_scores ORDER BY score") == [(2, 10), (2, 65)]
 
 
-def test_packed_originals_are_merged_and_forgotten(tmp_path, monkeypatch):
+def commit_pull(project):
+    project.pull()
+    project.repro("pull")
+    return project.commit()
+
+
+@pytest.fixture
+def packed(tmp_path, monkeypatch):
+    """A project with one pack, and a commit on another branch that has a second."""
     monkeypatch.setattr(originals, "_MOST_LOOSE", 2)
     write_games(tmp_path / "games", [A])
     for levels in range(3):
         Play(levels).save(tmp_path / "runs")
     cli("init", "p", "--recordings", "runs", "--environments", "games", cwd=tmp_path)
     project = QuickProject(tmp_path / "p")
-
-    def build():
-        project.pull()
-        project.repro("pull")
-        return project.commit()
-
-    first = build()
+    first = commit_pull(project)
     added = [Play(4, pace=pace).save(tmp_path / "runs") for pace in range(4, 8)]
-    second = build()
+    second = commit_pull(project)
     for file in added:
         file.unlink()
     project.run("git", "checkout", "-b", "other", first)
     project.run("dvc", "checkout", "--force", "data/raw")
+    return project, second
+
+
+def test_packed_originals_are_merged_and_forgotten(packed, tmp_path):
+    project, second = packed
     cli("merge", second, cwd=project.root)
-    build()
+    commit_pull(project)
     assert [len(list(project.root.glob(f"data/raw/{each}"))) for each in ("packs/*", "objects/*/*")] == [2, 0]
 
     sha256 = hashlib.sha256(min((tmp_path / "runs").iterdir()).read_bytes()).hexdigest()
@@ -208,28 +215,11 @@ def test_packed_originals_are_merged_and_forgotten(tmp_path, monkeypatch):
     assert "The hashes match 7 originals" in cli("verify", cwd=project.root).stdout
 
 
-def test_a_merge_does_without_a_pack_that_is_gone_and_not_needed(tmp_path, monkeypatch):
-    monkeypatch.setattr(originals, "_MOST_LOOSE", 2)
-    write_games(tmp_path / "games", [A])
-    files = [Play(levels).save(tmp_path / "runs") for levels in range(3)]
-    cli("init", "p", "--recordings", "runs", "--environments", "games", cwd=tmp_path)
-    project = QuickProject(tmp_path / "p")
-
-    def build():
-        project.pull()
-        project.repro("pull")
-        return project.commit()
-
-    first = build()
+def test_a_merge_does_without_a_pack_that_is_gone_and_not_needed(packed, tmp_path):
+    project, second = packed
     (pack,) = project.root.glob("data/raw/packs/*")
     md5 = hashlib.md5(pack.read_bytes()).hexdigest()
-    added = [Play(4, pace=pace).save(tmp_path / "runs") for pace in range(4, 8)]
-    second = build()
-    for file in added:
-        file.unlink()
-    project.run("git", "checkout", "-b", "other", first)
-    project.run("dvc", "checkout", "--force", "data/raw")
-    cli("forget", files[0], "--yes", cwd=project.root)
+    cli("forget", min((tmp_path / "runs").iterdir()), "--yes", cwd=project.root)
     project.commit()
     (project.root / f".dvc/cache/files/md5/{md5[:2]}/{md5[2:]}").unlink(missing_ok=True)
     cli("merge", second, cwd=project.root)
