@@ -178,7 +178,7 @@ def _templates(standings: Standings, public: Callable[[str], str], cache: Byteco
         most_rows=_MOST_ROWS,
         most_lines=MOST_LINES,
         count_of=count_of,
-        links_to_games=partial(_links_to_games, public),
+        links_to_games=_linker(public),
         id_of_run=addresses.id_of_run,
         page_of_agent=addresses.page_of_agent,
         page_of_comparison=addresses.page_of_comparison,
@@ -189,18 +189,19 @@ def _templates(standings: Standings, public: Callable[[str], str], cache: Byteco
     return templates
 
 
-def _links_to_games(
-    public: Callable[[str], str], root: str, scorecard_id: str, games: list[tuple[str | None, float | None, float]]
-) -> Markup:
-    """A template would take half a second over the tens of thousands that a large project has."""
-    end = addresses.narrowed(scorecard=public(scorecard_id))
-    return Markup(
-        "".join(
-            f'<a href="{root}{addresses.page_of_game(game_id)}{end}">'
-            f"{html.escape(public(game_id or 'An unknown game'))} <b>{figures.total(score, ceiling)}</b></a>"
-            for game_id, score, ceiling in games
-        )
-    )
+def _linker(public: Callable[[str], str]) -> Callable[[str, str, list[tuple[str | None, float | None, float]]], Markup]:
+    """Links a scorecard's games. A template would take half a second over the thousands that a large project has."""
+
+    @lru_cache(_MOST_TEXTS)
+    def page_and_name(game_id: str | None) -> tuple[str, str]:
+        return addresses.page_of_game(game_id), html.escape(public(game_id or "An unknown game"))
+
+    def links(root: str, scorecard_id: str, games: list[tuple[str | None, float | None, float]]) -> Markup:
+        end = addresses.narrowed(scorecard=public(scorecard_id))
+        shown = ((*page_and_name(game_id), figures.total(score, ceiling)) for game_id, score, ceiling in games)
+        return Markup("".join(f'<a href="{root}{page}{end}">{name} <b>{total}</b></a>' for page, name, total in shown))
+
+    return links
 
 
 def _plotly_script() -> Path:

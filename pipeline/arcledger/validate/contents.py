@@ -15,7 +15,7 @@ UNREADABLE_CODES = frozenset(
 )
 
 
-class Session(msgspec.Struct):
+class Session(msgspec.Struct, gc=False):
     """What one guid played in one file."""
 
     guid: str | None
@@ -58,4 +58,4 @@ class Contents(msgspec.Struct):
 
     @property
     def is_whole(self) -> bool:
-        return not any(problem.code in UNREADABLE_CODES for problem in self.problems)
+        return UNREADABLE_CODES.isdisjoint([problem.code for problem in self.problems])

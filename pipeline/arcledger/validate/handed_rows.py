@@ -1,6 +1,6 @@
 """The tables that validation hands to the SQL, and making their rows."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import batched
 from typing import Any
 
@@ -29,13 +29,29 @@ MODELS: dict[str, type[Rows]] = {
     "verified": validated.Verification,
 }
 
-_ROWS_AT_ONCE = 1_000  # As Python objects they take several times the memory.
+_ROWS_AT_ONCE = 2_000  # So few stay in the processor's cache, and as Python objects they take much memory.
+
+
+def in_batches[Row](to_frame: Callable[[Sequence[Row]], pl.DataFrame], rows: Iterable[Row]) -> pl.DataFrame:
+    return pl.concat([to_frame(part) for part in batched(rows, _ROWS_AT_ONCE)] or [to_frame(())], rechunk=True)
 
 
 def rows_of(name: str, rows: Iterable[Sequence[Any] | dict[str, Any]]) -> pl.DataFrame:
     schema = MODELS[name].polars_schema()
-    parts = [pl.DataFrame(list(part), schema, orient="row") for part in batched(rows, _ROWS_AT_ONCE)]
-    return pl.concat(parts or [schema.to_frame()], rechunk=True)
+    return in_batches(lambda part: pl.DataFrame(list(part), schema, orient="row"), rows)
+
+
+def from_columns(name: str, columns: Mapping[str, Sequence[Any]]) -> pl.DataFrame:
+    """A column that is left out is null. A list must be of words, such as hashes."""
+    nulls = [None] * len(next(iter(columns.values())))
+
+    def series(column: str, dtype: pl.DataType) -> pl.Series:
+        values = columns.get(column, nulls)
+        if dtype == pl.List:  # polars would make a series of each list, at a hundred times the cost.
+            return pl.Series(column, [" ".join(each) for each in values], pl.String).str.extract_all(r"\S+")
+        return pl.Series(column, values, dtype)
+
+    return pl.DataFrame([series(*each) for each in MODELS[name].polars_schema().items()])
 
 
 def problem_rows(problems: Iterable[tuple[Input, Problem]]) -> pl.DataFrame:

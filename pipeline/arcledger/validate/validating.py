@@ -14,7 +14,7 @@ from arcledger.validate.game_checks import check_games
 from arcledger.validate.handed_rows import problem_rows, rows_of
 from arcledger.validate.identity.agents import name_agents
 from arcledger.validate.identity.files import File, check_files, name_files
-from arcledger.validate.identity.handover import file_row, hand_over
+from arcledger.validate.identity.handover import file_rows, hand_over
 from arcledger.validate.identity.passes import place_plays
 from arcledger.validate.identity.plays import gather_plays, with_logs_named_by_cards
 from arcledger.validate.identity.sessions import find_parts, find_plays
@@ -98,7 +98,7 @@ def _replay(files: list[File], validated: Validated, origin: Origin) -> None:
     from arcledger.validate.replays import add_verdicts  # Most builds replay nothing.
 
     played = [file for file in files if not file.part_of and not file.contents.is_foreign]
-    validated.tables["files"] = rows_of("files", map(file_row, played))
+    validated.tables["files"] = file_rows(played)
     known = validated.tables["problems"] = problem_rows(_problems_of(played))
     add_verdicts(validated, origin)
     by_place = {(file.item.source, file.item.path): file for file in played}

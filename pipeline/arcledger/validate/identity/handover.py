@@ -1,7 +1,7 @@
 """Plays and scorecards as the rows that the SQL reads."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import polars as pl
 
@@ -10,7 +10,7 @@ from arcledger.read.places import Folder
 from arcledger.read.timestamps import parse_timestamps
 from arcledger.read.writers import toolkit
 from arcledger.validate.card_checks import card_row
-from arcledger.validate.handed_rows import rows_of
+from arcledger.validate.handed_rows import from_columns, in_batches, rows_of
 from arcledger.validate.identity.agents import Agent
 from arcledger.validate.identity.files import File
 from arcledger.validate.identity.passes import Scorecard, ids_of, likeness
@@ -29,14 +29,17 @@ def hand_over(files: list[File], plays: list[Play], agents: dict[Scorecard, Agen
     originals = _originals(counted, list(agents))
     used = {piece.file for play in counted for piece in play.scored}
 
-    def placed(file: File) -> _Row:
-        scorecard, original = places.get(file.part_of or file), originals.get(file)
-        row = file_row(file)
-        row["is_used"] = file in used or (file.is_card and file.is_sound)
-        row["copy_of"] = original and original.item.path
-        row["scorecard_id"] = scorecard and ids[scorecard]
-        row["agent"] = agents[scorecard].name if scorecard else _own_agent(file)
-        return row
+    def placed(some: Sequence[File]) -> pl.DataFrame:
+        scorecards = [places.get(file.part_of or file) for file in some]
+        return file_rows(
+            some,
+            is_used=[file in used or (file.is_card and file.is_sound) for file in some],
+            copy_of=[originals[file].item.path if file in originals else None for file in some],
+            scorecard_id=[each and ids[each] for each in scorecards],
+            agent=[
+                agents[each].name if each else _own_agent(file) for file, each in zip(some, scorecards, strict=True)
+            ],
+        )
 
     entries = (
         (ids[scorecard], play.key, play.game_id, homes[play] is scorecard, play.is_open)
@@ -45,7 +48,7 @@ def hand_over(files: list[File], plays: list[Play], agents: dict[Scorecard, Agen
     )
     play_rows, card_runs = _play_rows(counted)
     return {
-        "files": rows_of("files", (placed(file) for file in files if file.item.kind != "config")),
+        "files": in_batches(placed, (file for file in files if file.item.kind != "config")),
         "plays": rows_of("plays", play_rows),
         "card_runs": rows_of("card_runs", card_runs),
         "entries": rows_of("entries", entries),
@@ -54,41 +57,54 @@ def hand_over(files: list[File], plays: list[Play], agents: dict[Scorecard, Agen
     }
 
 
-def file_row(file: File) -> _Row:
-    """What is known of a file before it has a place."""
-    found, writer, made = file.contents, file.writer, file.item.made
-    # Played without a server, so `full_reset` is the engine's own word even where it is never true.
-    is_local = writer is toolkit.WRITER and not found.traits.has_action_game_ids
-    return {
-        "source": file.item.source,
-        "path": file.item.path,
-        "recording_hash": found.sha256,
-        "bytes": found.size,
-        "lines": found.lines,
-        "line": found.first_line,
-        "steps": found.steps,
-        "writer": writer and writer.name,
-        "game_id": file.game_id,
-        "played_game_id": found.played_game_id if "-" in (found.played_game_id or "") else file.game_id,
-        "level_count": found.level_count,
-        "most_levels": found.most_levels,
-        "derived_from": found.derived.original if found.derived else None,
-        "made_from": list(made.originals) if made else [],
-        "mapping_hash": made and made.mapping_hash,
-        "emptied_line": found.other_line if writer and writer.must_open_with_reset else None,
-        "is_card": file.is_card,
-        "is_whole": found.is_whole,
-        "has_frames": found.has_frames,
-        "has_outcomes": found.traits.has_outcomes,
-        "has_lost_actions": found.traits.has_lost_actions,
-        "has_reset_flags": found.has_reset_flags,
-        "shows_full_resets": is_local or bool(writer and writer.resets_only_levels),
-        "omits_opening_reset": bool(writer and writer.omits_opening_reset),
-        "part_of": file.part_of and file.part_of.item.path,
-        "continued_in": [part.contents.sha256 for part in file.later_parts],
-        "is_human": file.is_human,
-        "folder_name": file.folder_name,
+def file_rows(files: Sequence[File], **place: Sequence[object]) -> pl.DataFrame:
+    """What is known of each file. The columns that say where it belongs are null until they are given."""
+    items, contents = [file.item for file in files], [file.contents for file in files]
+    columns: dict[str, Sequence[object]] = {
+        "source": [item.source for item in items],
+        "path": [item.path for item in items],
+        "made_from": [item.made.originals if item.made else () for item in items],
+        "mapping_hash": [item.made and item.made.mapping_hash for item in items],
+        "recording_hash": [found.sha256 for found in contents],
+        "bytes": [found.size for found in contents],
+        "lines": [found.lines for found in contents],
+        "line": [found.first_line for found in contents],
+        "steps": [found.steps for found in contents],
+        "level_count": [found.level_count for found in contents],
+        "most_levels": [found.most_levels for found in contents],
+        "derived_from": [found.derived.original if found.derived else None for found in contents],
+        "is_whole": [found.is_whole for found in contents],
+        "has_frames": [found.has_frames for found in contents],
+        "has_outcomes": [found.traits.has_outcomes for found in contents],
+        "has_lost_actions": [found.traits.has_lost_actions for found in contents],
+        "has_reset_flags": [found.has_reset_flags for found in contents],
+        "writer": [file.writer and file.writer.name for file in files],
+        "game_id": [file.game_id for file in files],
+        "played_game_id": list(map(_played_game_id, files)),
+        "emptied_line": list(map(_emptied_line, files)),
+        "is_card": [file.is_card for file in files],
+        "shows_full_resets": list(map(_shows_full_resets, files)),
+        "omits_opening_reset": [bool(file.writer and file.writer.omits_opening_reset) for file in files],
+        "part_of": [file.part_of and file.part_of.item.path for file in files],
+        "continued_in": [[part.contents.sha256 for part in file.later_parts] for file in files],
+        "is_human": [file.is_human for file in files],
+        "folder_name": [file.folder_name for file in files],
     }
+    return from_columns("files", columns | place)
+
+
+def _played_game_id(file: File) -> str | None:
+    return file.contents.played_game_id if "-" in (file.contents.played_game_id or "") else file.game_id
+
+
+def _emptied_line(file: File) -> int | None:
+    return file.contents.other_line if file.writer and file.writer.must_open_with_reset else None
+
+
+def _shows_full_resets(file: File) -> bool:
+    # Played without a server, so `full_reset` is the engine's own word even where it is never true.
+    is_local = file.writer is toolkit.WRITER and not file.contents.traits.has_action_game_ids
+    return is_local or bool(file.writer and file.writer.resets_only_levels)
 
 
 def _own_agent(file: File) -> str:

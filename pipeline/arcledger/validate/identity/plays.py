@@ -78,14 +78,19 @@ class Play:
     @property
     def lost_parts(self) -> list[File]:
         """The blanks that lie beside its recording, and so may have been parts of it rather than copies."""
-        folders = {piece.file.folder for piece in self.counted if piece.session.guid}
-        return [file for file in self.blanks if file.folder in folders]
+        return [
+            blank
+            for blank in self.blanks
+            if any(session.guid and file.folder == blank.folder for file, session in self.counted)
+        ]
 
     @property
     def scored(self) -> list[Piece]:
         """A part may be missing anywhere, unless one file holds the play from its opening RESET on."""
-        is_unbroken = all(piece.session.opens_with_reset and not piece.file.later_parts for piece in self.counted)
-        return self.counted if is_unbroken or not self.lost_parts else []
+        is_broken = self.lost_parts and any(
+            file.later_parts or not each.opens_with_reset for file, each in self.counted
+        )
+        return [] if is_broken else self.counted
 
     @property
     def is_open(self) -> bool:
@@ -118,6 +123,8 @@ def gather_plays(
                 known.setdefault(address, play)
     plays += _plays_on_cards(files, known)
     plays += _plays_of_blanks(files, known, plays, game_ids)
+    if not withdrawn:
+        return plays
     gone: set[object] = {guid for each in withdrawn for guid in each.guids}
     gone |= {(duck.run_folder(folder_of(each.item)), *each.duck_slot) for each in withdrawn if each.duck_slot}
     excluded = {play for address, play in known.items() if address in gone and not play.files}
@@ -143,7 +150,7 @@ def _addresses(file: File, guid: str | None, duck_pass: int | None) -> Iterator[
 def _plays_on_cards(files: list[File], known: dict[object, Play]) -> Iterator[Play]:
     """Gives each play its claims, and yields the plays that only a card knows."""
     copied_folders = _copied_duck_cards(files, known)
-    for file in files:
+    for file in (file for file in files if file.contents.cards):
         if not file.is_sound or file.part_of or file.contents.derived:
             continue
         claims: dict[tuple[object, Card], CardClaim] = {}

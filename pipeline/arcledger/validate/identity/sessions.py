@@ -84,7 +84,7 @@ def _with_steps(groups: Iterable[list[Piece]], shards: Shards) -> Iterator[tuple
     waiting: list[list[Piece]] = []
     sizes: dict[str, int] = {}
     for group in (*groups, []):
-        own = {str(piece.file.contents.sha256): piece.file.contents.steps for piece in group}
+        own = {str(each.file.contents.sha256): each.file.contents.steps for each in group} if group[1:] else {}
         waiting += [group] * bool(group)
         sizes |= own if len(own) > 1 else {}
         if not group or (len(own) > 1 and sum(sizes.values()) >= _STEPS_AT_ONCE):

@@ -32,5 +32,7 @@ counted AS (
     QUALIFY coalesce(is_current, false) = bool_or(coalesce(is_current, false)) OVER (PARTITION BY side, passes.game)
 )
 
-SELECT *, 1 / count(*) OVER (PARTITION BY side, game) / count(DISTINCT game) OVER (PARTITION BY side) AS weight
+SELECT counted.*, 1 / passes / games AS weight
 FROM counted
+JOIN (SELECT side, game, count(*) AS passes, count(*) OVER (PARTITION BY side) AS games FROM counted GROUP BY side, game)
+    USING (side, game)
