@@ -35,9 +35,12 @@ _SCORECARDS = """
     ORDER BY agent, card.started_at DESC NULLS LAST, length(scorecard_id), scorecard_id
 """
 _PASSES = """
-    SELECT side AS agent, game_id, scorecard_id, passes.score, passes.score_ceiling, unrecorded_runs
+    SELECT
+        side AS agent, game_id, coalesce(sum(unrecorded_runs), 0)::INT AS unrecorded_runs,
+        list(scorecard_id ORDER BY scorecard_id) AS scorecard_ids, list(passes.score ORDER BY scorecard_id) AS scores
     FROM side_passes AS passes
     LEFT JOIN game_scores USING (scorecard_id, game_id)
+    GROUP BY side, game_id
 """
 _REJECTED = """
     SELECT agent, game_id, count(*) FROM recordings WHERE status = 'rejected' AND copy_of IS NULL GROUP BY ALL
@@ -66,15 +69,19 @@ class GameResult:
 
     agent: str
     game_id: str | None
-    passes: list[Row]
+    played: Row  # Its row of `_PASSES`.
     levels: list[tuple[int, float, int, int]]  # The level, its mean score, its plays and those with points.
     rejected: int
     mean: float | None
     ceiling: float
 
     def __post_init__(self) -> None:
-        self.scores = [each["score"] for each in self.passes if each["score"] is not None]
-        self.unrecorded_runs = sum(each["unrecorded_runs"] or 0 for each in self.passes)
+        passes = zip(self.played["scorecard_ids"], self.played["scores"], strict=True)
+        self.passes = [
+            {"game_id": self.game_id, "scorecard_id": id_, "score": score} for id_, score in passes if score is not None
+        ]
+        self.scores = [each["score"] for each in self.passes]
+        self.unrecorded_runs = self.played["unrecorded_runs"]
 
 
 def best_first(results: Iterable[GameResult]) -> list[GameResult]:
@@ -108,11 +115,10 @@ class Standings:
         self.results_of_agent: defaultdict[str, list[GameResult]] = defaultdict(list)
         self.results_on_game: defaultdict[str | None, list[GameResult]] = defaultdict(list)
         rejected = {(agent, game_id): count for agent, game_id, count in tables.execute(_REJECTED).fetchall()}
-        levels, passes = defaultdict(list), defaultdict(list)
+        levels = defaultdict(list)
         for agent, game_id, *level in (row.values() for row in fetch_for_sides(tables, _LEVEL_MEANS, self.sides)):
             levels[agent, game_id].append(tuple(level))
-        for row in sorted(fetch_for_sides(tables, _PASSES, self.sides), key=lambda row: row["scorecard_id"]):
-            passes[row["agent"], row["game_id"]].append(row)
+        passes = {(row["agent"], row["game_id"]): row for row in fetch_for_sides(tables, _PASSES, self.sides)}
         for row in fetch(tables, "FROM agent_game_scores ORDER BY agent, game_id"):
             key = agent, game_id = row["agent"], row["game_id"]
             result = GameResult(
