@@ -62,10 +62,11 @@ def test_a_card_keeps_its_labels_and_not_its_prompts(tmp_path):
 
 
 @pytest.mark.parametrize("wrap", [list, json.dumps, repr, " ".join, lambda each: json.dumps(json.dumps(each))])
-def test_a_users_name_leaves_a_command_however_it_is_written(tmp_path, wrap):
+@pytest.mark.parametrize("user", ["ada", "CORP\\ada"])
+def test_a_users_name_leaves_a_command_however_it_is_written(tmp_path, wrap, user):
     def card(name):
         return {"opaque": {"argv": wrap(["run.py", "--user", name, "--passes", "3"])}}
 
-    public = json.loads(redacted(write_lines(tmp_path / "scorecard.json", [card("ada")]), "scorecard"))
+    public = json.loads(redacted(write_lines(tmp_path / "scorecard.json", [card(user)]), "scorecard"))
     assert json.dumps(public) == json.dumps(card("NAME")).replace("NAME", "\\u2026")
-    assert public_document(card("ada")) == public
+    assert public_document(card(user)) == public

@@ -21,7 +21,7 @@ _PATH = re.compile(
 _ADDRESS = re.compile(r"(?<![\w.+-])(?!git@)[\w.+-]++@(?:[\w-]+\.)+[A-Za-z]{2,}\b|(?<=://)[^\s/@]+@")
 _OPTION_NAME = re.compile("--(?:user(?:name)?|account|owner|mail-user)")
 # On a command line, or in the text of a list of arguments.
-_OPTION = re.compile(rf"""({_OPTION_NAME.pattern}(?:[= ]|\\*["'],\s*\\*["']))[^\s"'\\]+""")
+_OPTION = re.compile(rf"""({_OPTION_NAME.pattern}(?:[= ]|\\*["'],\s*\\*["']))(?:[^\s"'\\]|\\++(?!["']))+""")
 _FILE_NAME = re.compile(r"[/\\]([^/\\]+\.(?:jsonl?|ndjson|py|zip|tar|gz|zst|xz|bz2|txt|sql))$", re.IGNORECASE)
 
 
