@@ -59,7 +59,7 @@ def read(block):
 
 def read_plainly(block):
     with mock.patch.multiple(
-        lines, _skim=lambda *_: {}, _decode_frameless=lambda *_: None, _try_common_shape=lambda _: None
+        lines, _skim=lambda *_: {}, _frameless_steps=lambda *_: None, _try_common_shape=lambda _: None
     ):
         return read(block)
 
@@ -87,3 +87,23 @@ def test_sound_lines_take_the_shortcut(documents):
     with mock.patch.object(lines, "_decode_whole", side_effect=AssertionError):
         decoded = decode_block(block, 2, Notes())
     assert len(decoded.steps) <= 3 <= len(decoded.lines)
+
+
+STEP = b', "data": {"action_input": {"id": 1}}'
+TIME = b'{"timestamp": "2026-06-01T09:00:0%d"'
+
+
+@pytest.mark.parametrize(
+    "tails",
+    [
+        [STEP + b', "in": [', STEP + b"}]}", STEP + b'}{"data": {"action_input": {}}}'],
+        [STEP + b"}", STEP + b'}{"timestamp": -7.40913562887301e14' + STEP + b"}"],
+        [STEP + b', "timestamp": -7.40913562887301e14}', STEP + b"}"],
+        [STEP + b"}", b"", STEP + b"}"],
+    ],
+    ids=["a step over two lines and two on one", "two steps on a line", "a second time", "a bare time"],
+)
+def test_lines_that_are_decoded_together_are_still_judged_one_by_one(tails):
+    block = b"".join(TIME % second + tail + b"\n" for second, tail in enumerate(tails))
+    assert read(block) == read_plainly(block)
+    assert read(block)[1].problems or read(block)[0][0]["stray_timestamp"]

@@ -3,9 +3,8 @@
 import codecs
 import io
 import re
-from collections import defaultdict
+from collections.abc import Callable
 from contextlib import suppress
-from itertools import count
 
 import msgspec
 
@@ -19,10 +18,10 @@ from arcledger.read.documents import (
     refuse_other_formats,
     refuse_oversized,
 )
+from arcledger.read.folding import fold_lines
 from arcledger.read.frames import (
     GRID_CELLS,
     NO_FRAME,
-    PLACEHOLDER_TEXT,
     Frame,
     cut_frame,
     is_placeholder,
@@ -33,10 +32,9 @@ from arcledger.read.writers import WRITERS
 from arcledger.runtime.problems import CutOffError, Problem, UnreadableError
 from arcledger_schemas.codes import FindingCode
 
-_decode_step = msgspec.json.Decoder(Step).decode
+_DECODER = msgspec.json.Decoder(Step)
+_decode_step = _DECODER.decode
 _NOT_COMMON = (msgspec.DecodeError, UnicodeDecodeError, RecursionError)
-_TIME_FIRST = re.compile(rb'(\{"timestamp": ?")([^"]{10,40})"(?=,)')
-_TIMELESS_HEAD = b'{"timestamp":%b ' % PLACEHOLDER_TEXT
 _SHORTEST_FRAME = 2 * GRID_CELLS
 _STEP_KEYS = {"action_input", "frame", "state", "levels_completed", "win_levels", "full_reset"}
 
@@ -70,24 +68,28 @@ class Notes(msgspec.Struct):
 def decode_block(block: bytes, first_line: int, notes: Notes) -> Decoded:
     if first_line == 1:
         refuse_other_formats(block)
-    texts = io.BytesIO(block).readlines()
-    if from_end := next((place for place, text in enumerate(reversed(texts), 1) if not text.isspace()), None):
-        notes.last_line = first_line + len(texts) - from_end
-    if max(map(len, texts)) > _SHORTEST_FRAME:
-        decoded = _decode_each(texts, first_line, notes, _skim(texts, notes))
+    if decoded := _decode_repeating(block, first_line):
+        notes.last_line = decoded.lines[-1]
     else:
-        decoded = _decode_frameless(texts, first_line) or _decode_each(texts, first_line, notes, {})
+        texts = io.BytesIO(block).readlines()
+        if from_end := next((place for place, text in enumerate(reversed(texts), 1) if not text.isspace()), None):
+            notes.last_line = first_line + len(texts) - from_end
+        if max(map(len, texts)) > _SHORTEST_FRAME:
+            decoded = _decode_each(texts, first_line, notes, _skim(texts, notes))
+        else:
+            steps = _frameless_steps(lambda: list(map(_decode_step, map(checked_text, texts))))
+            lines = list(range(first_line, first_line + len(texts)))
+            decoded = Decoded(lines, steps) if steps else _decode_each(texts, first_line, notes, {})
     if mark := next(filter(None, [step.derived for step in decoded.steps]), None):
         with suppress(UnreadableError):  # An agent may use the key for something of its own.
             notes.derived = notes.derived or convert(mark, Derived)
     return decoded
 
 
-def _decode_frameless(texts: list[bytes], first_line: int) -> Decoded | None:
-    """The whole block at once, if every line is an ordinary step without a frame."""
-    repeats = _fold_repeats(texts)
+def _frameless_steps(decode: Callable[[], list[Step]]) -> list[Step] | None:
+    """A whole block at once, if every line is an ordinary step without a frame."""
     try:
-        steps = list(map(_decode_step, map(checked_text, repeats[0] if repeats else texts)))
+        steps = decode()
         for data in [step.data for step in steps]:
             if data.action_input is None or data.frame is not None:
                 return None
@@ -95,29 +97,19 @@ def _decode_frameless(texts: list[bytes], first_line: int) -> Decoded | None:
                 data.action_input.reasoning = canonical_json(data.action_input.reasoning)
     except (*_NOT_COMMON, UnreadableError):
         return None
-    if repeats and not all(is_placeholder(step.timestamp) for step in steps):
-        return None  # A second `timestamp` key overrides the first.
-    return Decoded(list(range(first_line, first_line + len(texts))), steps, repeats=repeats and repeats[1:])
+    return steps
 
 
-def _fold_repeats(texts: list[bytes]) -> tuple[list[bytes], list[str], list[int]] | None:
-    """Most frameless lines repeat an earlier one but for their time, and need not be decoded again.
-
-    Gives the distinct lines with `PLACEHOLDER` for their time, and each line's time and index among them.
-    """
-    if not (first := _TIME_FIRST.match(texts[0])):
+def _decode_repeating(block: bytes, first_line: int) -> Decoded | None:
+    """Most frameless lines repeat an earlier one but for their time, and need not be decoded again."""
+    if not (folded := fold_lines(block, _SHORTEST_FRAME)):
         return None
-    key, width = first[1], first.end()
-    heads = b"".join([text[:width] for text in texts])
-    same_shape = rb'(?:%b[0-9TZ:.+-]{%d}")*+' % (re.escape(key), len(first[2]))
-    if len(heads) != width * len(texts) or not re.fullmatch(same_shape, heads):
+    steps = _frameless_steps(lambda: _DECODER.decode_lines(checked_text(folded.distinct)))
+    # Each line has one placeholder, so then each line is one step, and no second `timestamp` overrode its first.
+    if not steps or len(steps) != folded.number or not all(is_placeholder(step.timestamp) for step in steps):
         return None
-    distinct: dict[bytes, int] = defaultdict(count().__next__)
-    indices = [distinct[text[width:]] for text in texts]
-    if PLACEHOLDER_TEXT in b"".join(distinct):
-        return None
-    times = heads[len(key) : -1].decode().split(f'"{key.decode()}')
-    return [_TIMELESS_HEAD + tail for tail in distinct], times, indices
+    lines = list(range(first_line, first_line + len(folded.times)))
+    return Decoded(lines, steps, repeats=(folded.times, folded.indices))
 
 
 def _decode_each(texts: list[bytes], first_line: int, notes: Notes, skimmed: dict[int, _Content]) -> Decoded:
