@@ -61,3 +61,11 @@ def test_another_engine_drops_the_verdicts_and_keeps_what_was_read(tmp_path, mon
         False,
         True,
     )
+
+
+@pytest.mark.parametrize("clutter", [".ipynb_checkpoints/lines-checkpoint.py", "._lines.py"])
+def test_what_editors_leave_beside_the_code_drops_nothing(packages, clutter):
+    before, file = keys(), packages / "arcledger/read" / clutter
+    file.parent.mkdir(exist_ok=True)
+    file.write_text("pass")
+    assert changed_since(before) == set()

@@ -42,9 +42,9 @@ class Job:
 def _files_of(path: Path, name: str) -> list[tuple[str, Path]]:
     found = [(name, path)]
     for folder, below, files in os.walk(path):
-        below[:] = set(below) - {"__pycache__"}
+        below[:] = [each for each in below if not each.startswith((".", "__"))]
         start = name + folder.removeprefix(str(path)).replace(os.sep, "/")
-        found += [(f"{start}/{file}", Path(folder, file)) for file in files]
+        found += [(f"{start}/{file}", Path(folder, file)) for file in files if not file.startswith(".")]
     return sorted(each for each in found if each[0].endswith(_CODE_SUFFIXES))
 
 
