@@ -10,7 +10,7 @@ WITH sides AS (
         CASE WHEN recount IS NULL THEN card.game_id ELSE f.game_id END AS game_id,
         recount,
         card,
-        play_recording,
+        has_recording,
         CASE WHEN NOT f.has_lost_actions THEN card.resets - recount.resets END AS extra_resets,
         -- Actions on the card less actions in the file, by level.
         [
@@ -54,7 +54,7 @@ explained AS (
         CASE WHEN recount IS NOT NULL THEN list_position([gap <> 0 FOR gap IN gaps], true) END AS first_gap,
         CASE
             WHEN card IS NULL THEN 'extra lines'
-            WHEN recount IS NULL THEN CASE WHEN play_recording IS NOT NULL THEN 'missing lines' END
+            WHEN recount IS NULL THEN CASE WHEN has_recording THEN 'missing lines' END
             WHEN extra_actions = 0 AND first_gap IS NULL AND coalesce(extra_resets, 0) = 0
                 AND coalesce(card.levels_completed = recount.levels_completed, true) THEN NULL
             WHEN extra_actions < 0 AND extra_actions = -list_sum(recount.level_undos) THEN 'undo uncounted'

@@ -5,17 +5,13 @@ WITH turns AS (
     SELECT
         recording_hash,
         run,
+        card_key,
+        actions = 0 AS is_empty,
         row_number() OVER (
-            PARTITION BY card_key, actions = 0 ORDER BY CASE WHEN card_key <> play_key THEN -run END, source, path, run
+            PARTITION BY card_key, is_empty ORDER BY CASE WHEN card_key <> play_key THEN -run END, source, path, run
         ) AS turn
     FROM ref('recounted_runs')
     SEMI JOIN ref('in_card_runs') USING (card_key)
-),
-
-recounted AS (
-    SELECT r AS recount, card_key, actions = 0 AS is_empty, turn
-    FROM ref('recounted_runs') AS r
-    LEFT JOIN turns USING (recording_hash, run)
 ),
 
 official AS (
@@ -29,30 +25,43 @@ official AS (
     FROM ref('in_card_runs') AS c
 ),
 
-paired AS (
-    SELECT
-        recount,
-        card,
-        is_empty,
-        coalesce(recount.source, card.source) AS source,
-        coalesce(recount.path, card.path) AS path,
-        coalesce(recount.recording_hash, card.card_hash) AS recording_hash,
-        coalesce(recount.play_key, card.play_key) AS play_key,
-        play_recording,
-        turn IS NOT NULL AS has_card  -- Only a card's runs, and those of a play that has one, were given a turn.
-    FROM recounted
-    FULL JOIN official USING (card_key, is_empty, turn)
-    LEFT JOIN (SELECT card_key, max(recording_hash) AS play_recording FROM ref('recounted_runs') GROUP BY ALL) USING (card_key)
+-- A recording that ends in a card may have runs of its own, after which the card's are numbered.
+recorded AS (
+    SELECT recording_hash, count(*) AS runs
+    FROM ref('recounted_runs')
+    WHERE recording_hash IN (SELECT card_hash FROM ref('in_card_runs'))
+    GROUP BY recording_hash
 )
 
-SELECT *, recount.run FROM paired WHERE recount IS NOT NULL
+SELECT
+    r AS recount,
+    card,
+    r.actions = 0 AS is_empty,
+    r.source,
+    r.path,
+    recording_hash,
+    run,
+    r.play_key,
+    true AS has_recording,  -- Of its play.
+    turn IS NOT NULL AS has_card
+FROM ref('recounted_runs') AS r
+LEFT JOIN (FROM turns LEFT JOIN official USING (card_key, is_empty, turn)) USING (recording_hash, run)
 
-UNION ALL
+UNION ALL BY NAME
 
 -- A card's run without a recording stands, unless it is an empty extra or belongs to an unknown earlier file.
 SELECT
-    paired.*,
-    coalesce(recorded, 0) + row_number() OVER (PARTITION BY recording_hash ORDER BY source, path, card.position)
-FROM paired
-LEFT JOIN (SELECT recording_hash, count(*) AS recorded FROM ref('recounted_runs') GROUP BY ALL) USING (recording_hash)
-WHERE recount IS NULL AND NOT (play_key IS NULL OR (is_empty AND (play_recording IS NOT NULL OR NOT card.is_card)))
+    card,
+    is_empty,
+    card.source,
+    card.path,
+    card.card_hash AS recording_hash,
+    coalesce(recorded.runs, 0)
+        + row_number() OVER (PARTITION BY card.card_hash ORDER BY card.source, card.path, card.position) AS run,
+    card.play_key,
+    has_recording,
+    true AS has_card
+FROM (SELECT *, card_key IN (SELECT card_key FROM turns) AS has_recording FROM official)
+ANTI JOIN turns USING (card_key, is_empty, turn)
+LEFT JOIN recorded ON recorded.recording_hash = card.card_hash
+WHERE card.play_key IS NOT NULL AND NOT (is_empty AND (has_recording OR NOT card.is_card))
