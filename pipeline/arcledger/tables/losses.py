@@ -11,23 +11,21 @@ TABLES = (*totals.TABLES, "runs", "level_scores", "level_waste", "human_efficien
 
 # Each level of each run that gives a pass's score.
 _LEVELS = """
-    SELECT
-        side,
-        levels.*,
-        points_lost * weight AS points,
-        waste.actions AS recorded_actions,
-        no_effect_actions,
-        revisit_actions,
-        abandoned_actions,
-        first_line
+    SELECT side, levels.*, points_lost * weight AS points
     FROM (SELECT side, weight, recording_hash, run FROM side_passes)
     JOIN level_scores AS levels USING (recording_hash, run)
-    LEFT JOIN level_waste AS waste USING (recording_hash, run, level)
     WHERE points_lost IS NOT NULL
+"""
+_WITH_WASTE = """
+    LEFT JOIN (
+        SELECT
+            recording_hash, run, level, actions AS recorded_actions, no_effect_actions, revisit_actions,
+            abandoned_actions, first_line
+        FROM level_waste
+    ) USING (recording_hash, run, level)
 """
 # A share is of the actions for which that kind of waste is known.
 _PLAY_FIGURES = """
-    sum(points ORDER BY points) AS points,
     count(*) AS plays,
     count(*) FILTER (is_completed) AS completions,
     count(*) FILTER (NOT is_completed AND actions < baseline_actions) AS early_stops,
@@ -65,20 +63,14 @@ _COSTLIEST_LEVELS = f"""
 
     plays AS (FROM played LEFT JOIN behind USING (side, recording_hash, run) WHERE loss IS DISTINCT FROM 'unreached'),
 
-    levels AS (
+    lost AS (
         SELECT
             side,
             game_id,
             level,
-            {_PLAY_FIGURES},
+            sum(points ORDER BY points) AS points,
             coalesce(sum(rest ORDER BY rest) FILTER (loss = 'stalled'), 0) AS points_behind,
-            coalesce(sum(points ORDER BY points) FILTER (loss = 'slow'), 0) AS slow_points,
-            any_value(baseline_actions) AS baseline_actions,
-            median(actions) AS median_actions,
-            first(
-                {{recording_hash: recording_hash, run: run, line: first_line}}
-                ORDER BY no_effect_actions + revisit_actions DESC, points DESC, actions DESC, recording_hash, run
-            ) FILTER (points > 0 AND first_line IS NOT NULL) AS worst
+            coalesce(sum(points ORDER BY points) FILTER (loss = 'slow'), 0) AS slow_points
         FROM plays
         GROUP BY side, game_id, level
         HAVING max(plays.points) > 0
@@ -88,7 +80,25 @@ _COSTLIEST_LEVELS = f"""
         SELECT *, row_number() OVER (
             PARTITION BY side ORDER BY points + points_behind DESC, points DESC, game_id, level
         ) AS place
-        FROM levels
+        FROM lost
+        QUALIFY place <= $3
+    ),
+
+    figures AS (
+        SELECT
+            side,
+            game_id,
+            level,
+            {_PLAY_FIGURES},
+            any_value(baseline_actions) AS baseline_actions,
+            median(actions) AS median_actions,
+            first(
+                {{recording_hash: recording_hash, run: run, line: first_line}}
+                ORDER BY no_effect_actions + revisit_actions DESC, points DESC, actions DESC, recording_hash, run
+            ) FILTER (points > 0 AND first_line IS NOT NULL) AS worst
+        FROM (FROM plays SEMI JOIN ranked USING (side, game_id, level))
+        {_WITH_WASTE}
+        GROUP BY side, game_id, level
     ),
 
     people AS (
@@ -100,7 +110,8 @@ _COSTLIEST_LEVELS = f"""
     )
 
     SELECT
-        ranked.* EXCLUDE (worst),
+        ranked.*,
+        figures.* EXCLUDE (side, game_id, level, worst),
         people.reached AS human_plays,
         people.completed AS human_completions,
         people.median_actions AS human_median_actions,
@@ -109,9 +120,9 @@ _COSTLIEST_LEVELS = f"""
         runs.path,
         worst.line
     FROM ranked
+    JOIN figures USING (side, game_id, level)
     LEFT JOIN people USING (game_id, level)
     LEFT JOIN runs ON runs.recording_hash = worst.recording_hash AND runs.run = worst.run
-    WHERE place <= $3
 """
 
 
@@ -142,8 +153,12 @@ def split_of(tables: Connection, scorecard_ids: Sequence[str]) -> Split | None:
 
 def plays_by_loss(tables: Connection, scorecard_ids: Sequence[str]) -> dict[str, Row]:
     """How the `stalled` levels were played, and how the `slow` ones were. A kind that does not occur is absent."""
-    query = f"""SELECT loss, {_PLAY_FIGURES}, count(*) FILTER (level = 1) AS first_levels
-        FROM ({_LEVELS}) WHERE loss IN ('stalled', 'slow') GROUP BY loss"""
+    query = f"""
+        SELECT loss, sum(points ORDER BY points) AS points, {_PLAY_FIGURES}, count(*) FILTER (level = 1) AS first_levels
+        FROM ({_LEVELS}) {_WITH_WASTE}
+        WHERE loss IN ('stalled', 'slow')
+        GROUP BY loss
+    """
     return {row.pop("loss"): row for row in fetch_for_sides(tables, query, {"": scorecard_ids})}
 
 
