@@ -47,7 +47,8 @@ def agent_key(agent: str, colours: Mapping[str, str]) -> Key:
 
 def _text(text: str) -> str:
     """Plotly reads tags in its texts, so users' text is escaped. It is wrapped, never cut."""
-    return "<br>".join(html.escape(line, quote=False) for line in textwrap.wrap(text, _HOVER_WIDTH))
+    lines = textwrap.wrap(text, _HOVER_WIDTH) if len(text) > _HOVER_WIDTH else [text]
+    return "<br>".join(html.escape(line, quote=False) for line in lines)
 
 
 def _hover(texts: Iterable[str]) -> dict[str, Any]:

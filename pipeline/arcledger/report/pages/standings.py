@@ -69,23 +69,25 @@ class GameResult:
 
     agent: str
     game_id: str | None
-    played: Row  # Its row of `_PASSES`.
+    passes: list[Row]  # Those that have a score.
+    unrecorded_runs: int
     levels: list[tuple[int, float, int, int]]  # The level, its mean score, its plays and those with points.
     rejected: int
     mean: float | None
     ceiling: float
 
-    def __post_init__(self) -> None:
-        passes = zip(self.played["scorecard_ids"], self.played["scores"], strict=True)
-        self.passes = [
-            {"game_id": self.game_id, "scorecard_id": id_, "score": score} for id_, score in passes if score is not None
-        ]
-        self.scores = [each["score"] for each in self.passes]
-        self.unrecorded_runs = self.played["unrecorded_runs"]
+    @property
+    def highest(self) -> float:
+        return max([self.ceiling, *(each["score"] for each in self.passes)])
 
 
 def best_first(results: Iterable[GameResult]) -> list[GameResult]:
     return sorted(results, key=lambda result: (result.mean is None, -(result.mean or 0)))
+
+
+def _scored_passes(row: Row) -> list[Row]:
+    pairs = zip(row["scorecard_ids"], row["scores"], strict=True)
+    return [{"game_id": row["game_id"], "scorecard_id": id_, "score": s} for id_, s in pairs if s is not None]
 
 
 def _oldest_first(agent: Row) -> tuple[datetime, str]:
@@ -121,8 +123,9 @@ class Standings:
         passes = {(row["agent"], row["game_id"]): row for row in fetch_for_sides(tables, _PASSES, self.sides)}
         for row in fetch(tables, "FROM agent_game_scores ORDER BY agent, game_id"):
             key = agent, game_id = row["agent"], row["game_id"]
+            own, unrecorded = _scored_passes(passes[key]), passes[key]["unrecorded_runs"]
             result = GameResult(
-                *key, passes[key], sorted(levels[key]), rejected.get(key, 0), row["score"], row["score_ceiling"]
+                *key, own, unrecorded, sorted(levels[key]), rejected.get(key, 0), row["score"], row["score_ceiling"]
             )
             self.results_of_agent[agent].append(result)
             self.results_on_game[game_id].append(result)
