@@ -6,7 +6,8 @@ import shutil
 
 import pytest
 
-from support import GAMES, NEW, cli, column, edited_json, load_whole, record, winning
+from scripted import Play
+from support import GAMES, NEW, OLD, cli, column, edited_json, load_whole, record, winning, write_lines
 
 
 def files_of(site):
@@ -70,6 +71,40 @@ def test_a_second_report_rewrites_only_what_changed(plays, tmp_path):
     }
     assert {"index.html", f"games/{NEW}.js", "trend.csv"} <= changed
     assert [name for name in changed if name.startswith("games/") and NEW not in name] == []
+
+
+def test_after_each_change_the_lists_of_runs_are_those_of_a_fresh_report(plays, tmp_path):
+    folder, site = shutil.copytree(plays[0], tmp_path / "plays"), tmp_path / "site"
+    record(folder, winning(1, OLD), game_id=OLD)
+    options = []
+
+    def report(output):
+        cli("report", folder, "--environments", GAMES, "--viewers", 0, "--output", output, *options)
+        return {name: content for name, content in contents(output).items() if re.fullmatch(r"games/.*\.js", name)}
+
+    before = report(site)
+    changes = [
+        lambda: write_lines(folder / "names-no-game.jsonl", Play(1).lines("duck")),
+        lambda: record(folder, winning(2) * 2),
+        lambda: options.extend(["--agent", "ann"]),
+        lambda: options.extend(["--budget", 1]),
+    ]
+    for number, change in enumerate(changes):
+        change()
+        after = report(site)
+        assert before != after == report(tmp_path / str(number)), number
+        before = after
+    assert after["games/_unknown.js"].count(b'"agent":"ann"') == 1
+
+
+def test_an_edited_list_of_runs_is_not_passed_off_as_the_report_s(plays, tmp_path):
+    report, script = ("report", plays[0], "--environments", GAMES, "--output", tmp_path), tmp_path / f"games/{NEW}.js"
+    cli(*report)
+    written = script.read_bytes()
+    script.write_bytes(written.replace(b'"score":"', b'"score":"1'))
+    assert script.name in cli(*report, status=2).stderr
+    cli(*report, "--force")
+    assert script.read_bytes() == written
 
 
 def test_bad_requests_harm_nothing(plays, tmp_path):

@@ -45,6 +45,13 @@ class ReportFolder:
                 return file.seek(0, os.SEEK_END)
         return None
 
+    def keep_if_starts_with(self, name: str, start: bytes) -> bool:
+        """A file that was edited since it was written is not kept."""
+        content = self.read(name) or b""
+        if is_kept := content.startswith(start) and is_intact(name, content):
+            self.keep(name, len(content))
+        return is_kept
+
     def draft(self, name: str, content: bytes) -> int:
         """Writes a file that stays only if it is then kept, and returns its size."""
         content = sealed(name, content)

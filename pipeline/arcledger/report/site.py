@@ -3,6 +3,7 @@
 import html
 import json
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import closing
 from dataclasses import dataclass, field
 from functools import lru_cache, partial
 from importlib.util import find_spec
@@ -19,14 +20,15 @@ from arcledger.report.folder import FRONT_PAGE, ReportFolder
 from arcledger.report.pages.agents import AgentFigures, agent_pages
 from arcledger.report.pages.baselines import baselines
 from arcledger.report.pages.findings import findings
-from arcledger.report.pages.games import game_pages, game_scripts, list_games, runs_by_game
+from arcledger.report.pages.games import game_pages, list_games
 from arcledger.report.pages.guide import guide
 from arcledger.report.pages.overview import overview
 from arcledger.report.pages.people import people
 from arcledger.report.pages.standings import Standings, Values, sides_of_agents
 from arcledger.report.palette import PALETTE
+from arcledger.report.run_lists import write_run_lists
 from arcledger.report.trend import trend_csv
-from arcledger.report.viewer_choice import MOST_LINES, candidates
+from arcledger.report.viewer_choice import MOST_LINES, named_runs, other_runs
 from arcledger.report.viewers import Viewers
 from arcledger.runtime.personal import public_text
 from arcledger.runtime.terminal import count_of
@@ -81,12 +83,12 @@ def write_site(
     def write_page(name: str, template: str, values: Values) -> None:
         folder.write(name, render(name, template, values))
 
+    named = named_runs(tables, request.runs)
     with stored(tables, sides_of_agents(tables)) as sides, side_jobs(tables) as start:
         # The longest queries run beside the others, and beside the rendering.
         figures_of_agents = start(AgentFigures, sides)
         standings, games = Standings(tables, sides), list_games(tables)
-        named, others = candidates(tables, request.limits.viewers, request.runs)
-        listed_runs = start(runs_by_game, public)
+        run_lists = start(write_run_lists, folder, games, standings.budget, public)
         compared = start(_comparison, standings, request.splits, folder.read(_VERDICTS) or b"")
         templates = _templates(standings, public, cache)
         has_people = templates.globals["has_people_page"] = bool(tables.execute("FROM human_plays LIMIT 1").fetchall())
@@ -105,15 +107,15 @@ def write_site(
         for values in agent_pages(figures_of_agents.result(), standings):
             splits[values["agent"]["agent"]] = values["split"]
             write_page(addresses.page_of_agent(values["agent"]["agent"]), "agent.html", values)
-        for game_id, script in game_scripts(listed_runs.result(), standings, games, public):
-            folder.write(addresses.script_of_game(game_id), script.encode())
+        run_lists.result()
         values, verdicts = compared.result()
         write_page("compare.html", "compare.html", values)
         folder.write(_VERDICTS, verdicts)
     front = overview(tables, standings, games, splits)
     taken = len(render(FRONT_PAGE, "overview.html", front | {"viewers": 0})) + len(_script(standings, request, []))
     viewers = Viewers(tables, origin, folder, templates, request.restore)
-    viewed = viewers.write(named, others, request.limits.megabytes * 1e6 - folder.size - taken - _SPARE_BYTES)
+    with closing(other_runs(tables, request.limits.viewers, request.runs)) as others:
+        viewed = viewers.write(named, others, request.limits.megabytes * 1e6 - folder.size - taken - _SPARE_BYTES)
     folder.write("assets/site.js", _script(standings, request, viewed))
     folder.remove_stale()
     write_page(FRONT_PAGE, "overview.html", front | {"viewers": len(viewed)})

@@ -1,16 +1,17 @@
 """Choosing the runs that get a viewer."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Generator, Iterable, Sequence
 from typing import NamedTuple
 
 from arcledger.report.addresses import RUN_ID
 from arcledger.runtime.errors import UsageError
-from arcledger.tables.database import Connection, Row, fetch
+from arcledger.tables.database import Connection, Row, fetch, fetch_lazily
 
 MOST_LINES = 250_000  # Of one run. A browser holds them all in memory.
 _MOST_MISFITS = 8  # One huge run must not shut out the rest, yet each misfit is packed in vain.
 
 # Among equal scores, every agent and game has its turn before any has a second.
+# `$2` says whether the runs with the ids in `$1` are wanted, or all the others.
 _RUNS_BY_LOSS = f"""
     SELECT
         {RUN_ID} AS id, runs.recording_hash, run, runs.agent, runs.is_human, runs.game_id, path, has_frames,
@@ -20,6 +21,7 @@ _RUNS_BY_LOSS = f"""
     FROM runs
     JOIN (SELECT source, path, has_frames, writer FROM recordings) USING (source, path)
     WHERE is_recorded AND run = steps_run
+    QUALIFY list_contains($1::TEXT[], id) = $2
     ORDER BY
         is_human,
         score NULLS LAST,
@@ -34,18 +36,22 @@ class Fit(NamedTuple):
     misfits: list[Row]  # Those that were tried and are too large.
 
 
-def candidates(tables: Connection, most: int | None, named: Sequence[str]) -> tuple[list[Row], list[Row]]:
-    """The runs that were asked for by id, and the others with those that lost the most points first."""
-    runs, ids = fetch(tables, _RUNS_BY_LOSS), set(named)
-    if unknown := ids - {run["id"] for run in runs}:
+def named_runs(tables: Connection, ids: Sequence[str]) -> list[Row]:
+    runs = fetch(tables, _RUNS_BY_LOSS, ids, True) if ids else []
+    if unknown := set(ids) - {run["id"] for run in runs}:
         raise UsageError(
             f"no recorded run has the id {min(unknown)}. An id is the first 16 digits of the recording's hash, "
             "a hyphen and the run's number."
         )
-    return [run for run in runs if run["id"] in ids], [run for run in runs if run["id"] not in ids][:most]
+    return runs
 
 
-def fit(runs: Sequence[Row], size_of: Callable[[Row], float], room: float) -> Fit:
+def other_runs(tables: Connection, most: int | None, ids: Sequence[str]) -> Generator[Row]:
+    """Those that lost the most points come first."""
+    return fetch_lazily(tables, f"{_RUNS_BY_LOSS} LIMIT $3", ids, False, most)
+
+
+def fit(runs: Iterable[Row], size_of: Callable[[Row], float], room: float) -> Fit:
     result = Fit([], [])
     for run in runs:
         if room <= 0 or len(result.misfits) == _MOST_MISFITS:

@@ -6,9 +6,10 @@ Its first line names all that it was made from. The folder is thus its own cache
 
 import math
 from base64 import b64encode
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import tee
 from statistics import fmean
 
 import msgspec
@@ -47,14 +48,15 @@ class Viewers:
         with suppress(msgspec.DecodeError):
             self._misfits = msgspec.json.decode(self.folder.read(_MISFITS) or b"", type=dict[str, int])
 
-    def write(self, named: list[Row], others: list[Row], room: float) -> list[str]:
+    def write(self, named: list[Row], others: Iterable[Row], room: float) -> list[str]:
         """Returns the ids of the runs that have a viewer. The result does not depend on what the folder held."""
         self._pack([run for run in named if self._key(run) not in self._written], math.inf)
         room -= sum(self._sizes[run["key"]] for run in named)
         while True:
             # A size is known only after packing, so each round packs what would fit at the mean size so far.
             guess = fmean(self._sizes.values() or [_FIRST_GUESS_BYTES])
-            chosen, misfits = fit(others, lambda run: self._sizes.get(self._key(run), guess) + _LISTING_BYTES, room)  # noqa: B023
+            others, ranked = tee(others)
+            chosen, misfits = fit(ranked, lambda run: self._sizes.get(self._key(run), guess) + _LISTING_BYTES, room)  # noqa: B023
             due = [run for run in chosen if run["key"] not in self._written]
             due += [run for run in misfits if run["key"] not in self._sizes]
             if not due:

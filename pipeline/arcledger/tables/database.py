@@ -1,7 +1,7 @@
 """Opening DuckDB the way every part of the product needs it."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
@@ -58,20 +58,32 @@ def fetch(connection: Connection, query: str, *parameters: object) -> list[Row]:
     return [dict(zip(names, row, strict=True)) for row in result.fetchall()]
 
 
+def fetch_lazily(connection: Connection, query: str, *parameters: object) -> Generator[Row]:
+    """For a long result of which only the start may be wanted. The connection stays free for other queries."""
+    with _cursor_of(connection) as cursor:
+        names = [column[0] for column in cursor.execute(query, parameters).description]
+        for row in iter(cursor.fetchone, None):
+            yield dict(zip(names, row, strict=True))
+
+
+def _cursor_of(connection: Connection) -> Connection:
+    ((database,),) = connection.execute("SELECT current_database()").fetchall()
+    return connection.cursor().execute(f'USE "{database}"')
+
+
 @contextmanager
 def side_jobs(connection: Connection) -> Iterator[Callable[..., Future[Any]]]:
     """A function that starts `job(cursor, *arguments)` on another thread, since most queries keep one core busy.
 
     All jobs end with the block, so before the connection is closed.
     """
-    ((database,),) = connection.execute("SELECT current_database()").fetchall()
 
     def run(cursor: Connection, job: Callable[..., object], *arguments: object) -> object:
         with cursor:
-            return job(cursor.execute(f'USE "{database}"'), *arguments)
+            return job(cursor, *arguments)
 
     with ThreadPoolExecutor(_SIDE_JOBS) as pool:
-        yield lambda job, *arguments: pool.submit(run, connection.cursor(), job, *arguments)
+        yield lambda job, *arguments: pool.submit(run, _cursor_of(connection), job, *arguments)
 
 
 def is_one_select(connection: Connection, text: str) -> bool:

@@ -1,10 +1,8 @@
-"""A page for each game id, and the script that lists its runs."""
+"""A page for each game id."""
 
-import json
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
 from arcledger.report import charts
-from arcledger.report.addresses import file_of_game
 from arcledger.report.pages.baselines import REVISIONS
 from arcledger.report.pages.standings import Standings, Values, best_first, grouped
 from arcledger.report.palette import AGENT_COLOURS
@@ -33,33 +31,6 @@ _GAMES = """
     LEFT JOIN (SELECT game_id, release FROM baselines WHERE is_active AND level = 1) USING (game_id)
     WHERE is_current OR is_played
     ORDER BY game_id
-"""
-_NAMES = "SELECT agent FROM runs UNION SELECT unnest([agent, scorecard_id]) FROM scorecard_scores"
-_PUBLIC = "coalesce(($2::TEXT[])[list_position($1::TEXT[], {0})], {0})"
-# Scores are rounded here, because a browser would round a half the other way.
-_LISTED_RUNS = f"""
-    WITH levels AS (
-        SELECT recording_hash, run, list(json_array(
-            level, coalesce(scores.actions, waste.actions), printf('%.2f', score), printf('%.2f', points_lost),
-            no_effect_actions, revisit_actions, abandoned_actions
-        ) ORDER BY level) AS levels
-        FROM level_scores AS scores
-        FULL JOIN level_waste AS waste USING (recording_hash, run, level)
-        GROUP BY recording_hash, run
-    )
-    SELECT game_id, string_agg(to_json({{
-        id: left(recording_hash, 16) || '-' || coalesce(steps_run, run),
-        agent: {_PUBLIC.format("runs.agent")}, owner: {_PUBLIC.format("card.agent")},
-        scorecard: {_PUBLIC.format("scorecard_id")}, is_human: is_human,
-        score: printf('%.2f', runs.score), state: state, completed: levels_completed, stalled: stalled_level,
-        actions: actions, tokens: runs.total_tokens, is_recorded: is_recorded, is_verified: is_verified,
-        has_frames: has_frames, levels: levels
-    }}), ',' ORDER BY is_human, runs.score DESC NULLS LAST, levels_completed DESC, source, path, run)
-    FROM runs
-    LEFT JOIN levels USING (recording_hash, run)
-    LEFT JOIN (SELECT source, path, has_frames FROM recordings) USING (source, path)
-    LEFT JOIN scorecard_scores AS card USING (scorecard_id)
-    GROUP BY game_id
 """
 _HAS_COUNTS = "level_actions IS NOT NULL AND levels_completed IS NOT NULL"
 _TOP_RUNS = f"""
@@ -109,20 +80,3 @@ def game_pages(tables: Connection, standings: Standings, games: list[Row]) -> It
             "solvability_keys": charts.SOLVABILITY_KEYS,
             "efficiency": charts.efficiency(efficiency[game_id]) if efficiency[game_id] else None,
         }
-
-
-def runs_by_game(tables: Connection, public: Callable[[str], str]) -> list[tuple[str | None, str]]:
-    """Each game id with its runs, as JSON objects joined by commas."""
-    private = [name for (name,) in tables.execute(_NAMES).fetchall() if name and public(name) != name]
-    return tables.execute(_LISTED_RUNS, [private, list(map(public, private))]).fetchall()
-
-
-def game_scripts(
-    listed: list[tuple[str | None, str]], standings: Standings, games: list[Row], public: Callable[[str], str]
-) -> Iterator[tuple[str | None, str]]:
-    """They are scripts because a page on disk may not fetch."""
-    by_id = {game["game_id"]: game for game in games}
-    for game_id, runs in listed:
-        baseline, budget = json.dumps(by_id[game_id]["baseline_actions"]), json.dumps(standings.budget)
-        names = f"id: {json.dumps(game_id and public(game_id))}, file: {json.dumps(file_of_game(game_id))}"
-        yield game_id, f"const game = {{{names}, baseline: {baseline}, budget: {budget}, runs: [{runs}]}};\n"
