@@ -4,10 +4,13 @@ import shutil
 import sys
 from collections.abc import Callable, Iterator
 from pathlib import Path
+from statistics import median
 
 from benchmarks.inputs import fill, fill_one_file, fill_with_duck_logs
 from benchmarks.measure import Command, Measure, alternate, measure
 from benchmarks.setting import ROUNDS, Setting, peer, size_of
+
+_PAIRS = 11  # Two releases differ by less than a shared machine drifts, so this takes more than the usual rounds.
 
 
 def _score(setting: Setting, folder: Path) -> Command:
@@ -19,6 +22,18 @@ def _against_script(setting: Setting, folder: Path, ours: Measure, script: Measu
     if counted.split()[-1] != script.output.split()[-1]:
         raise SystemExit(f"The script counted {script.output} actions and arcledger {counted}.")
     return f"script: {script.wall:.1f} s, {script.wall / ours.wall:.1f} times ours"
+
+
+def _against_earlier(setting: Setting, folder: Path) -> Iterator[str]:
+    if setting.earlier:
+        ours = _score(setting, folder)
+        commands = [ours, (setting.earlier, *ours[1:])]
+        ratios = []
+        for _ in range(_PAIRS):
+            commands.reverse()  # They take turns to go first.
+            seconds = {command[0]: measure(*command).wall for command in commands}
+            ratios.append(seconds[ours[0]] / seconds[setting.earlier])
+        yield f"{median(ratios):.2f} times ({min(ratios):.2f} to {max(ratios):.2f}) as long as the earlier release"
 
 
 def _tenfold(setting: Setting, folder: Path, once: Measure, build: Callable[[Path, int], Path]) -> Iterator[str]:
@@ -44,6 +59,7 @@ def framed(setting: Setting, work: Path) -> Iterator[str]:
     yield _against_script(setting, folder, ours, script)
     yield f"DuckDB: {duckdb.wall:.1f} s, {duckdb.wall / ours.wall:.1f} times ours"
     yield f"md5sum: {md5sum.cpu:.1f} s of CPU; ours is {ours.cpu / md5sum.cpu:.2f} times that"
+    yield from _against_earlier(setting, folder)
     yield from _tenfold(setting, folder, ours, build)
 
 
@@ -55,6 +71,7 @@ def frameless(setting: Setting, work: Path) -> Iterator[str]:
     ours, script = alternate(ROUNDS, _score(setting, folder), (sys.executable, setting.script, folder))
     yield f"{1.5e6 * setting.scale:,.0f} lines: {ours}"
     yield _against_script(setting, folder, ours, script)
+    yield from _against_earlier(setting, folder)
     yield from _tenfold(setting, folder, ours, build)
 
 
@@ -70,6 +87,7 @@ def duck(setting: Setting, work: Path) -> Iterator[str]:
     ours, script = alternate(ROUNDS, _score(setting, folder), peer("duck", folder))
     yield f"{size_of(folder) / 1e6:,.0f} MB: {ours}"
     yield _against_script(setting, folder, ours, script)
+    yield from _against_earlier(setting, folder)
     yield from _tenfold(setting, folder, ours, build)
 
 

@@ -17,6 +17,7 @@ class Setting:
     environments: Path
     duck_logs: Path | None
     script: Path
+    earlier: Path | None  # The `arcledger` command of an earlier release.
     scale: float
     grows_tenfold: bool
 
