@@ -11,7 +11,7 @@ import typer
 from arcledger.cli.app import app
 from arcledger.cli.options import Reading
 from arcledger.tables.graph import lineage, sql_files
-from arcledger.validate.shapes import shapes
+from arcledger.validate.shapes import ModelShapes
 from arcledger_schemas.codes import CODES
 from arcledger_schemas.tables import TABLES
 
@@ -122,9 +122,9 @@ def tables_page() -> str:
         "[Lineage](#lineage) draws which table is built from which, and explains the inputs that are not published.",
     ]
     for table, model in TABLES.items():
-        schema, types = model.to_schema(), shapes().published[table].types
+        schema, types = model.to_schema(), ModelShapes()[table].types
         order = ", ".join(f"`{name}`" for name in schema.unique or ())
-        lines += ["", f"## {table}", "", f"{shapes().published[table].meaning} Unique and ordered by {order}."]
+        lines += ["", f"## {table}", "", f"{ModelShapes()[table].meaning} Unique and ordered by {order}."]
         lines += [f"It reads {_inputs_of(table)}."]
         lines += ["", "| Column | Type | Meaning |", "|---|---|---|"]
         lines += [f"| `{name}` | {types[name]} | {column.description} |" for name, column in schema.columns.items()]

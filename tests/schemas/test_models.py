@@ -12,7 +12,7 @@ from arcledger.tables.soundness import check_references, check_rows
 from arcledger.validate.buckets import files_of
 from arcledger.validate.handed_rows import MODELS
 from arcledger.validate.schemas import schema_errors
-from arcledger.validate.shapes import shapes
+from arcledger.validate.shapes import ModelShapes
 from arcledger_schemas.cards import CardRun
 from arcledger_schemas.codes import CODES, FindingCode
 from arcledger_schemas.lines import Line
@@ -73,9 +73,7 @@ def test_an_unregistered_code_is_refused_wherever_it_enters():
 def test_the_check_of_a_table_refuses_just_what_pandera_does(table):
     def is_refused(rows):
         try:
-            check_rows(
-                connection.register("planted", rows.to_arrow()), table, shapes().published[table], "FROM planted"
-            )
+            check_rows(connection.register("planted", rows.to_arrow()), table, ModelShapes()[table], "FROM planted")
         except AssertionError:
             return True
         return False
@@ -104,12 +102,12 @@ def test_a_foreign_key_catches_an_orphan(table, columns, parent):
                 f"{1 if column in columns else 'NULL::INT'} AS {column}" for column in TABLES[name].polars_schema()
             )
             tables.execute(f"CREATE TABLE {name} AS SELECT {', '.join(values)}")
-        check_references(tables, shapes().published, built)
+        check_references(tables, ModelShapes(), built)
         tables.execute(f"UPDATE {table} SET {columns[-1]} = NULL")
-        check_references(tables, shapes().published, built)
+        check_references(tables, ModelShapes(), built)
         tables.execute(f"UPDATE {table} SET {columns[-1]} = 2")
         with pytest.raises(AssertionError, match=f"{table} .* not in {parent}"):
-            check_references(tables, shapes().published, built)
+            check_references(tables, ModelShapes(), built)
 
 
 def test_writing_the_tables_checks_their_keys(tmp_path):

@@ -1,5 +1,6 @@
 """Small files that a clone keeps for itself. One that is missing or damaged counts as empty."""
 
+from copy import copy
 from pathlib import Path
 
 import msgspec
@@ -8,15 +9,16 @@ from arcledger.runtime.atomic import replacing
 
 
 class Memo[Value]:
-    def __init__(self, file: Path, shape: type[dict[str, Value]]) -> None:
+    def __init__(self, file: Path, shape: type[Value]) -> None:
+        """`shape` gives the empty value when it is called with nothing."""
         self._file = file
         try:
-            self.known: dict[str, Value] = msgspec.msgpack.decode(file.read_bytes(), type=shape)
+            self.known: Value = msgspec.msgpack.decode(file.read_bytes(), type=shape)
         except (OSError, msgspec.DecodeError):
-            self.known = {}
+            self.known = shape()
 
-    def save(self, values: dict[str, Value]) -> None:
-        if values != self.known:
+    def save(self, value: Value) -> None:
+        if value != self.known:
             with replacing(self._file, self._file.parent) as draft:
-                draft.write_bytes(msgspec.msgpack.encode(values))
-            self.known = dict(values)
+                draft.write_bytes(msgspec.msgpack.encode(value))
+            self.known = copy(value)

@@ -19,7 +19,7 @@ from arcledger.tables.finding_texts import describe_finding
 from arcledger.tables.kept import KeptLedger
 from arcledger.tables.metrics import metrics_of
 from arcledger.tables.publish import write_project_tables
-from arcledger.validate.shapes import shapes
+from arcledger.validate.shapes import shapes_kept_in
 from arcledger.validate.validated import Validated
 
 
@@ -36,8 +36,8 @@ def run(project: Project) -> None:
 
 
 def _build(project: Project, cache: Path) -> None:
-    scratch, known = project.scratch, shapes(cache)
-    validated = Validated.open(project.data("validated"), known)
+    scratch, known = project.scratch, shapes_kept_in(cache)
+    validated = Validated.open(project.data("validated"), known.handed_over)
     fresh, folder, target = scratch / "tables", project.data("tables"), project.data("arc.duckdb")
     # The database is built beside the old file and renamed, so that a reader who has that open is no obstacle.
     with (
@@ -45,7 +45,7 @@ def _build(project: Project, cache: Path) -> None:
         DatabaseFile(fresh, draft, scratch, known.published, cache) as database,
         ThreadPoolExecutor(1) as thread,
     ):
-        with KeptLedger(validated, project.params, scratch, known, cache) as ledger:
+        with KeptLedger(validated, project.params, scratch, known.published, cache) as ledger:
             names, found = write_project_tables(ledger, project, fresh, folder, database.add)
             finished, changes = database.finish(), thread.submit(_changes, folder, fresh, scratch)
             metrics = metrics_of(ledger.connection)

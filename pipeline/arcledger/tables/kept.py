@@ -4,7 +4,7 @@ The rows that a recording has in such a table follow from its own rows in that t
 mark, a hash of those rows, and only the recordings whose marks have changed are worked out again.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
 
@@ -16,7 +16,7 @@ from arcledger.tables.database import DRAFT, QUICK_COMPRESSION, literal
 from arcledger.tables.graph import REF, lineage, sql_files
 from arcledger.tables.ledger import Ledger
 from arcledger.validate.buckets import digest_of, files_of
-from arcledger.validate.shapes import Shapes
+from arcledger.validate.shapes import Shape
 from arcledger.validate.validated import Validated
 
 # The tables of a group share their marks. A revised baseline touches only the second.
@@ -31,8 +31,10 @@ _STAND_INS = {"in_stretches": "stretch_files"} | {name: f"kept.{group}_marks" fo
 
 
 class KeptLedger(Ledger):
-    def __init__(self, validated: Validated, params: Params, scratch: Path, known: Shapes, cache: Path) -> None:
-        super().__init__(validated, params, scratch, known)
+    def __init__(
+        self, validated: Validated, params: Params, scratch: Path, published: Mapping[str, Shape], cache: Path
+    ) -> None:
+        super().__init__(validated, params, scratch, published)
         # It is worked on in the scratch folder, so a build that fails or is killed leaves no unchecked rows behind.
         self._home, self._file = cache / _FILE, scratch / _FILE
         with suppress(FileNotFoundError):

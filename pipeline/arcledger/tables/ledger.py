@@ -1,6 +1,6 @@
 """Building tables from validated rows, each when it is first asked for."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Self, get_args
 
@@ -11,7 +11,7 @@ from arcledger.sources.origin import Origin
 from arcledger.tables.database import Connection, Row, fetch, limit_memory, literal, open_database, parquet
 from arcledger.tables.graph import MACROS, build_order, query_of
 from arcledger.validate.buckets import files_of
-from arcledger.validate.shapes import Shapes, shapes
+from arcledger.validate.shapes import ModelShapes, Shape
 from arcledger.validate.validated import Validated
 from arcledger_schemas.codes import CODES
 
@@ -32,9 +32,11 @@ class _ArrowStream:
 class Ledger:
     """The SQL files' results. They may have working columns, which `query` leaves out of a published table."""
 
-    def __init__(self, validated: Validated, params: Params, scratch: Path, known: Shapes | None = None) -> None:
+    def __init__(
+        self, validated: Validated, params: Params, scratch: Path, published: Mapping[str, Shape] | None = None
+    ) -> None:
         score, resets = params.score, params.validate.resets
-        self.validated, self.published = validated, (known or shapes()).published
+        self.validated, self.published = validated, published or ModelShapes()
         self.connection = open_database(scratch / "spill")
         self._built: set[str] = set()
         codes = [(code, each.severity, each.fix) for code, each in CODES.items()]

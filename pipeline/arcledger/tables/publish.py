@@ -15,7 +15,7 @@ from arcledger.tables.extension import Extension
 from arcledger.tables.graph import MACROS
 from arcledger.tables.ledger import Ledger
 from arcledger.tables.soundness import check_references, check_rows
-from arcledger.validate.shapes import shapes
+from arcledger.validate.shapes import handed_columns
 from arcledger.validate.validated import Validated
 
 type _OnWritten = Callable[[str], None]
@@ -97,7 +97,7 @@ def in_memory(
 @contextmanager
 def validated_ledger(project: Project, games: str | None = None) -> Iterator[tuple[Ledger, Path]]:
     """A ledger of what the project last validated, or of some of its games, and its scratch folder."""
-    validated = Validated.open(project.data("validated"), shapes())
+    validated = Validated.open(project.data("validated"), handed_columns())
     with (
         tempfile.TemporaryDirectory(prefix="arcledger-") as scratch,
         Ledger(

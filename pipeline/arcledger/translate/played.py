@@ -67,7 +67,7 @@ def with_results(origin: Origin, versions: Versions) -> Origin:
     return dataclasses.replace(origin, inputs=inputs, problems=problems)
 
 
-def _unplayed(inputs: list[Input], memo: Memo[bool]) -> list[Input]:
+def _unplayed(inputs: list[Input], memo: Memo[dict[str, bool]]) -> list[Input]:
     """The plays that were written out, and the recordings that begin without results."""
     known, found = dict[str, bool](), []
     with Opener() as opener:

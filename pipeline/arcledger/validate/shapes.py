@@ -5,6 +5,7 @@ small rebuild.
 """
 
 import inspect
+from collections.abc import Iterator, Mapping
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -50,28 +51,43 @@ class Shape(msgspec.Struct):
 
 
 class Shapes(msgspec.Struct):
-    published: dict[str, Shape]
-    handed_over: dict[str, set[str]]  # The columns of each table in `data/validated`.
+    published: dict[str, Shape] = {}
+    handed_over: dict[str, set[str]] = {}  # The columns of each table in `data/validated`.
 
 
-def shapes(kept_in: Path | None = None) -> Shapes:
-    """`kept_in` is a cache that goes when the code changes."""
-    if kept_in is None:
-        return _of_the_models()
-    memo = Memo(kept_in / "shapes.msgpack", dict[str, Shapes])
-    memo.save(memo.known or {"all": _of_the_models()})
-    return memo.known["all"]
+class ModelShapes(Mapping[str, Shape]):
+    """Those of the published tables. Each is made when it is asked for, since a command needs few of them."""
+
+    def __init__(self) -> None:
+        from arcledger_schemas.tables import TABLES
+
+        self._models = TABLES
+
+    def __getitem__(self, table: str) -> Shape:
+        return _shape_of(self._models[table])
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._models)
+
+    def __len__(self) -> int:
+        return len(self._models)
+
+
+def handed_columns() -> dict[str, set[str]]:
+    from arcledger.validate.handed_rows import MODELS
+
+    return {name: set(model.polars_schema()) for name, model in MODELS.items()}
+
+
+def shapes_kept_in(cache: Path) -> Shapes:
+    """The cache must be one that goes when the code changes."""
+    memo = Memo(cache / "shapes.msgpack", Shapes)
+    if not memo.known.published:
+        memo.save(Shapes(dict(ModelShapes()), handed_columns()))
+    return memo.known
 
 
 @cache
-def _of_the_models() -> Shapes:
-    from arcledger.validate.handed_rows import MODELS
-    from arcledger_schemas.tables import TABLES
-
-    handed_over = {name: set(model.polars_schema()) for name, model in MODELS.items()}
-    return Shapes({name: _shape_of(model) for name, model in TABLES.items()}, handed_over)
-
-
 def _shape_of(model: "type[Table]") -> Shape:
     schema = model.to_schema()
     return Shape(

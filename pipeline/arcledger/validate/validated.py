@@ -11,7 +11,6 @@ from arcledger.runtime.atomic import replacing
 from arcledger.runtime.errors import LedgerError, UsageError
 from arcledger.runtime.terminal import count_of, say
 from arcledger.validate.buckets import files_of
-from arcledger.validate.shapes import Shapes
 
 LINES_FOLDER = "recordings"
 
@@ -43,9 +42,9 @@ class Validated:
         return pl.DataFrame([[file.name for file in self.lines], list(self.lines.values())], _BUCKETS, orient="col")
 
     @classmethod
-    def open(cls, folder: Path, shapes: Shapes) -> "Validated":
+    def open(cls, folder: Path, columns: dict[str, set[str]]) -> "Validated":
         refusal = LedgerError(f"{folder} is not whole, or another version of arcledger wrote it. Run `dvc repro`.")
-        expected = shapes.handed_over | {"buckets": set(_BUCKETS)}
+        expected = columns | {"buckets": set(_BUCKETS)}
         files = {name: folder / f"{name}.parquet" for name in expected}
         tables = {name: pl.read_parquet(file, glob=False) for name, file in files.items() if file.exists()}
         if {name: set(rows.columns) for name, rows in tables.items()} != expected:
