@@ -1,8 +1,7 @@
 """What every command and stage starts from."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from datetime import datetime
 from pathlib import Path
 from typing import NamedTuple
 
@@ -10,16 +9,7 @@ from arcledger.project.params import Params, Source
 from arcledger.read.inputs import Input
 from arcledger.read.names import read_name
 from arcledger.runtime.problems import Problem
-
-
-class Pull(NamedTuple):
-    """A file that was taken into the store."""
-
-    pulled_at: datetime | None  # In UTC, with no zone. Format 1 did not record it.
-    kind: str
-    source: str
-    path: str
-    sha256: str
+from arcledger.store.index import Entry
 
 
 class Withdrawn(NamedTuple):
@@ -44,7 +34,7 @@ class Origin:
     params: Params
     caches: Path
     scratch: Path
-    pulls: Callable[[], Iterable[Pull]] = tuple
+    pulls: Callable[[], Sequence[Entry]] = tuple  # Each time that a file was taken into the store.
     problems: Sequence[tuple[Input, Problem]] = ()  # What only the files' history shows.
     withdrawn: Sequence[Withdrawn] = ()
     root: Path = Path()  # Where the names of mappings start from.

@@ -10,8 +10,8 @@ from arcledger.project.folders import Project
 from arcledger.read.inputs import Input, Opener
 from arcledger.read.metadata import read_metadata
 from arcledger.runtime.problems import Problem, UnreadableError
-from arcledger.sources.origin import Origin, Pull, Withdrawn
-from arcledger.store.index import ENVIRONMENT_KINDS, Entry, Place, Store, originals_in
+from arcledger.sources.origin import Origin, Withdrawn
+from arcledger.store.index import ENVIRONMENT_KINDS, Entry, Place, Store, forgotten_in
 from arcledger.store.selection import selected, sources_of
 from arcledger_schemas.codes import FindingCode
 
@@ -41,15 +41,15 @@ def as_input(store: Store, entry: Entry, is_present: bool = True) -> Input:
     )
 
 
-def _pulls(store: Store) -> Iterator[Pull]:
+def _pulls(store: Store) -> list[Entry]:
     """A download that only confirmed what was stored took nothing in."""
     held: dict[Place, str | None] = {}
-    originals = originals_in(store.history)
+    pulls, forgotten = [], forgotten_in(store.history)
     for entry in store.history:
-        if entry.sha256 in originals and held.get(entry.place) != entry.sha256:
-            pulled_at = entry.pulled_at and entry.pulled_at.replace(tzinfo=None)
-            yield Pull(pulled_at, entry.kind, entry.source, entry.path, entry.sha256)
+        if entry.sha256 and entry.sha256 != held.get(entry.place) and entry.sha256 not in forgotten:
+            pulls.append(entry)
         held[entry.place] = entry.sha256
+    return pulls
 
 
 def _edited_sources(inputs: list[Input]) -> Iterator[tuple[Input, Problem]]:

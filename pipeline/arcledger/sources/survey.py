@@ -62,7 +62,8 @@ class Survey:
         self._excluded: list[Input] = []
         outputs = [] if is_games else self._paths_below(project.outputs_of_other_stages())
         self._stage_outputs = tuple(output and f"{output}/" for output in outputs)
-        self._past = self._history_by_path()
+        self._past: dict[str, list[Entry]] = defaultdict(list)  # The history of each path.
+        self._note(store.history)
         self._is_here = os.path.lexists(self._root)
         if self._is_here:
             self._compare(list(self._suspects()))
@@ -78,10 +79,8 @@ class Survey:
             return outcome
         entries = self._take(self.changed, (store.root, store.scratch), "Storing")
         self._now.identities |= {entry.path: entry.identity for entry in entries}
-        store.append(self._with_editions(entries))
-        outcome.entries = entries
-        self._past = self._history_by_path() if entries else self._past
-        outcome.entries += store.append(self._departures())
+        self._note(store.append(self._with_editions(entries)))
+        outcome.entries = entries + store.append(self._departures())
         store.append(self._withdrawals())
         self._memo.save({"sight": self._now})
         if self._behind:
@@ -199,6 +198,8 @@ class Survey:
 
     def _withdrawals(self) -> Iterator[Entry]:
         """Which plays the excluded recordings hold, whether they are on disk or only in the store."""
+        if not self._source.exclude:
+            return
         stored = [as_input(self._store, e) for e in self._stored() if e.sha256 and self._is_excluded(e.path)]
         noted = {e.path for e in self._store.latest.values() if e.kind == "withdrawn" and e.origin == self._origin}
         items = [item for item in stored if item.path not in noted] + self._excluded
@@ -226,8 +227,6 @@ class Survey:
     def _stored(self) -> list[Entry]:
         return list(filter(self._is_own, self._store.latest.values()))
 
-    def _history_by_path(self) -> dict[str, list[Entry]]:
-        past = defaultdict(list)
-        for entry in filter(self._is_own, self._store.history):
-            past[entry.path].append(entry)
-        return past
+    def _note(self, entries: list[Entry]) -> None:
+        for entry in filter(self._is_own, entries):
+            self._past[entry.path].append(entry)

@@ -1,7 +1,9 @@
 """The tables that validation hands to the SQL, and making their rows."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from datetime import UTC, datetime, timedelta
 from itertools import batched
+from operator import attrgetter
 from typing import Any
 
 import msgspec
@@ -10,6 +12,7 @@ import polars as pl
 from arcledger.read.inputs import Input
 from arcledger.replay.verdicts import Verdict
 from arcledger.runtime.problems import Problem
+from arcledger.store.index import Entry
 from arcledger_schemas import validated
 from arcledger_schemas.metadata import MetadataFile
 from arcledger_schemas.rules import Rows
@@ -29,6 +32,7 @@ MODELS: dict[str, type[Rows]] = {
     "verified": validated.Verification,
 }
 
+_EPOCH, _MICROSECOND = datetime(1970, 1, 1, tzinfo=UTC), timedelta(microseconds=1)
 _ROWS_AT_ONCE = 2_000  # So few stay in the processor's cache, and as Python objects they take much memory.
 
 
@@ -52,6 +56,13 @@ def from_columns(name: str, columns: Mapping[str, Sequence[Any]]) -> pl.DataFram
         return pl.Series(column, values, dtype)
 
     return pl.DataFrame([series(*each) for each in MODELS[name].polars_schema().items()])
+
+
+def pull_rows(entries: Sequence[Entry]) -> pl.DataFrame:
+    # polars takes a number several times as fast as a time with a zone.
+    times = [entry.pulled_at and (entry.pulled_at - _EPOCH) // _MICROSECOND for entry in entries]
+    named = {name: list(map(attrgetter(name), entries)) for name in ("kind", "source", "path", "sha256")}
+    return from_columns("pulls", {"pull": range(1, len(entries) + 1), "pulled_at": times, **named})
 
 
 def problem_rows(problems: Iterable[tuple[Input, Problem]]) -> pl.DataFrame:

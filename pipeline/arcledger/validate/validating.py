@@ -11,7 +11,7 @@ from arcledger.runtime.problems import Problem
 from arcledger.sources.catalogue import catalogue
 from arcledger.sources.origin import Origin
 from arcledger.validate.game_checks import check_games
-from arcledger.validate.handed_rows import problem_rows, rows_of
+from arcledger.validate.handed_rows import problem_rows, pull_rows, rows_of
 from arcledger.validate.identity.agents import name_agents
 from arcledger.validate.identity.files import File, check_files, name_files
 from arcledger.validate.identity.handover import file_rows, hand_over
@@ -59,7 +59,7 @@ def validate(origin: Origin, summaries: Path | None = None) -> Validated:
         read = {found.sha256 for found in contents if found.sha256} | hashes
         buckets = summaries and thread.submit(shards.publish, read, summaries)
         tables |= hand_over(files, plays, name_agents(place_plays(plays), files, game_ids))
-        tables["pulls"] = rows_of("pulls", ((number, *pull) for number, pull in enumerate(origin.pulls(), 1)))
+        tables["pulls"] = pull_rows(origin.pulls())
         tables["problems"] = problem_rows(
             [*_problems_of(files), *metadata_problems, *check_games(origin.inputs, metadata), *origin.problems]
         )

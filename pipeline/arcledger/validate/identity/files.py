@@ -125,25 +125,24 @@ def _root(item: Input, source: Source) -> str:
 
 def check_files(files: list[File], published_levels: Mapping[str | None, int]) -> None:
     """Adds the problems of each recording as a whole."""
-    rows = [
-        {
-            "file": number,
-            "line": found.first_line,
-            "steps": found.steps,
-            "game_id": file.game_id,
-            "named_game_id": file.named_game_id,
-            "first_action": found.first_action,
-            "other_line": found.other_line,
-            "level_count": found.level_count,
-            "most_levels": found.most_levels,
-            "published_levels": published_levels.get(file.game_id),
-            "is_whole": found.is_whole,
-            "must_open_with_reset": file.writer.must_open_with_reset,
-            "has_lost_actions": found.traits.has_lost_actions,
-            "has_outcomes": found.traits.has_outcomes,
-        }
-        for number, file in enumerate(files)
-        if file.writer and not file.part_of and (found := file.contents)
-    ]
-    for failure in failures(RecordingFile, pl.DataFrame(rows, RecordingFile.polars_schema())):
+    numbers = [number for number, file in enumerate(files) if file.writer and not file.part_of]
+    own = [files[number] for number in numbers]
+    contents = [file.contents for file in own]
+    columns = {
+        "file": numbers,
+        "line": [found.first_line for found in contents],
+        "steps": [found.steps for found in contents],
+        "game_id": [file.game_id for file in own],
+        "named_game_id": [file.named_game_id for file in own],
+        "first_action": [found.first_action for found in contents],
+        "other_line": [found.other_line for found in contents],
+        "level_count": [found.level_count for found in contents],
+        "most_levels": [found.most_levels for found in contents],
+        "published_levels": [published_levels.get(file.game_id) for file in own],
+        "is_whole": [found.is_whole for found in contents],
+        "must_open_with_reset": [file.writer and file.writer.must_open_with_reset for file in own],
+        "has_lost_actions": [found.traits.has_lost_actions for found in contents],
+        "has_outcomes": [found.traits.has_outcomes for found in contents],
+    }
+    for failure in failures(RecordingFile, pl.DataFrame(columns, RecordingFile.polars_schema())):
         files[failure.file].problems.append(failure.problem)

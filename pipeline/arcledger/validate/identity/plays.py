@@ -33,7 +33,7 @@ class CardClaim(NamedTuple):
     runs: list[tuple[int, CardRun]]
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, slots=True)
 class Play:
     key: str
     game_id: str | None
