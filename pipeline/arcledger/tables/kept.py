@@ -12,7 +12,7 @@ import polars as pl
 
 from arcledger.project.params import Params
 from arcledger.runtime.errors import LedgerError
-from arcledger.tables.database import DRAFT, QUICK_COMPRESSION, literal
+from arcledger.tables.database import DRAFT, QUICK_COMPRESSION, literal, parquet
 from arcledger.tables.graph import REF, lineage, sql_files
 from arcledger.tables.ledger import Ledger
 from arcledger.validate.buckets import digest_of, files_of
@@ -99,11 +99,17 @@ class KeptLedger(Ledger):
     def _work_out(self, group: str, own: list[str], shared: list[str]) -> None:
         """Runs the group's SQL on views of its inputs that have only the stale recordings."""
         for each in (*own, *shared):
-            condition = _is_stale(group) if each in own else "true"
-            self.connection.execute(f"CREATE VIEW stale_{group}.{each} AS FROM main.{each} WHERE {condition}")
+            files = self._stale_stretches(group) if each == "in_stretches" else []
+            rows, condition = parquet(files) if files else f"main.{each}", _is_stale(group) if each in own else "true"
+            self.connection.execute(f"CREATE VIEW stale_{group}.{each} AS FROM {rows} WHERE {condition}")
         for name in GROUPS[group]:
             query = REF.sub(rf"stale_{group}.\1", sql_files()[name])
             self.connection.execute(f"CREATE TABLE stale_{group}.{name} AS {query}")
+
+    def _stale_stretches(self, group: str) -> list[Path]:
+        query = f"SELECT DISTINCT bucket FROM in_buckets WHERE {_is_stale(group)} ORDER BY bucket"
+        buckets = list(self.validated.lines)
+        return [files_of(buckets[number]).stretches for (number,) in self.connection.execute(query).fetchall()]
 
     def _keep(self, group: str) -> None:
         fresh = {name: f"stale_{group}.{name}" for name in GROUPS[group]}
