@@ -25,15 +25,16 @@ CREATE MACRO run_score(rules, baseline, level_actions, levels_completed) AS CASE
     WHEN level_actions IS NOT NULL AND levels_completed <= len(baseline) THEN pooled_score([
         {
             weight: level_weight(rules, number),
-            score: level_score(rules, baseline[number], coalesce(level_actions[number], 0), number <= levels_completed)
+            score: level_score(rules, expected, coalesce(level_actions[number], 0), number <= levels_completed)
         }
-        FOR number IN generate_series(1, len(baseline))
+        FOR expected, number IN baseline
     ])
 END;
 
 -- A level may take `budget` times its baseline, rounded up. One that took more is failed, and so is each one after it.
 -- The product is rounded first, because 1.1 * 50 is a little over 55 in floating point.
 CREATE MACRO levels_within_budget(budget, baseline, level_actions, levels_completed) AS CASE
+    WHEN budget IS NULL THEN levels_completed
     WHEN levels_completed IS NOT NULL THEN least(levels_completed, list_position([
         level_actions[number] > ceil(round(budget * baseline[number], 9)) FOR number IN generate_series(1, len(baseline))
     ], true) - 1)
