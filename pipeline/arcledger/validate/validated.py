@@ -6,7 +6,7 @@ from pathlib import Path
 
 import polars as pl
 
-from arcledger.read.names import game_of
+from arcledger.read.names import game_of, games_among
 from arcledger.runtime.atomic import replacing
 from arcledger.runtime.errors import LedgerError, UsageError
 from arcledger.runtime.terminal import count_of, say
@@ -73,7 +73,7 @@ class Validated:
             raise UsageError(f"--games names {min(unknown)}, which is no game and none of the project's `splits`.")
         wanted = {game for name in names for game in splits.get(name, [name])}
         # A play of an unknown game may have been of any.
-        is_kept = pl.col("game_id").is_in([each for each in known if {each, game_of(each)} & wanted]).fill_null(True)
+        is_kept = pl.col("game_id").is_in(games_among(known, wanted)).fill_null(True)
         entries = tables["entries"] = tables["entries"].filter(is_kept)
         is_listed = pl.col("scorecard_id").is_in(entries["scorecard_id"].unique().implode()).fill_null(True)
         place = ["source", "path"]

@@ -13,7 +13,7 @@ from xxhash import xxh3_64_hexdigest
 
 from arcledger.analysis.estimates import Basis, SideScores, estimate, scores_by_side
 from arcledger.analysis.sides import firm_settings
-from arcledger.read.names import game_of
+from arcledger.read.names import games_among
 from arcledger.report.addresses import file_of_game
 from arcledger.report.pages.standings import Standings, Values
 from arcledger.runtime.caches import PIPELINE
@@ -34,9 +34,7 @@ def comparison(
     names = [agent["agent"] for agent in standings.agents if agent["mean_score"] is not None]
     sides, curves = scores_by_side(tables, standings.sides), curves_by_game(tables, standings.sides)
     game_ids = sorted({game_id for name in names for game_id, _ in sides[name].scores})
-    sets = {"": game_ids} | {
-        split: [each for each in game_ids if each in games or game_of(each) in games] for split, games in splits.items()
-    }
+    sets = {"": game_ids} | {split: games_among(game_ids, games) for split, games in splits.items()}
     agents = [
         {
             "name": name,
