@@ -4,6 +4,7 @@ import shutil
 from collections.abc import Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack
+from functools import partial
 from pathlib import Path
 
 from arcledger.runtime.atomic import replacing
@@ -14,7 +15,7 @@ from arcledger.validate.shapes import Shape
 
 # The oldest DuckDB that can open the database file.
 _STORAGE_VERSION = "v1.2.0"
-_ROW_GROUP_ROWS = 61_440  # Half the default, so that the cores share a table of levels more evenly.
+_ROW_GROUP_ROWS = 16_384  # A full group is written at once. The others wait for the end, which uses one core.
 # A view cannot hold an absolute path, since projects are cloned. But DuckDB names its temporary folder after the file
 # that it opened, which tells where that lies. Failing that, the path is looked up in `file_search_path`.
 _STEPS_BESIDE_THE_DATABASE = rf"""read_parquet(
@@ -30,14 +31,14 @@ class DatabaseFile(ExitStack):
 
     def __init__(self, folder: Path, target: Path, scratch: Path, published: Mapping[str, Shape], cache: Path) -> None:
         super().__init__()
-        self._folder, self._published, self._added = folder, published, {"steps"}
+        self._folder, self._published, self._added = folder, published, set[str]()
         self._opened = self.enter_context(ExitStack())
         self._thread = self.enter_context(ThreadPoolExecutor(1))
         self._jobs = [self._thread.submit(self._begin, target, scratch, cache / "blank.duckdb")]
 
     def add(self, table: str) -> None:
         self._added.add(table)
-        self._jobs.append(self._thread.submit(self._insert, table))
+        self._jobs.append(self._thread.submit(self._view_steps if table == "steps" else partial(self._insert, table)))
 
     def finish(self) -> Future[None]:
         """Adds whatever else the folder has."""
@@ -71,12 +72,14 @@ class DatabaseFile(ExitStack):
         into = f"INSERT INTO {table}" if table in self._published else f'CREATE TABLE "{table}" AS'
         self._connection.execute(f"{into} FROM {rows_in(self._folder / f'{table}.parquet')}")
 
-    def _end(self) -> None:
-        for job in self._jobs:
-            job.result()
+    def _view_steps(self) -> None:
         self._connection.execute(f"SET file_search_path = {literal(self._folder.parent)}")
         self._connection.execute(f"CREATE VIEW steps AS FROM {_STEPS_BESIDE_THE_DATABASE}")
         describe(self._connection, "VIEW", "steps", self._published["steps"])
+
+    def _end(self) -> None:
+        for job in self._jobs:
+            job.result()
         self._close()
 
     def _close(self) -> None:

@@ -59,11 +59,14 @@ def write_tables(
         if new_rows or not (earlier and _is_same(target, earlier / target.name)):
             check_rows(connection, table, ledger.published[table], new_rows or f"FROM memory.main.{table}")
 
+    def write_steps(connection: Connection, parts: list[steps.Part]) -> None:
+        written = steps.write_steps(connection, ledger.published["steps"], parts, folder, earlier)
+        files.update(f"{steps.FOLDER}/{name}" for name in written)
+        on_written("steps")
+
     # Each table is written and checked while the next is built.
     with progress("Building tables", len(names)) as advance, side_jobs(ledger.connection) as start:
-        parts, writes = None, []
-        if "steps" in tables:
-            parts = start(steps.write_steps, ledger.published["steps"], steps.plan_parts(ledger), folder, earlier)
+        writes = [start(write_steps, steps.plan_parts(ledger))] if "steps" in tables else []
         for table in names:
             writes.append(start(write, table, ledger.query(table), ledger.new_rows(table)))
             advance()
@@ -71,7 +74,6 @@ def write_tables(
         check_references(ledger.connection, ledger.published, unchecked)
         for each in writes:
             each.result()
-        files |= {f"{steps.FOLDER}/{name}" for name in (parts.result() if parts else ())}
     return files
 
 
