@@ -88,7 +88,6 @@ def write_site(
         # The longest queries run beside the others, and beside the rendering.
         figures_of_agents = start(AgentFigures, sides)
         standings, games = Standings(tables, sides), list_games(tables)
-        run_lists = start(write_run_lists, folder, games, standings.budget, public)
         compared = start(_comparison, standings, request.splits, folder.read(_VERDICTS) or b"")
         templates = _templates(standings, public, cache)
         has_people = templates.globals["has_people_page"] = bool(tables.execute("FROM human_plays LIMIT 1").fetchall())
@@ -103,8 +102,10 @@ def write_site(
             write_page("people.html", "people.html", people(tables, games))
         for values in game_pages(tables, standings, games):
             write_page(addresses.page_of_game(values["game"]["game_id"]), "game.html", values)
-        splits = {}
-        for values in agent_pages(figures_of_agents.result(), standings):
+        splits, of_agents = {}, figures_of_agents.result()
+        # Only now, because these pages are rendered on one core and leave the other free.
+        run_lists = start(write_run_lists, folder, games, standings.budget, public)
+        for values in agent_pages(of_agents, standings):
             splits[values["agent"]["agent"]] = values["split"]
             write_page(addresses.page_of_agent(values["agent"]["agent"]), "agent.html", values)
         run_lists.result()

@@ -11,7 +11,6 @@ from arcledger.report.summary import summarise_project
 from arcledger.runtime.caches import PIPELINE
 from arcledger.runtime.terminal import count_of, printable, say
 from arcledger.sources.origin import Origin
-from arcledger.sources.stored import origin_of_project
 from arcledger.tables.built import open_built
 
 
@@ -31,6 +30,8 @@ def run(project: Project) -> None:
 
 
 def _origin_of(project: Project) -> Origin:
-    from arcledger.translate import translated  # A build that packs no run does not pay for this.
+    # A build that packs no run does not pay for these.
+    from arcledger.sources.stored import origin_of_project
+    from arcledger.translate import translated
 
     return translated(origin_of_project(project))

@@ -60,15 +60,16 @@ def fetch(connection: Connection, query: str, *parameters: object) -> list[Row]:
 
 def fetch_lazily(connection: Connection, query: str, *parameters: object) -> Generator[Row]:
     """For a long result of which only the start may be wanted. The connection stays free for other queries."""
-    with _cursor_of(connection) as cursor:
+    with connection.cursor().execute(_use_of(connection)) as cursor:
         names = [column[0] for column in cursor.execute(query, parameters).description]
         for row in iter(cursor.fetchone, None):
             yield dict(zip(names, row, strict=True))
 
 
-def _cursor_of(connection: Connection) -> Connection:
+def _use_of(connection: Connection) -> str:
+    """A new cursor does not share the connection's choice of database."""
     ((database,),) = connection.execute("SELECT current_database()").fetchall()
-    return connection.cursor().execute(f'USE "{database}"')
+    return f'USE "{database}"'
 
 
 @contextmanager
@@ -77,13 +78,14 @@ def side_jobs(connection: Connection) -> Iterator[Callable[..., Future[Any]]]:
 
     All jobs end with the block, so before the connection is closed.
     """
+    use = _use_of(connection)
 
     def run(cursor: Connection, job: Callable[..., object], *arguments: object) -> object:
         with cursor:
-            return job(cursor, *arguments)
+            return job(cursor.execute(use), *arguments)
 
     with ThreadPoolExecutor(_SIDE_JOBS) as pool:
-        yield lambda job, *arguments: pool.submit(run, _cursor_of(connection), job, *arguments)
+        yield lambda job, *arguments: pool.submit(run, connection.cursor(), job, *arguments)
 
 
 def is_one_select(connection: Connection, text: str) -> bool:

@@ -2,18 +2,20 @@
 
 from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import Self, get_args
+from typing import TYPE_CHECKING, Self, get_args
 
 import polars as pl
 
 from arcledger.project.params import Params, Rules
-from arcledger.sources.origin import Origin
 from arcledger.tables.database import Connection, Row, fetch, limit_memory, literal, open_database, parquet
 from arcledger.tables.graph import MACROS, build_order, query_of
 from arcledger.validate.buckets import files_of
 from arcledger.validate.shapes import ModelShapes, Shape
 from arcledger.validate.validated import Validated
 from arcledger_schemas.codes import CODES
+
+if TYPE_CHECKING:
+    from arcledger.sources.origin import Origin
 
 _BYTES_A_STRETCH = 750
 _OF_STEPS = ("counted_lines", "steps")  # They can outgrow memory, and are cheap to derive again.
@@ -117,7 +119,7 @@ def read_from(connection: Connection, name: str, files: list[Path]) -> None:
     connection.execute(f"CREATE OR REPLACE TEMP VIEW {name} AS FROM {parquet(files)}")
 
 
-def ledger_of(origin: Origin, games: str | None = None) -> Ledger:
+def ledger_of(origin: "Origin", games: str | None = None) -> Ledger:
     """Reads and checks the origin's files. The ledger lasts as long as the origin's scratch folder."""
     from arcledger.validate.validating import validate  # The `tables` stage reads nothing, and is spared the import.
 
