@@ -1,10 +1,10 @@
 """A file, with what its content, its name and its folder say."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from itertools import takewhile
 from pathlib import PurePosixPath
 
+import msgspec
 import polars as pl
 from msgspec.structs import replace
 
@@ -23,8 +23,7 @@ from arcledger_schemas.codes import FindingCode
 from arcledger_schemas.recordings import RecordingFile
 
 
-@dataclass(eq=False, slots=True)
-class File:
+class File(msgspec.Struct, eq=False):
     item: Input
     contents: Contents
     problems: list[Problem]
@@ -37,13 +36,10 @@ class File:
     label: str | None  # The agent's name, if the user gave one.
     is_human: bool
     is_of_duck_run: bool  # It lies in `artifacts`, or it is `benchmark.json`.
+    is_card: bool
+    derivation: str | None  # How arcledger made it of another play. It is never that play, whatever its guid or name.
     later_parts: "Sequence[File]" = ()
     part_of: "File | None" = None
-
-    @property
-    def is_card(self) -> bool:
-        found = self.contents
-        return self.item.kind != "recording" or (bool(found.cards) and not found.steps and found.is_whole)
 
     @property
     def is_mapped(self) -> bool:
@@ -56,11 +52,6 @@ class File:
     @property
     def duck_pass(self) -> int | None:
         return None if self.name.duck_pass is None or self.derivation else int(self.name.duck_pass)
-
-    @property
-    def derivation(self) -> str | None:
-        """How arcledger made it of another play. It is never that play, whatever guid or name it is given."""
-        return self.contents.derived.how if self.contents.derived else None
 
     @property
     def abouts(self) -> list[About]:
@@ -106,6 +97,8 @@ def _named(item: Input, found: Contents, source: Source) -> File:
         source.agent and source.agent.replace("{folder}", folder[1] if len(folder) > 1 else item.source),
         is_human=source.human and not found.derived,
         is_of_duck_run=folder != place or any(run.duck_pass is not None and not run.events for run in found.cards),
+        is_card=item.kind != "recording" or (bool(found.cards) and not found.steps and found.is_whole),
+        derivation=found.derived.how if found.derived else None,
     )
 
 

@@ -3,9 +3,10 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
 from functools import cache
 from typing import NamedTuple
+
+import msgspec
 
 from arcledger.read.cards import CardRun
 from arcledger.read.names import game_of
@@ -33,19 +34,15 @@ class CardClaim(NamedTuple):
     runs: list[tuple[int, CardRun]]
 
 
-@dataclass(eq=False, slots=True)
-class Play:
+class Play(msgspec.Struct, eq=False):
     key: str
     game_id: str | None
-    pieces: list[Piece] = field(default_factory=list)
-    counted: list[Piece] = field(default_factory=list)
-    blanks: list[File] = field(default_factory=list)  # Named as its recording, but with no step to be read.
-    claims: list[CardClaim] = field(default_factory=list)
+    pieces: list[Piece] = []
+    counted: list[Piece] = []
+    files: list[File] = []  # Those of its pieces, and then its blanks.
+    blanks: list[File] = []  # Named as its recording, but with no step to be read.
+    claims: list[CardClaim] = []
     duck_pass: int | None = None
-
-    @property
-    def files(self) -> list[File]:
-        return [piece.file for piece in self.pieces] + self.blanks
 
     @property
     def places(self) -> list[File]:
@@ -133,9 +130,11 @@ def gather_plays(
 
 def _recorded_play(recorded: Recorded) -> Play:
     file, session = recorded.pieces[0]
+    files = [piece.file for piece in recorded.pieces]
     if session.guid:
-        return Play(session.guid + f" {file.derivation}" * bool(file.derivation), file.game_id, *recorded)
-    return Play(f"{file.item.source}/{file.item.path}", file.game_id, *recorded, duck_pass=file.duck_pass)
+        key = f"{session.guid} {file.derivation}" if file.derivation else session.guid
+        return Play(key, file.game_id, *recorded, files)
+    return Play(f"{file.item.source}/{file.item.path}", file.game_id, *recorded, files, duck_pass=file.duck_pass)
 
 
 def _addresses(file: File, guid: str | None, duck_pass: int | None) -> Iterator[object]:
@@ -222,6 +221,7 @@ def _plays_of_blanks(
             yield (play := Play(f"{file.item.source}/{file.item.path}", game_id, duck_pass=file.duck_pass))
         known |= dict.fromkeys(addresses, play)
         play.blanks.append(file)
+        play.files.append(file)
 
 
 def _is_bystander(file: File, *, is_known: bool) -> bool:
