@@ -3,12 +3,13 @@
 import os
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
+from contextvars import ContextVar
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from filelock import FileLock
+from locket import lock_file
 
 from arcledger.project.lockfile import Lockfile
 from arcledger.project.params import Params, read_params
@@ -20,6 +21,8 @@ OUTPUTS = (
     "metrics.json",
     *(f"data/{name}" for name in ("raw", "code.sha256", "params", "validated", "tables", "arc.duckdb", "report")),
 )
+
+_locked: ContextVar[Path | None] = ContextVar("locked", default=None)
 
 
 def is_project(folder: Path) -> bool:
@@ -112,13 +115,14 @@ class Project:
     @contextmanager
     def writing(self) -> Iterator[None]:
         """Waits for any other writer, such as a stage that outlived its `dvc`. Blocks may be nested."""
-        with FileLock(self.state("stage.lock"), is_singleton=True) as lock:
-            is_outermost = lock.lock_counter == 1
-            if is_outermost:
-                self.clear_scratch()
+        if _locked.get() == self.root:
             yield
-            if is_outermost:
-                self.clear_scratch()
+            return
+        with lock_file(self.state("stage.lock")), ExitStack() as stack:
+            stack.callback(_locked.reset, _locked.set(self.root))
+            self.clear_scratch()
+            yield
+            self.clear_scratch()
 
 
 def _is_in_repository(folder: Path) -> bool:
