@@ -17,6 +17,8 @@ _LEAST_BYTES = 400_000_000
 _MOST_THREADS = 4
 _SIDE_JOBS = 2
 DRAFT = "RECOVERY_MODE no_wal_writes"  # A file that is dropped unless it is finished needs no log.
+# A full row group is written at once, and then left alone. The others wait for the end, which uses one core.
+SMALL_GROUPS = "ROW_GROUP_SIZE 16384"
 # Trying FSST on every column of hashes would take a quarter of the time of writing a database.
 QUICK_COMPRESSION = "SET disabled_compression_methods = 'fsst'"
 CONFIG: dict[str, Any] = {"autoinstall_known_extensions": False, "python_enable_replacements": False}

@@ -9,13 +9,20 @@ from pathlib import Path
 
 from arcledger.runtime.atomic import replacing
 from arcledger.tables import steps
-from arcledger.tables.database import DRAFT, QUICK_COMPRESSION, Connection, literal, open_database, rows_in
+from arcledger.tables.database import (
+    DRAFT,
+    QUICK_COMPRESSION,
+    SMALL_GROUPS,
+    Connection,
+    literal,
+    open_database,
+    rows_in,
+)
 from arcledger.tables.graph import MACROS
 from arcledger.validate.shapes import Shape
 
 # The oldest DuckDB that can open the database file.
 _STORAGE_VERSION = "v1.2.0"
-_ROW_GROUP_ROWS = 16_384  # A full group is written at once. The others wait for the end, which uses one core.
 # A view cannot hold an absolute path, since projects are cloned. But DuckDB names its temporary folder after the file
 # that it opened, which tells where that lies. Failing that, the path is looked up in `file_search_path`.
 _STEPS_BESIDE_THE_DATABASE = rf"""read_parquet(
@@ -56,7 +63,7 @@ class DatabaseFile(ExitStack):
         self._open(shutil.copyfile(blank, target))
 
     def _open(self, file: Path) -> None:
-        options = f"STORAGE_VERSION '{_STORAGE_VERSION}', ROW_GROUP_SIZE {_ROW_GROUP_ROWS}, {DRAFT}"
+        options = f"STORAGE_VERSION '{_STORAGE_VERSION}', {SMALL_GROUPS}, {DRAFT}"
         self._connection.execute(f"ATTACH {literal(file)} AS published ({options}); USE published")
         self._connection.execute(f"{QUICK_COMPRESSION}; BEGIN")
 

@@ -12,7 +12,7 @@ import polars as pl
 
 from arcledger.project.params import Params
 from arcledger.runtime.errors import LedgerError
-from arcledger.tables.database import DRAFT, QUICK_COMPRESSION, literal, parquet
+from arcledger.tables.database import DRAFT, QUICK_COMPRESSION, SMALL_GROUPS, literal, parquet
 from arcledger.tables.graph import REF, lineage, sql_files
 from arcledger.tables.ledger import Ledger
 from arcledger.validate.buckets import digest_of, files_of
@@ -39,7 +39,7 @@ class KeptLedger(Ledger):
         self._home, self._file = cache / _FILE, scratch / _FILE
         with suppress(FileNotFoundError):
             self._home.replace(self._file)
-        self.connection.execute(f"ATTACH {literal(self._file)} AS kept ({DRAFT}); {QUICK_COMPRESSION}")
+        self.connection.execute(f"ATTACH {literal(self._file)} AS kept ({DRAFT}, {SMALL_GROUPS}); {QUICK_COMPRESSION}")
         self._resets = params.validate.resets  # The other parameters reach these tables as columns of `runs`.
         self.worked_out: dict[str, int] = {}  # The number of recordings, for each group.
         digests = [digest_of(files_of(each).stretches) for each in validated.lines]
