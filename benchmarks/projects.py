@@ -12,7 +12,7 @@ from benchmarks.measure import measure, middle
 from benchmarks.setting import Setting, size_of
 
 _STEPS_A_RECORDING = 2e6 / 3_000
-_ROUNDS = 7
+_ROUNDS = 11
 _STAGES = ("pull", "validate", "tables", "report")
 
 
