@@ -58,7 +58,9 @@ def plainly(line):
 
 
 def ours(*lines):
-    decoded = decode_block(b"\n".join(lines) + b"\n", 2, Notes())
+    block = b"\n".join(lines) + b"\n"
+    decoded = decode_block(block, 2, Notes(), is_bulk=True)
+    assert decoded.frames == decode_block(block, 2, Notes()).frames
     sound = {n: (f.grids, f.frame_hash) for n, f in zip(decoded.lines, decoded.frames, strict=False) if f.frame_hash}
     return [sound.get(number) for number in range(2, 2 + len(lines))]
 
@@ -77,11 +79,12 @@ def test_damaged_lines_agree_with_a_plain_parser(seed, damages):
     assert ours(neighbour, line, neighbour) == [plainly(neighbour), plainly(line), plainly(neighbour)]
 
 
+@pytest.mark.parametrize("is_bulk", [False, True])
 @pytest.mark.parametrize("seed", range(12))
-def test_sound_frames_take_the_fast_path(seed):
+def test_sound_frames_take_the_fast_path(seed, is_bulk):
     chance = random.Random(seed)
     line = line_of([grid(chance) for _ in range(1 + seed % 3)], chance).replace(b"\t", b" ")
-    (frame,) = measure_texts([cut_frame(line)[1][1:-1]])
+    (frame,) = measure_texts([cut_frame(line)[1][1:-1]], is_bulk)
     assert (frame.grids, frame.frame_hash) == plainly(line)
 
 

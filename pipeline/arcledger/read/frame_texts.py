@@ -20,17 +20,17 @@ _SLACK = np.where(ord("0") == _TEMPLATE, COLOURS - 1, 0).astype(np.uint8)
 _END = b"\n"  # Of a frame. No frame's text holds one, since it is part of a line.
 
 
-def measure_texts(texts: Sequence[memoryview]) -> list[Frame | None]:
+def measure_texts(texts: Sequence[memoryview], is_bulk: bool) -> list[Frame | None]:
     """The measures of each text of grids with commas between, or None where they are not plainly sound."""
     if not texts:
         return []
-    if frames := _match_template(_fold(_END.join([*texts, b""]))):
+    if frames := _match_template(_without_spaces(_fold(_END.join([*texts, b""])), is_bulk)):
         return frames
-    return [None] if len(texts) == 1 else [frame for text in texts for frame in measure_texts([text])]
+    return [None] if len(texts) == 1 else [frame for text in texts for frame in measure_texts([text], is_bulk)]
 
 
 def _fold(joined: bytes) -> NDArray[np.uint8]:
-    """Drops spaces, and writes 10 to 15 as the six characters that follow `9`."""
+    """Writes 10 to 15 as a space and one of the six characters that follow `9`."""
     text = np.frombuffer(joined, np.uint8)
     digit = text - ord("0")
     is_tens = digit[:-1] == 1
@@ -44,7 +44,16 @@ def _fold(joined: bytes) -> NDArray[np.uint8]:
     folded[1:] += text[1:]
     tens *= ord("1") - ord(" ")
     folded[:-1] -= tens
-    return np.frombuffer(folded.tobytes().translate(None, b" "), np.uint8)
+    return folded
+
+
+def _without_spaces(text: NDArray[np.uint8], is_bulk: bool) -> NDArray[np.uint8]:
+    if not is_bulk:
+        return np.frombuffer(text.tobytes().translate(None, b" "), np.uint8)
+    import polars as pl  # Its filter halves the cost of a frame, which takes many recordings to repay this import.
+
+    column = pl.Series(text)
+    return column.filter(column != ord(" ")).to_numpy()
 
 
 def _match_template(folded: NDArray[np.uint8]) -> list[Frame | None] | None:

@@ -65,7 +65,8 @@ class Notes(msgspec.Struct):
     is_abandoned: bool = False
 
 
-def decode_block(block: bytes, first_line: int, notes: Notes) -> Decoded:
+def decode_block(block: bytes, first_line: int, notes: Notes, *, is_bulk: bool = False) -> Decoded:
+    """With `is_bulk`, the result is the same, but frames cost less and polars is imported."""
     if first_line == 1:
         refuse_other_formats(block)
     if decoded := _decode_repeating(block, first_line):
@@ -75,7 +76,7 @@ def decode_block(block: bytes, first_line: int, notes: Notes) -> Decoded:
         if from_end := next((place for place, text in enumerate(reversed(texts), 1) if not text.isspace()), None):
             notes.last_line = first_line + len(texts) - from_end
         if max(map(len, texts)) > _SHORTEST_FRAME:
-            decoded = _decode_each(texts, first_line, notes, _skim(texts, notes))
+            decoded = _decode_each(texts, first_line, notes, _skim(texts, notes, is_bulk))
         else:
             steps = _frameless_steps(lambda: list(map(_decode_step, map(checked_text, texts))))
             lines = list(range(first_line, first_line + len(texts)))
@@ -140,7 +141,7 @@ def _decode_each(texts: list[bytes], first_line: int, notes: Notes, skimmed: dic
     return decoded
 
 
-def _skim(texts: list[bytes], notes: Notes) -> dict[int, _Content]:
+def _skim(texts: list[bytes], notes: Notes, is_bulk: bool) -> dict[int, _Content]:
     """The lines that can be read without parsing their grids as JSON. The others are left to the plain parser."""
     # A pull needs this module only to recognise a file, and must start quickly.
     from arcledger.read.frame_texts import measure_texts
@@ -151,7 +152,7 @@ def _skim(texts: list[bytes], notes: Notes) -> dict[int, _Content]:
             found.append((index, *own))
         elif (cut := cut_frame(text)) and (step := _decode_around_frame(cut[0])):
             found.append((index, step, cut[1][1:-1]))
-    frames = measure_texts([grids for *_, grids in found])
+    frames = measure_texts([grids for *_, grids in found], is_bulk)
     return {
         index: (content, frame)
         for (index, content, _), frame in zip(found, frames, strict=True)

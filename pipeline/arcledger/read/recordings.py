@@ -54,7 +54,7 @@ def read_job(job: list[Part], piles: Path | None, keeps_boards: bool) -> JobRows
             for first_line, block in _own_blocks(part, opener, result):
                 piled = len(notes.asides)
                 try:
-                    decoded = decode_block(block, first_line, notes)
+                    decoded = decode_block(block, first_line, notes, is_bulk=True)
                     piler.take_reasoning(decoded)
                     rows.add(part.number, decoded)
                     if keeps_boards:
