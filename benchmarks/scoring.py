@@ -7,33 +7,44 @@ from pathlib import Path
 from statistics import median
 
 from benchmarks.inputs import fill, fill_one_file, fill_with_duck_logs
-from benchmarks.measure import Command, Measure, alternate, measure
+from benchmarks.measure import Command, Measure, alternate, measure, middle
 from benchmarks.setting import ROUNDS, Setting, peer, size_of
 
-_PAIRS = 11  # Two releases differ by less than a shared machine drifts, so this takes more than the usual rounds.
+_PAIRS = 11  # On a shared machine, a median of three moves by a third from one run to the next.
 
 
 def _score(setting: Setting, folder: Path) -> Command:
     return setting.ours("score", folder, "--format", "csv")
 
 
-def _against_script(setting: Setting, folder: Path, ours: Measure, script: Measure) -> str:
+def _pairs(ours: Command, theirs: Command) -> list[tuple[Measure, Measure]]:
+    """They take turns to go first."""
+    pairs = []
+    for number in range(_PAIRS):
+        runs = {command: measure(*command) for command in ((theirs, ours) if number % 2 else (ours, theirs))}
+        pairs.append((runs[ours], runs[theirs]))
+    return pairs
+
+
+def _spread(ratios: list[float]) -> str:
+    return f"{median(ratios):.2f} times ({min(ratios):.2f} to {max(ratios):.2f})"
+
+
+def _race(
+    setting: Setting, folder: Path, script: Command, size: str, build: Callable[[Path, int], Path]
+) -> Iterator[str]:
+    score = _score(setting, folder)
+    pairs = _pairs(score, script)
+    ours, theirs = map(middle, zip(*pairs, strict=True))
     counted = measure(*setting.ours("sql", "SELECT sum(actions) FROM runs", folder, "--format", "csv")).output
-    if counted.split()[-1] != script.output.split()[-1]:
-        raise SystemExit(f"The script counted {script.output} actions and arcledger {counted}.")
-    return f"script: {script.wall:.1f} s, {script.wall / ours.wall:.1f} times ours"
-
-
-def _against_earlier(setting: Setting, folder: Path) -> Iterator[str]:
+    if counted.split()[-1] != theirs.output.split()[-1]:
+        raise SystemExit(f"The script counted {theirs.output} actions and arcledger {counted}.")
+    yield f"{size}: {ours}"
+    yield f"script: {theirs.wall:.1f} s, {_spread([other.wall / own.wall for own, other in pairs])} ours"
     if setting.earlier:
-        ours = _score(setting, folder)
-        commands = [ours, (setting.earlier, *ours[1:])]
-        ratios = []
-        for _ in range(_PAIRS):
-            commands.reverse()  # They take turns to go first.
-            seconds = {command[0]: measure(*command).wall for command in commands}
-            ratios.append(seconds[ours[0]] / seconds[setting.earlier])
-        yield f"{median(ratios):.2f} times ({min(ratios):.2f} to {max(ratios):.2f}) as long as the earlier release"
+        pairs = _pairs(score, (setting.earlier, *score[1:]))
+        yield f"{_spread([own.wall / other.wall for own, other in pairs])} as long as the earlier release"
+    yield from _tenfold(setting, folder, ours, build)
 
 
 def _tenfold(setting: Setting, folder: Path, once: Measure, build: Callable[[Path, int], Path]) -> Iterator[str]:
@@ -48,19 +59,12 @@ def framed(setting: Setting, work: Path) -> Iterator[str]:
         return fill(folder, setting.framed, size=2e9 * setting.scale * times)
 
     folder = build(work / "input", 1)
-    ours, md5sum, script, duckdb = alternate(
-        ROUNDS,
-        _score(setting, folder),
-        ("find", folder, "-type", "f", "-exec", "md5sum", "{}", "+"),
-        (sys.executable, setting.script, folder),
-        peer("duckdb", folder),
-    )
-    yield f"{size_of(folder) / 1e6:,.0f} MB: {ours}"
-    yield _against_script(setting, folder, ours, script)
+    hashing = ("find", folder, "-type", "f", "-exec", "md5sum", "{}", "+")
+    ours, md5sum, duckdb = alternate(ROUNDS, _score(setting, folder), hashing, peer("duckdb", folder))
     yield f"DuckDB: {duckdb.wall:.1f} s, {duckdb.wall / ours.wall:.1f} times ours"
     yield f"md5sum: {md5sum.cpu:.1f} s of CPU; ours is {ours.cpu / md5sum.cpu:.2f} times that"
-    yield from _against_earlier(setting, folder)
-    yield from _tenfold(setting, folder, ours, build)
+    script = (sys.executable, setting.script, folder)
+    yield from _race(setting, folder, script, f"{size_of(folder) / 1e6:,.0f} MB", build)
 
 
 def frameless(setting: Setting, work: Path) -> Iterator[str]:
@@ -68,11 +72,8 @@ def frameless(setting: Setting, work: Path) -> Iterator[str]:
         return fill(folder, setting.frameless, lines=1.5e6 * setting.scale * times)
 
     folder = build(work / "input", 1)
-    ours, script = alternate(ROUNDS, _score(setting, folder), (sys.executable, setting.script, folder))
-    yield f"{1.5e6 * setting.scale:,.0f} lines: {ours}"
-    yield _against_script(setting, folder, ours, script)
-    yield from _against_earlier(setting, folder)
-    yield from _tenfold(setting, folder, ours, build)
+    script = (sys.executable, setting.script, folder)
+    yield from _race(setting, folder, script, f"{1.5e6 * setting.scale:,.0f} lines", build)
 
 
 def duck(setting: Setting, work: Path) -> Iterator[str]:
@@ -84,11 +85,7 @@ def duck(setting: Setting, work: Path) -> Iterator[str]:
         return fill_with_duck_logs(folder, logs, times)
 
     folder = build(work / "input", 1)
-    ours, script = alternate(ROUNDS, _score(setting, folder), peer("duck", folder))
-    yield f"{size_of(folder) / 1e6:,.0f} MB: {ours}"
-    yield _against_script(setting, folder, ours, script)
-    yield from _against_earlier(setting, folder)
-    yield from _tenfold(setting, folder, ours, build)
+    yield from _race(setting, folder, peer("duck", folder), f"{size_of(folder) / 1e6:,.0f} MB", build)
 
 
 def one_file(setting: Setting, work: Path) -> Iterator[str]:
