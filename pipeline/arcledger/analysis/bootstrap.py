@@ -25,9 +25,9 @@ def difference_interval(a: Scores, b: Scores, seed: int = 0) -> tuple[float, flo
         return None
 
     def difference(*drawn: NDArray[np.int64], axis: int = -1) -> Scores:
-        times_drawn = [np.ones(1)] * len(sizes)
+        times_drawn: list[NDArray[np.float64]] = [np.ones(1)] * len(sizes)
         for which, indices in zip(varied, drawn, strict=True):
-            times_drawn[which] = (indices[..., None] == np.arange(sizes[which])).sum(axis=-2)
+            times_drawn[which] = (indices[..., None] == np.arange(sizes[which])).sum(axis=-2, dtype=np.float64)
         games, of_a, of_b = times_drawn
         return np.asarray(((_game_means(b, of_b) - _game_means(a, of_a)) * games).sum(axis=-1) / sizes[0])
 
