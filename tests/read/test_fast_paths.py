@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from arcledger.read import lines
 from arcledger.read.frames import PLACEHOLDER
 from arcledger.read.lines import Notes, decode_block
-from arcledger.read.rows import Rows
+from arcledger.read.rows import Rows, unfold
 from scripted import Play
 
 SPACINGS = [(", ", ": "), (",", ":")]
@@ -54,7 +54,7 @@ def damaged(documents, chance, count):
 def read(block):
     notes, rows = Notes(), Rows()
     rows.add(0, decode_block(block, 2, notes))
-    return rows.take().unfold().to_dicts(), notes
+    return unfold([rows.take()]).to_dicts(), notes
 
 
 def read_plainly(block):

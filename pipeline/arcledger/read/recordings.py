@@ -39,8 +39,8 @@ class JobRows(NamedTuple):
     parts: list[PartNotes]
     pile: Pile
 
-    def rows(self) -> pl.DataFrame:
-        return pl.concat(Folded(*map(pl.read_ipc_stream, each)).unfold() for each in self.packed_rows)
+    def rows(self) -> list[Folded]:
+        return [Folded(*map(pl.read_ipc_stream, each)) for each in self.packed_rows]
 
 
 def read_job(job: list[Part], piles: Path | None, keeps_boards: bool) -> JobRows:

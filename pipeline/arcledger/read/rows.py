@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import lru_cache
+from itertools import accumulate
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -29,16 +30,31 @@ _COLUMNS = {
     **dict.fromkeys(("x", "y"), pl.Float64),
     **_FRAME_COLUMNS,
 }
+_UNFOLDED = {
+    "file": pl.Int32,
+    "line": pl.Int32,
+    "timestamp": pl.Datetime("us"),
+    "stray_timestamp": pl.String,
+    **{name: dtype for name, dtype in _COLUMNS.items() if name not in {"score", "win_score"}},
+    "says_score": pl.Boolean,
+}
 
 
 class Folded(NamedTuple):
-    """Rows in two parts, so that what many lines share is built and sent only once."""
+    """Rows in two parts, so that what many lines share is built and sent only once. Empty columns are left out."""
 
     lines: pl.DataFrame  # Each with its file, number and time, and the index of its row in `steps`.
     steps: pl.DataFrame
 
-    def unfold(self) -> pl.DataFrame:
-        return self.lines.drop("step").hstack(self.steps[self.lines["step"]])
+
+def unfold(parts: Sequence[Folded]) -> pl.DataFrame:
+    """One row a line. The parts are joined first, since at full width each copy of a batch is tens of megabytes."""
+    firsts = accumulate((len(part.steps) for part in parts), initial=0)
+    numbered = [part.lines.with_columns(part.lines["step"] + first) for part, first in zip(parts, firsts, strict=False)]
+    lines = pl.concat(numbered, how="diagonal", rechunk=True)
+    steps = pl.concat([part.steps for part in parts], how="diagonal", rechunk=True)
+    rows = lines.hstack(steps[lines["step"]])
+    return rows.select(name if name in rows else pl.lit(None, dtype).alias(name) for name, dtype in _UNFOLDED.items())
 
 
 class Rows:
@@ -101,7 +117,11 @@ class Rows:
             says_score=pl.col("levels_completed").is_null() & pl.col("score").is_not_null(),
             game_id=pl.coalesce("game_id", pl.when(pl.col("state").is_null()).then("action_game_id")),
         )
-        return Folded(pl.DataFrame(lines), steps.drop("score", "win_score"))
+        return Folded(_without_empty(pl.DataFrame(lines)), _without_empty(steps.drop("score", "win_score")))
+
+
+def _without_empty(rows: pl.DataFrame) -> pl.DataFrame:
+    return pl.DataFrame([column for column in rows if not 0 < len(column) == column.null_count()])
 
 
 def _times_of(decoded: Decoded) -> Sequence[str | None]:

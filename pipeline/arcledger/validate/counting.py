@@ -62,7 +62,7 @@ def sequence_steps(rows: pl.DataFrame, files: pl.DataFrame) -> pl.DataFrame:
 
     facts = col("file_game_id", "file_win_levels", "^has_(outcomes|states|timestamps|reset_flags|lost_actions)$")
     starts_over = col("full_reset") | (col("levels_completed") < col("levels_before")) | (col("state_before") == "WIN")
-    rows = rows.join(files.select("file", facts), on="file", maintain_order="left").with_columns(
+    rows = rows.join(files.select("file", facts), on="file", how="left", maintain_order="left").with_columns(
         play=col("guid").forward_fill().backward_fill().over("file") if rows["guid"].null_count() else col("guid")
     )
     is_opening = col("file").ne_missing(col("file").shift()) | col("play").ne_missing(col("play").shift())

@@ -8,6 +8,7 @@ import polars as pl
 from arcledger.read.inputs import CUT_OFF, Input
 from arcledger.read.jobs import plan_jobs
 from arcledger.read.recordings import JobRows, PartNotes, read_job
+from arcledger.read.rows import Folded, unfold
 from arcledger.read.texts import Pile, Texts
 from arcledger.runtime.errors import LedgerError
 from arcledger.runtime.problems import Problem
@@ -35,7 +36,7 @@ def read_recordings(items: list[Input], shards: Shards, origin: Origin) -> tuple
         unread.sort(key=lambda item: str(item.sha256))  # A batch then spans few buckets.
     jobs_left = len(jobs := plan_jobs(unread, compute))
     read: dict[object, Contents] = {}
-    rows: list[pl.DataFrame] = []
+    rows: list[Folded] = []
     parts: list[PartNotes] = []
     piles: list[Pile] = []
 
@@ -45,7 +46,7 @@ def read_recordings(items: list[Input], shards: Shards, origin: Origin) -> tuple
             shards.add(checked(texts), None if origin.only_counts else texts)
 
     def checked(texts: Texts) -> Batch:
-        steps = pl.concat(rows, rechunk=True)
+        steps = unfold(rows)
         rows.clear()
         with pl.Config(engine_affinity="in-memory"):  # Streaming only adds overhead to a batch this small.
             batch = check_batch(steps, parts, texts)
@@ -63,13 +64,13 @@ def read_recordings(items: list[Input], shards: Shards, origin: Origin) -> tuple
     def consume(reading: JobRows) -> None:
         nonlocal jobs_left
         jobs_left -= 1
-        rows.append(reading.rows())
+        rows.extend(reading.rows())
         parts.extend(reading.parts)
         piles.append(reading.pile)
-        held = sum(each.estimated_size() for each in rows) + sum(2 * pile.size for pile in piles)
+        held = sum(each.steps.estimated_size() for each in rows) + sum(2 * pile.size for pile in piles)
         held += sum(len(pack.cells) for part in parts for pack in part.boards)
         most_jobs = min(_BATCH_JOBS, max(_FEWEST_JOBS, _SHRINKING * jobs_left))
-        is_full = sum(map(len, rows)) >= _BATCH_ROWS or held >= _BATCH_BYTES or len(piles) >= most_jobs
+        is_full = sum(len(each.lines) for each in rows) >= _BATCH_ROWS or held >= _BATCH_BYTES or len(piles) >= most_jobs
         if is_full and parts[-1].is_last_stripe and jobs_left:
             check_pending()
 
