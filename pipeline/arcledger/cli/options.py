@@ -116,7 +116,8 @@ class Reading:
                 from arcledger.validate.trials import with_games_tried
 
                 origin = with_games_tried(origin, paths)
-            with ledger_of(dataclasses.replace(origin, only_counts=only_counts), self.games) as ledger:
+            origin = dataclasses.replace(origin, only_counts=only_counts and not self.replay)
+            with ledger_of(origin, self.games) as ledger:
                 yield ledger, origin
 
     @contextmanager

@@ -38,5 +38,5 @@ class Origin:
     problems: Sequence[tuple[Input, Problem]] = ()  # What only the files' history shows.
     withdrawn: Sequence[Withdrawn] = ()
     root: Path = Path()  # Where the names of mappings start from.
-    only_counts: bool = False  # The steps then lack their thoughts and effects, so `caches` must not last.
+    only_counts: bool = False  # Too little of the steps is then kept to show or replay them, so `caches` must not last.
     is_translated: bool = False  # Its logs, histories and lists of actions have been written out as recordings.

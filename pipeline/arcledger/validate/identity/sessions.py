@@ -11,13 +11,10 @@ from polars import col
 from arcledger.read.names import game_of
 from arcledger.validate.contents import Session
 from arcledger.validate.identity.files import File
-from arcledger.validate.shards import Shards
+from arcledger.validate.shards import COMPARED, Shards
 from arcledger_schemas.codes import FindingCode
 from arcledger_schemas.domain import RESET
 
-# Compared where both sides have them. Writers differ in what they keep.
-_COMPARED = ("action", "x", "y", "state", "levels_completed", "frame_hash")
-_COLUMNS = ("recording_hash", "guid", "timestamp", "is_ignored", *_COMPARED)
 _STEPS_AT_ONCE = 500_000
 
 
@@ -88,7 +85,7 @@ def _with_steps(groups: Iterable[list[Piece]], shards: Shards) -> Iterator[tuple
         waiting += [group] * bool(group)
         sizes |= own if len(own) > 1 else {}
         if not group or (len(own) > 1 and sum(sizes.values()) >= _STEPS_AT_ONCE):
-            rows = shards.lines(sizes, _COLUMNS).partition_by("recording_hash", "guid", as_dict=True) if sizes else {}
+            rows = shards.moves(sizes).partition_by("recording_hash", "guid", as_dict=True) if sizes else {}
             for each in waiting:
                 yield each, lambda piece, rows=rows: rows[piece.file.contents.sha256, piece.session.guid]  # type: ignore[misc]
             waiting, sizes = [], {}
@@ -135,7 +132,7 @@ def _share_lines(a: Piece, b: Piece, steps: _Steps) -> bool:
     """Pieces that were cut from one file have its timestamps, with the same steps at each."""
     ours, theirs = (steps(each).filter(col("timestamp").is_unique()) for each in (a, b))
     shared = ours.join(theirs, on="timestamp")
-    return len(shared) > 0 and not any((shared[name] != shared[f"{name}_right"]).any() for name in _COMPARED)
+    return len(shared) > 0 and not any((shared[name] != shared[f"{name}_right"]).any() for name in COMPARED)
 
 
 def _start_alike(a: Piece, b: Piece, steps: _Steps) -> bool:
@@ -143,7 +140,7 @@ def _start_alike(a: Piece, b: Piece, steps: _Steps) -> bool:
     is_reset = col("action").eq_missing(RESET)
     for kept in ((~is_reset).cum_sum() > 0, ~is_reset):
         ours, theirs = (steps(each).filter(kept & ~col("is_ignored")) for each in (a, b))
-        if not any((ours[name].head(len(theirs)) != theirs[name].head(len(ours))).any() for name in _COMPARED):
+        if not any((ours[name].head(len(theirs)) != theirs[name].head(len(ours))).any() for name in COMPARED):
             return True
     return False
 
