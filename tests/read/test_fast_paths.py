@@ -34,6 +34,15 @@ def frameless_steps(chance):
     return [step | {"data": chance.choice(steps[:3])["data"]} for step in steps]
 
 
+def clicks(chance):
+    def click(data):
+        place = {"x": chance.choice([0, 7, 10, 63]), "y": chance.randrange(64)}
+        return data | {"action_input": {"id": "ACTION6", "data": place, "reasoning": None}}
+
+    first, *steps = Play(1, route=chance.randrange(9)).lines()
+    return [first, *(step | {"data": click(steps[0]["data"])} for step in steps)]
+
+
 def damaged(documents, chance, count):
     spacing, is_ascii = chance.choice(SPACINGS), chance.random() < 0.5
     texts = [json.dumps(each, separators=spacing, ensure_ascii=is_ascii).encode() for each in documents]
@@ -51,9 +60,9 @@ def damaged(documents, chance, count):
     return b"\n".join(texts) + b"\n"
 
 
-def read(block):
+def read(block, is_bulk=True):
     notes, rows = Notes(), Rows()
-    rows.add(0, decode_block(block, 2, notes))
+    rows.add(0, decode_block(block, 2, notes, is_bulk=is_bulk))
     return unfold([rows.take()]).to_dicts(), notes
 
 
@@ -61,10 +70,10 @@ def read_plainly(block):
     with mock.patch.multiple(
         lines, _skim=lambda *_: {}, _frameless_steps=lambda *_: None, _try_common_shape=lambda _: None
     ):
-        return read(block)
+        return read(block, is_bulk=False)
 
 
-@pytest.mark.parametrize("documents", [duck_events, frameless_steps])
+@pytest.mark.parametrize("documents", [duck_events, frameless_steps, clicks])
 @settings(max_examples=200)
 @given(seed=st.integers(0, 2**32), count=st.integers(0, 2))
 def test_a_shortcut_reads_what_the_plain_parser_does(documents, seed, count):
@@ -80,12 +89,12 @@ def test_two_grids_are_not_one_board():
     assert [problem.code for problem in read(block)[1].problems] == ["invalid-json"]
 
 
-@pytest.mark.parametrize("documents", [duck_events, frameless_steps])
+@pytest.mark.parametrize("documents", [duck_events, frameless_steps, clicks])
 def test_sound_lines_take_the_shortcut(documents):
     chance = random.Random(0)
     block = damaged(documents(chance), chance, 0)
     with mock.patch.object(lines, "_decode_whole", side_effect=AssertionError):
-        decoded = decode_block(block, 2, Notes())
+        decoded = decode_block(block, 2, Notes(), is_bulk=True)
     assert len(decoded.steps) <= 3 <= len(decoded.lines)
 
 
@@ -100,10 +109,44 @@ TIME = b'{"timestamp": "2026-06-01T09:00:0%d"'
         [STEP + b"}", STEP + b'}{"timestamp": -7.40913562887301e14' + STEP + b"}"],
         [STEP + b', "timestamp": -7.40913562887301e14}', STEP + b"}"],
         [STEP + b"}", b"", STEP + b"}"],
+        [STEP + b"}", b".0" + STEP + b"}"],
     ],
-    ids=["a step over two lines and two on one", "two steps on a line", "a second time", "a bare time"],
+    ids=["a step over two lines and two on one", "two steps on a line", "a second time", "a bare time", "a stray .0"],
 )
 def test_lines_that_are_decoded_together_are_still_judged_one_by_one(tails):
     block = b"".join(TIME % second + tail + b"\n" for second, tail in enumerate(tails))
     assert read(block) == read_plainly(block)
     assert read(block)[1].problems or read(block)[0][0]["stray_timestamp"]
+
+
+@pytest.mark.parametrize(
+    ("action", "place"),
+    [
+        (b'"data": {"x": 3, "y": 40}', (3, 40)),
+        (b'"data": {"game_id": "ls20", "x":3,"y":40, "z": 1}', (3, 40)),
+        (b'"data": {"y": 40, "x": 3}', (3, 40)),
+        (b'"data": {"x": 3, "y": 400}', (3, 400)),
+        (b'"data": {"x": -3, "y": 4.5}', (-3, 4.5)),
+        (b'"data": {"x": 3, "y": 40, "x": 5}', (5, 40)),
+        (b'"data": {"max": 3, "y": 40}', (None, 40)),
+        (b'"data": {"x": 3, "y": 40}, "reasoning": {"x": 1, "y": 2}', (3, 40)),
+        (b'"reasoning": {"x": 1, "y": 2}, "data": {"x": 3, "y": 40}', (3, 40)),
+        (b'"data": {}, "reasoning": {"x": 1, "y": 2}', (None, None)),
+    ],
+)
+def test_only_a_steps_own_click_is_taken_for_its_click(action, place):
+    actions = [b'"data": {"x": 9, "y": 8}', action]
+    block = b"".join(
+        TIME % n + b', "data": {"action_input": {"id": 6, %b}}}\n' % each for n, each in enumerate(actions)
+    )
+    assert [(row["x"], row["y"]) for row in read(block)[0]] == [(9, 8), place]
+    assert read(block) == read_plainly(block)
+
+
+def test_parts_with_different_empty_columns_unfold_as_one():
+    chance, rows, parts = random.Random(0), Rows(), []
+    blocks = [damaged(documents(chance), chance, 0) for documents in (clicks, duck_events, frameless_steps)]
+    for block in [*blocks, b"\n"]:
+        rows.add(0, decode_block(block, 2, Notes(), is_bulk=True))
+        parts.append(rows.take())
+    assert unfold(parts).to_dicts() == [row for block in blocks for row in read_plainly(block)[0]]

@@ -72,8 +72,8 @@ def _mark_steps(marks: _Marks, item: Input, opener: Opener, only_ids: bool) -> N
         marks["id"] |= {step.data.guid for step in decoded.steps if step.data.guid}
         if marks["id"] or only_ids or notes.is_abandoned:
             return
-        for index in decoded.repeats[1] if decoded.repeats else range(len(decoded.steps)):
-            step, position = decoded.steps[index], position + 1
+        for step in decoded.steps:
+            position += 1
             action, is_numbered = step.data.action_input, isinstance(step, NumberedStep)
             # Without numbers, a line that cannot be read would shift all that follow it.
             if action and action.id in {*ACTIONS, *range(len(ACTIONS))} and (is_numbered or not notes.problems):

@@ -18,7 +18,7 @@ from arcledger.read.documents import (
     refuse_other_formats,
     refuse_oversized,
 )
-from arcledger.read.folding import fold_lines
+from arcledger.read.folding import decode_folded
 from arcledger.read.frames import (
     GRID_CELLS,
     NO_FRAME,
@@ -66,10 +66,10 @@ class Notes(msgspec.Struct):
 
 
 def decode_block(block: bytes, first_line: int, notes: Notes, *, is_bulk: bool = False) -> Decoded:
-    """With `is_bulk`, the result is the same, but frames cost less and polars is imported."""
+    """With `is_bulk`, the result may have `repeats`, and frames cost less, but polars is imported."""
     if first_line == 1:
         refuse_other_formats(block)
-    if decoded := _decode_repeating(block, first_line):
+    if is_bulk and (decoded := decode_folded(block, first_line, _SHORTEST_FRAME, _decode_together)):
         notes.last_line = decoded.lines[-1]
     else:
         texts = io.BytesIO(block).readlines()
@@ -101,16 +101,8 @@ def _frameless_steps(decode: Callable[[], list[Step]]) -> list[Step] | None:
     return steps
 
 
-def _decode_repeating(block: bytes, first_line: int) -> Decoded | None:
-    """Most frameless lines repeat an earlier one but for their time, and need not be decoded again."""
-    if not (folded := fold_lines(block, _SHORTEST_FRAME)):
-        return None
-    steps = _frameless_steps(lambda: _DECODER.decode_lines(checked_text(folded.distinct)))
-    # Each line has one placeholder, so then each line is one step, and no second `timestamp` overrode its first.
-    if not steps or len(steps) != folded.number or not all(is_placeholder(step.timestamp) for step in steps):
-        return None
-    lines = list(range(first_line, first_line + len(folded.times)))
-    return Decoded(lines, steps, repeats=(folded.times, folded.indices))
+def _decode_together(lines: bytes) -> list[Step] | None:
+    return _frameless_steps(lambda: _DECODER.decode_lines(checked_text(lines)))
 
 
 def _decode_each(texts: list[bytes], first_line: int, notes: Notes, skimmed: dict[int, _Content]) -> Decoded:

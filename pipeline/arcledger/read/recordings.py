@@ -17,9 +17,6 @@ from arcledger.read.texts import Pile, Piler
 from arcledger.runtime.credentials import without_credentials
 from arcledger.runtime.problems import CutOffError, Problem, UnreadableError
 
-# Steps are turned into columns this often, because as Python objects they take several times the memory.
-_PENDING_STEPS = 10_000
-
 
 class PartNotes(msgspec.Struct):
     """What one part held besides rows. Only an input's first stripe hashes it."""
@@ -62,7 +59,7 @@ def read_job(job: list[Part], piles: Path | None, keeps_boards: bool) -> JobRows
                 except UnreadableError as error:
                     result.failure, notes.is_abandoned = error.problem, True
                 notes.asides[piled:] = piler.take_thoughts(notes.asides[piled:])
-                if len(rows) >= _PENDING_STEPS:
+                if rows.is_full:
                     tables.append(_packed(rows))
             result.boards = packer.packs()
         return JobRows([*tables, _packed(rows)], parts, piler.pile())

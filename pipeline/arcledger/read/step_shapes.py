@@ -1,5 +1,6 @@
 """The common shape of an action line. A writer with another shape translates into this one."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import msgspec
@@ -64,14 +65,24 @@ class Aside(msgspec.Struct, frozen=True, gc=False):
     running_tokens: int | None = None
 
 
+class Repeats(msgspec.Struct):
+    """Lines that differ only in their time share a move, and moves that differ only in their click share a step."""
+
+    times: Sequence[str | None]  # Of each line.
+    moves: Sequence[int]  # Of each line.
+    steps: Sequence[int]  # Of each move.
+    xs: Sequence[float | None]  # Of each move. Where it is None, the step's own holds.
+    ys: Sequence[float | None]
+
+
 class Decoded(msgspec.Struct):
     """A block's steps, each with its line number. `frames` is as long, or empty if no step has one.
 
-    A step's reasoning has been turned into canonical JSON. With `repeats`, lines that differ only in their time share
-    a step: each line has its timestamp there, and its step's index.
+    A step's reasoning has been turned into canonical JSON. With `repeats`, lines share their steps, and the times and
+    clicks are there.
     """
 
     lines: list[int] = []
     steps: list[Step] = []
     frames: list[Frame] = []
-    repeats: tuple[list[str], list[int]] | None = None
+    repeats: Repeats | None = None

@@ -70,7 +70,9 @@ def read_recordings(items: list[Input], shards: Shards, origin: Origin) -> tuple
         held = sum(each.steps.estimated_size() for each in rows) + sum(2 * pile.size for pile in piles)
         held += sum(len(pack.cells) for part in parts for pack in part.boards)
         most_jobs = min(_BATCH_JOBS, max(_FEWEST_JOBS, _SHRINKING * jobs_left))
-        is_full = sum(len(each.lines) for each in rows) >= _BATCH_ROWS or held >= _BATCH_BYTES or len(piles) >= most_jobs
+        is_full = (
+            sum(len(each.lines) for each in rows) >= _BATCH_ROWS or held >= _BATCH_BYTES or len(piles) >= most_jobs
+        )
         if is_full and parts[-1].is_last_stripe and jobs_left:
             check_pending()
 
