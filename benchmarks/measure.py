@@ -5,10 +5,11 @@ import subprocess
 import tempfile
 import threading
 import time
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
+from statistics import median
 
 import psutil
 
@@ -56,7 +57,20 @@ def middle(runs: Sequence[Measure]) -> Measure:
     return sorted(runs, key=lambda run: run.wall)[len(runs) // 2]
 
 
-def alternate(rounds: int, *commands: Command) -> list[Measure]:
-    """The median run of each command. They take turns, so that a busy moment hits them alike."""
-    runs = [[measure(*each) for each in commands] for _ in range(rounds)]
-    return [middle(column) for column in zip(*runs, strict=True)]
+def alternate(rounds: int, *commands: Command) -> list[list[Measure]]:
+    """The runs of each command. They take turns, in either order, so that a busy moment hits them alike."""
+    runs: dict[Command, list[Measure]] = {command: [] for command in commands}
+    for number in range(rounds):
+        for command in reversed(commands) if number % 2 else commands:
+            runs[command].append(measure(*command))
+    return list(runs.values())
+
+
+def spread(walls: Iterable[float], yardsticks: Iterable[float]) -> str:
+    """Each time is set against the one that was taken beside it, because a shared machine's speed drifts."""
+    ratios = [wall / yardstick for wall, yardstick in zip(walls, yardsticks, strict=True)]
+    return f"{median(ratios):.2f} times ({min(ratios):.2f} to {max(ratios):.2f})"
+
+
+def walls_of(runs: Iterable[Measure]) -> list[float]:
+    return [run.wall for run in runs]

@@ -8,7 +8,7 @@ from pathlib import Path
 from statistics import mean, median
 
 from benchmarks.inputs import fill
-from benchmarks.measure import measure, middle
+from benchmarks.measure import measure, middle, spread, walls_of
 from benchmarks.setting import Setting, size_of
 
 _STEPS_A_RECORDING = 2e6 / 3_000
@@ -57,12 +57,9 @@ def _changes(setting: Setting, work: Path, files: int) -> Iterator[str]:
             busy.append(measure("dvc", "repro", cwd=trivial).wall)
         run = middle(ours)
         read = "".join(re.findall(r"Read ([\d,]+) recording", run.output)[:1]) or "none"
-        # Each run is set against the trivial runs around it, because a shared machine's speed drifts.
-        ratios, to_busy = ([each.wall / wall for each, wall in zip(ours, walls, strict=True)] for walls in (idle, busy))
         return (
-            f"{what}: {run}, {read} read; {median(ratios):.1f} times ({min(ratios):.1f} to {max(ratios):.1f}) a trivial"
-            f" project's {median(idle):.2f} s with nothing to do, and {median(to_busy):.1f} times its"
-            f" {median(busy):.2f} s with a stage to run"
+            f"{what}: {run}, {read} read; {spread(walls_of(ours), idle)} a trivial project's {median(idle):.2f} s with"
+            f" nothing to do, and {spread(walls_of(ours), busy)} its {median(busy):.2f} s with a stage to run"
         )
 
     first = measure("dvc", "repro", cwd=root)

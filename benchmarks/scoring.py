@@ -4,10 +4,9 @@ import shutil
 import sys
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from statistics import median
 
 from benchmarks.inputs import fill, fill_one_file, fill_with_duck_logs
-from benchmarks.measure import Command, Measure, alternate, measure, middle
+from benchmarks.measure import Command, Measure, alternate, measure, middle, spread, walls_of
 from benchmarks.setting import ROUNDS, Setting, peer, size_of
 
 _PAIRS = 11  # On a shared machine, a median of three moves by a third from one run to the next.
@@ -17,33 +16,20 @@ def _score(setting: Setting, folder: Path) -> Command:
     return setting.ours("score", folder, "--format", "csv")
 
 
-def _pairs(ours: Command, theirs: Command) -> list[tuple[Measure, Measure]]:
-    """They take turns to go first."""
-    pairs = []
-    for number in range(_PAIRS):
-        runs = {command: measure(*command) for command in ((theirs, ours) if number % 2 else (ours, theirs))}
-        pairs.append((runs[ours], runs[theirs]))
-    return pairs
-
-
-def _spread(ratios: list[float]) -> str:
-    return f"{median(ratios):.2f} times ({min(ratios):.2f} to {max(ratios):.2f})"
-
-
 def _race(
     setting: Setting, folder: Path, script: Command, size: str, build: Callable[[Path, int], Path]
 ) -> Iterator[str]:
     score = _score(setting, folder)
-    pairs = _pairs(score, script)
-    ours, theirs = map(middle, zip(*pairs, strict=True))
+    own_runs, script_runs = alternate(_PAIRS, score, script)
+    ours, theirs = middle(own_runs), middle(script_runs)
     counted = measure(*setting.ours("sql", "SELECT sum(actions) FROM runs", folder, "--format", "csv")).output
     if counted.split()[-1] != theirs.output.split()[-1]:
         raise SystemExit(f"The script counted {theirs.output} actions and arcledger {counted}.")
     yield f"{size}: {ours}"
-    yield f"script: {theirs.wall:.1f} s, {_spread([other.wall / own.wall for own, other in pairs])} ours"
+    yield f"script: {theirs.wall:.1f} s, {spread(walls_of(script_runs), walls_of(own_runs))} ours"
     if setting.earlier:
-        pairs = _pairs(score, (setting.earlier, *score[1:]))
-        yield f"{_spread([own.wall / other.wall for own, other in pairs])} as long as the earlier release"
+        runs = alternate(_PAIRS, score, (setting.earlier, *score[1:]))
+        yield f"{spread(*map(walls_of, runs))} as long as the earlier release"
     yield from _tenfold(setting, folder, ours, build)
 
 
@@ -60,7 +46,7 @@ def framed(setting: Setting, work: Path) -> Iterator[str]:
 
     folder = build(work / "input", 1)
     hashing = ("find", folder, "-type", "f", "-exec", "md5sum", "{}", "+")
-    ours, md5sum, duckdb = alternate(ROUNDS, _score(setting, folder), hashing, peer("duckdb", folder))
+    ours, md5sum, duckdb = map(middle, alternate(ROUNDS, _score(setting, folder), hashing, peer("duckdb", folder)))
     yield f"DuckDB: {duckdb.wall:.1f} s, {duckdb.wall / ours.wall:.1f} times ours"
     yield f"md5sum: {md5sum.cpu:.1f} s of CPU; ours is {ours.cpu / md5sum.cpu:.2f} times that"
     script = (sys.executable, setting.script, folder)
@@ -93,7 +79,7 @@ def one_file(setting: Setting, work: Path) -> Iterator[str]:
         return fill_one_file(folder, setting.framed, 770e6 * setting.scale * times)
 
     folder = build(work / "input", 1)
-    (ours,) = alternate(ROUNDS, _score(setting, folder))
+    ours = middle(*alternate(ROUNDS, _score(setting, folder)))
     yield f"{size_of(folder) / 1e6:,.0f} MB: {ours}, {ours.cpu / ours.wall:.1f} cores busy"
     yield from _tenfold(setting, folder, ours, build)
 
@@ -101,15 +87,14 @@ def one_file(setting: Setting, work: Path) -> Iterator[str]:
 def tiny_files(setting: Setting, work: Path) -> Iterator[str]:
     files = round(10_000 * setting.scale)
     folder = fill(work, [sample.head(20) for sample in setting.frameless], files=files)
-    (ours,) = alternate(ROUNDS, _score(setting, folder))
+    ours = middle(*alternate(ROUNDS, _score(setting, folder)))
     yield f"{files:,} files of 20 lines: {ours}, {ours.cpu / ours.wall:.1f} cores busy"
 
 
 def start_up(setting: Setting, work: Path) -> Iterator[str]:
     folder = fill(work, [min(setting.frameless, key=lambda sample: len(sample.content))], files=1)
-    ours, imports = alternate(
-        15, setting.ours("check", folder), (sys.executable, "-c", "import pandera.polars, duckdb")
-    )
+    importing = (sys.executable, "-c", "import pandera.polars, duckdb")
+    ours, imports = map(middle, alternate(15, setting.ours("check", folder), importing))
     yield f"check: {ours.wall:.2f} s, {ours.wall / imports.wall:.2f} times the {imports.wall:.2f} s of the imports"
 
 

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from arcledger.runtime.terminal import count_of
 from benchmarks.inputs import fill, fill_with_thoughts
-from benchmarks.measure import alternate, measure, middle
+from benchmarks.measure import measure, middle
 from benchmarks.setting import ROUNDS, Setting, peer, size_of
 
 _LISTS = """
@@ -56,7 +56,8 @@ def report(setting: Setting, work: Path) -> Iterator[str]:
     # A site that is already there would be reused.
     sites = [work / f"site-{number}" for number in range(ROUNDS)]
     runs = [
-        alternate(1, setting.ours("report", folder, "--output", site), setting.ours("score", folder)) for site in sites
+        (measure(*setting.ours("report", folder, "--output", site)), measure(*setting.ours("score", folder)))
+        for site in sites
     ]
     ours, scoring = (middle(column) for column in zip(*runs, strict=True))
     yield f"{size_of(sites[0]) / 1e6:.1f} MB from {size_of(folder) / 1e6:,.0f} MB. {ours.output.splitlines()[0]}"
