@@ -102,6 +102,8 @@ def test_every_command_works_on_a_played_list(tmp_path):
         write_solutions(tmp_path / name / "s.json", gt01=actions)
     good, bad = tmp_path / "good", tmp_path / "bad"
     reading = ["--mapping", SOLUTIONS, "--match", "*.json", "--replay", "--environments", GAMES]
+    (run,) = cli_rows("score", good, "--by", "run", *reading)
+    assert (run["score"], run["is_verified"]) == (100, True)
     assert cli_rows("compare", good, bad, *reading)[0]["b"] == pytest.approx(10 * (9 / 16) ** 2)
     assert "s.json#gt01:" in cli("explain", bad, *reading).stdout
     assert "Wrote 16 transitions" in cli("export", bad, "--output", tmp_path / "t.parquet", *reading).stderr

@@ -4,8 +4,8 @@ import shutil
 
 import pytest
 
-from scripted import A, B, C, Play, card_of, new_id, write_json
-from support import write_lines
+from scripted import A, B, C, Play, card_of, new_id, write_games, write_json
+from support import cli_rows, write_lines
 
 
 @pytest.mark.parametrize("writer", ["toolkit", "server", "agents-2025", "agents-2026", "benchmarking"])
@@ -30,6 +30,16 @@ def test_a_split_session_that_was_also_kept_whole_counts_once(runs, result):
     assert found.scores_by_agent == {"bot": [7.5]}
     assert [run["path"] for run in found.runs] == [str(whole)]
     assert found.named("duplicate") == sorted((runs / "parts").iterdir())
+
+
+def test_score_keeps_enough_of_the_steps_to_settle_parts_and_copies(runs, tmp_path):
+    split, copied = Play(2, pace=8).lines("agents-2026"), Play(3, B)
+    write_lines(runs / "1.jsonl", split[:10])
+    write_lines(runs / "2.jsonl", split[8:])
+    copied.save(runs / "mine", "agents-2026")
+    copied.save(runs / "downloads", "server")
+    rows = cli_rows("score", runs, "--environments", write_games(tmp_path / "games"), "--by", "run")
+    assert sorted(row["score"] for row in rows) == [7.5, 60]
 
 
 def test_a_later_part_alone_is_not_scored_as_a_quick_play(runs, result):
