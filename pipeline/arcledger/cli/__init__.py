@@ -23,7 +23,7 @@ class _Unneeded:
 def main() -> None:
     # Importing the libraries makes many objects and no garbage. Collecting them costs a tenth of a short command.
     # The same holds for a stage's millions of objects, which live until it ends.
-    gc.set_threshold(5_000_000 if sys.argv[1:2] == ["stage"] else 200_000)
+    gc.set_threshold(5_000_000 if sys.argv[1:2] == ["stage"] else 1_000_000)
     sys.meta_path.insert(0, _Unneeded())
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):

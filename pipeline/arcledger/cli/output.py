@@ -52,7 +52,9 @@ def _text(value: Any) -> str:
 
 
 def _csv(rows: Cells, columns: Sequence[str]) -> None:
-    def cell(value: Any) -> str:
+    def cell(value: Any) -> Any:
+        if type(value) in {int, float}:
+            return value
         # A spreadsheet would run such a cell as a formula.
         is_formula = isinstance(value, str) and value.startswith(_FORMULA_STARTS)
         return "'" * is_formula + printable(_text(value))
