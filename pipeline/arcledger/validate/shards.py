@@ -20,7 +20,7 @@ from arcledger_schemas.validated import KeptLine, Stretch
 # What two files of one play are compared by, where both have it. Writers differ in what they keep.
 COMPARED = ("action", "x", "y", "state", "levels_completed", "frame_hash")
 
-_MOVES = ("recording_hash", "line", "guid", "timestamp", "is_ignored", *COMPARED)
+_FOR_COMPARING = ("recording_hash", "line", "guid", "timestamp", "is_ignored", *COMPARED)
 _LINES, _STRETCHES = KeptLine.polars_schema(), Stretch.polars_schema()
 _BATCH = "batch"  # A shard that lasts only until its recordings are in their buckets, or the command ends.
 _TEXT_BYTES_A_STEP = 250  # So much text weighs on memory as a step does.
@@ -73,7 +73,7 @@ class Shards:
                 self.joined[item.parts] = item
 
     def add(self, batch: Batch, texts: Texts | None) -> None:
-        """Keeps the recordings that are new. Without `texts`, only what `moves` gives is kept of their steps."""
+        """Keeps the recordings that are new. Without `texts`, their steps serve only `for_comparing`."""
         new = {
             item.sha256: file
             for file, item in batch.contents.items()
@@ -89,7 +89,7 @@ class Shards:
             lines, stretches = by_hash(batch.lines), by_hash(batch.stretches)
             if len(contents) < sum(len(each.sessions) for each in contents):
                 lines = lines.sort("file", "line")  # The sessions of one file come apart in a batch.
-            lines = lines.select(_LINES.names() if texts else _MOVES).rechunk()
+            lines = lines.select(_LINES.names() if texts else _FOR_COMPARING).rechunk()
             steps = texts.streamed(lines, row_group_for(stretches)) if texts else lines.lazy()
             self._write(_BATCH, contents, steps, stretches)
 
@@ -137,9 +137,9 @@ class Shards:
         ]
         return pl.concat(parts or [schema.to_frame().lazy()], parallel=False)
 
-    def moves(self, hashes: Collection[str]) -> pl.DataFrame:
+    def for_comparing(self, hashes: Collection[str]) -> pl.DataFrame:
         """As much of each step as tells a play's copies and parts from one another."""
-        return self._scan(hashes, "lines", _LINES).select(_MOVES).collect()
+        return self._scan(hashes, "lines", _LINES).select(_FOR_COMPARING).collect()
 
     def line_files(self, hashes: Collection[str]) -> dict[Path, list[str]]:
         """Files that together hold each of these recordings once."""

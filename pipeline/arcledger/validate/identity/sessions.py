@@ -85,7 +85,7 @@ def _with_steps(groups: Iterable[list[Piece]], shards: Shards) -> Iterator[tuple
         waiting += [group] * bool(group)
         sizes |= own if len(own) > 1 else {}
         if not group or (len(own) > 1 and sum(sizes.values()) >= _STEPS_AT_ONCE):
-            rows = shards.moves(sizes).partition_by("recording_hash", "guid", as_dict=True) if sizes else {}
+            rows = shards.for_comparing(sizes).partition_by("recording_hash", "guid", as_dict=True) if sizes else {}
             for each in waiting:
                 yield each, lambda piece, rows=rows: rows[piece.file.contents.sha256, piece.session.guid]  # type: ignore[misc]
             waiting, sizes = [], {}
