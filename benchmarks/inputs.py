@@ -11,7 +11,7 @@ from itertools import cycle
 from pathlib import Path
 
 import arcledger
-from arcledger.read.inputs import decompressed
+from arcledger.formats.inputs import decompressed
 from arcledger_schemas.domain import ACTIONS
 
 

@@ -8,10 +8,10 @@ from typing import Any
 
 import typer
 
-from arcledger.cli.app import app
+from arcledger.cli.app import app_for
 from arcledger.cli.options import Reading
 from arcledger.tables.graph import lineage, sql_files
-from arcledger.validate.shapes import ModelShapes
+from arcledger.tables.models import sql_types
 from arcledger_schemas.codes import CODES
 from arcledger_schemas.tables import TABLES
 
@@ -42,7 +42,7 @@ work could not go on. |
 
 
 def commands_page() -> str:
-    group: Any = typer.main.get_command(app)
+    group: Any = typer.main.get_command(app_for())
     commands = {name: command for name, command in group.commands.items() if not command.hidden}
     lines = [
         "# Commands",
@@ -108,7 +108,7 @@ def _parameter_row(parameter: Any, context: typer.Context) -> str:
         meaning += f" One of {choices[1].replace('|', ', ')}."
     if parameter.default is not None and parameter.default is not False and "Default" not in meaning:
         meaning += f" Default: `{parameter.default}`."
-    meaning += " Repeatable." * parameter.multiple
+    meaning += " Repeatable." if parameter.multiple else ""
     return "| `{}` | {} |".format(*(cell.replace("|", "\\|") for cell in (_spelling(parameter, context), meaning)))
 
 
@@ -122,9 +122,9 @@ def tables_page() -> str:
         "[Lineage](#lineage) draws which table is built from which, and explains the inputs that are not published.",
     ]
     for table, model in TABLES.items():
-        schema, types = model.to_schema(), ModelShapes()[table].types
+        schema, types = model.to_schema(), sql_types(table)
         order = ", ".join(f"`{name}`" for name in schema.unique or ())
-        lines += ["", f"## {table}", "", f"{ModelShapes()[table].meaning} Unique and ordered by {order}."]
+        lines += ["", f"## {table}", "", f"{(inspect.getdoc(TABLES[table]) or '')} Unique and ordered by {order}."]
         lines += [f"It reads {_inputs_of(table)}."]
         lines += ["", "| Column | Type | Meaning |", "|---|---|---|"]
         lines += [f"| `{name}` | {types[name]} | {column.description} |" for name, column in schema.columns.items()]

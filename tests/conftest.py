@@ -10,7 +10,7 @@ import httpx
 import pytest
 from hypothesis import HealthCheck, settings
 
-from arcledger.read.inputs import decompressed
+from arcledger.formats.inputs import decompressed
 from benchmarks.inputs import Sample
 from support import GAMES, ROOT, SHARED, Project, cli, record, winning
 
@@ -77,7 +77,7 @@ def prefect_server(tmp_path_factory, free_port):
 def new_project(tmp_path, prefect_server):
     def make(*recordings, environments=GAMES, humans=None, name="project", **params):
         options = [part for path in recordings for part in ("--recordings", path)]
-        options += ["--environments", environments] * bool(environments) + ["--humans", humans] * bool(humans)
+        options += (["--environments", environments] if environments else []) + (["--humans", humans] if humans else [])
         cli("init", tmp_path / name, *options)
         project = Project(tmp_path / name, {"PREFECT_API_URL": prefect_server[0]})
         project.set(**params)

@@ -90,7 +90,7 @@ class Team:
 
     def rename(self, file):
         """Only its name says which game and pass a Duck log is of."""
-        names = [self._marked(file)] + [file.with_stem(new_id(self.chance)[:5])] * (self.writer != "duck")
+        names = [self._marked(file)] + ([file.with_stem(new_id(self.chance)[:5])] if self.writer != "duck" else [])
         return (target := self._free(*names)) and self._follow(file, file.rename(target))
 
     def compress(self, file):

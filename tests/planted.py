@@ -9,8 +9,8 @@ import duckdb
 import polars as pl
 
 from arcledger.project.params import Params
+from arcledger.runtime.database import fetch
 from arcledger.sources.catalogue import catalogue
-from arcledger.tables.database import fetch
 from arcledger.tables.graph import MACROS, lineage, query_of
 from arcledger.tables.ledger import Ledger
 from arcledger.validate.handed_rows import MODELS, rows_of
@@ -50,7 +50,7 @@ def table(columns, *rows, **common):
 
 def empty_ledger(scratch):
     tables = {name: rows_of(name, []) for name in MODELS} | {"catalogue": catalogue()}
-    return Ledger(Validated(tables, {}), Params(), scratch)
+    return Ledger(Validated(tables, []), Params(), scratch)
 
 
 @cache

@@ -7,7 +7,7 @@ from collections import Counter
 from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
-from arcledger.read.inputs import zstd
+from arcledger.formats.inputs import zstd
 from support import GAMES, NEW
 
 KEY = "key-0123456789-never-stored"

@@ -22,7 +22,7 @@ from arcengine import GameAction
 import arcledger
 from arcledger.cli import run_command
 from arcledger.cli.options import Reading
-from arcledger.tables.database import fetch, rows_in
+from arcledger.runtime.database import fetch, rows_in
 from arcledger.tables.graph import MACROS
 from arcledger.tables.publish import write_tables
 from arcledger_schemas.tables import TABLES

@@ -8,7 +8,7 @@ import msgspec
 import pytest
 import typer
 
-from arcledger.cli.app import app
+from arcledger.cli.app import app_for
 from arcledger.project.params import Params
 from arcledger_schemas.codes import CODES
 from docs import samples
@@ -45,7 +45,7 @@ def test_every_column_and_finding_that_a_user_can_meet_is_documented(tables):
 
 def test_every_command_option_and_parameter_is_documented():
     commands, pipeline = (DOCS / "commands.md").read_text(), (DOCS / "pipeline.md").read_text()
-    for name, command in typer.main.get_command(app).commands.items():
+    for name, command in typer.main.get_command(app_for()).commands.items():
         assert f"\narcledger {name}" in commands
         for option in (option for parameter in command.params for option in parameter.opts):
             assert option in commands or not option.startswith("--")

@@ -39,14 +39,16 @@ def as_writer(name, lines, card=None):
         return [{"data": {"action_input": line["data"]["action_input"]}} for line in lines[1:]]
     if name == "server":
         last = {"won": 0, "played": 1, "api_key": "card-secret", "cards": {game_id: tally(runs, game_id)}}
-        return lines + [{"timestamp": lines[-1]["timestamp"], "data": last}] * bool(card)
+        return lines + ([{"timestamp": lines[-1]["timestamp"], "data": last}] if card else [])
     for line in lines:
         line["data"]["full_reset"] = False
     if name == "agents-2025":
         lines = [line for line in lines if line["data"].pop("win_levels")]
         for line in lines:
             line["data"]["score"] = line["data"].pop("levels_completed")
-        return lines + [{"timestamp": lines[-1]["timestamp"], "data": {game_id: tally(runs, game_id)}}] * bool(card)
+        return lines + (
+            [{"timestamp": lines[-1]["timestamp"], "data": {game_id: tally(runs, game_id)}}] if card else []
+        )
     if name == "benchmarking":
         return [each for number, line in enumerate(lines[1:], 1) for each in (_usage(number, line), line)]
     return lines[1:]

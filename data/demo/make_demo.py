@@ -61,7 +61,7 @@ def shortest_way(game_id: str, level: int) -> list[Action]:
             if place not in seen and (tile := rows[place[1]][place[0]]) not in "#~":
                 seen.add(place)
                 click = {"x": place[0] * gates.CELL + 4, "y": place[1] * gates.CELL + 4}
-                queue.append((*place, [*way, *[(6, click)] * (tile == "D"), (action, {})]))
+                queue.append((*place, [*way, *([(6, click)] if tile == "D" else []), (action, {})]))
 
 
 def open_arcade(environments: Path, recordings: Path) -> Any:

@@ -1,5 +1,6 @@
 """Validated, versioned baseline and score tables from ARC-AGI-3 recordings."""
 
+import importlib
 from typing import TYPE_CHECKING
 
 from arcledger.runtime.errors import LedgerError, UsageError
@@ -13,7 +14,5 @@ __all__ = ["LedgerError", "UsageError", "check_line", "check_metadata", "connect
 def __getattr__(name: str) -> object:
     # Loaded on first use, so that a worker or an idle `pull` does not pay for DuckDB.
     if name in __all__:
-        from arcledger import api
-
-        return getattr(api, name)
+        return getattr(importlib.import_module("arcledger.api"), name)
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

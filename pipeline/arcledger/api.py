@@ -11,16 +11,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from arcledger.analysis import boards
+from arcledger.preparing import prepared
 from arcledger.project.folders import Project
 from arcledger.project.params import Baselines, Params, Resets, Rules, check_label
+from arcledger.runtime.database import Connection
 from arcledger.runtime.errors import UsageError
 from arcledger.sources.paths import Request, origin_of_paths
 from arcledger.sources.stored import origin_of_project
 from arcledger.tables.built import open_built
-from arcledger.tables.database import Connection
 from arcledger.tables.ledger import ledger_of
 from arcledger.tables.publish import in_memory
-from arcledger.translate import translated
 from arcledger.validate.lone_checks import check_line, check_metadata
 
 __all__ = ["check_line", "check_metadata", "connect", "frames", "load"]
@@ -62,7 +62,7 @@ def load(
     request = Request(_as_paths(paths), games, _as_paths(humans), params, agent)
     patterns = [exclude] if isinstance(exclude, str) else list(exclude)
     request = dataclasses.replace(request, exclude=patterns, mapping=Path(mapping) if mapping else None, match=match)
-    with origin_of_paths(request) as origin, ledger_of(translated(origin)) as ledger:
+    with origin_of_paths(request) as origin, ledger_of(prepared(origin)) as ledger:
         return in_memory(ledger, origin.scratch, lasting=True)
 
 
@@ -80,7 +80,7 @@ def frames(recording: str | PathLike[str], project: str | PathLike[str] = ".") -
     if isinstance(recording, str) and re.fullmatch("[0-9a-f]{4,64}", recording) and not Path(recording).exists():
         found = Project.find(Path(project))
         with open_built(found) as tables:
-            origin = translated(origin_of_project(found))
+            origin = prepared(origin_of_project(found))
             return boards.boards_of(tables, origin, boards.recording_by_hash(tables, recording))
     path = Path(recording)
     with (

@@ -14,7 +14,7 @@ def test_a_new_budget_is_the_cause_and_runs_from_cards_are_counted(tmp_path):
         (tmp_path / side).mkdir()
         tables = load(tmp_path / "plays", budget=budget)
         # The first release's tables had neither column.
-        absent = pl.selectors.by_name(["budget", "unrecorded_runs"] * (side == "old"), require_all=False)
+        absent = pl.selectors.by_name(["budget", "unrecorded_runs"] if side == "old" else [], require_all=False)
         for name in COMPARED:
             tables.table(name).pl().drop(absent).write_parquet(tmp_path / side / f"{name}.parquet")
     changes = find_changes(tmp_path / "old", tmp_path / "new", tmp_path)

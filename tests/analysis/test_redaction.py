@@ -5,7 +5,7 @@ import json
 import pytest
 
 from arcledger.analysis.bundles.redaction import Redactor
-from arcledger.read.inputs import Input, Opener
+from arcledger.formats.inputs import Input, Opener
 from arcledger.runtime.personal import public_document
 from support import UP, read_lines, record, write_lines
 from writers import as_writer

@@ -19,14 +19,14 @@ def study_file(row, number, level_count):
         data |= {"levels_completed": levels, "win_levels": level_count}
         return data | {"action_input": {"id": action_id, "data": {"game_id": played_id}}}
 
-    steps = [line(0, 0)] * (not has_names) + [line(7, 0)] * 3 * has_undo
+    steps = ([line(0, 0)] if not has_names else []) + [line(7, 0)] * 3 * has_undo
     steps += [line(1, level + (n == count)) for level, count in enumerate(counts) for n in range(1, count + 1)]
     steps += [line(1, len(counts)) for _ in range(total - sum(counts)) if state != "WIN"]
     steps[-1] = steps[-1] | {"state": state}
     by_level = list(enumerate(accumulate(counts), 1))
     is_whole = state != "WIN" or total == sum(counts)
     card = {
-        "guids": [row["guid"]] * (number % 3 > 0),
+        "guids": ([row["guid"]] if number % 3 > 0 else []),
         "states": [state],
         "actions": [total],
         "levels_completed": [int(row["levels_completed"])],

@@ -3,7 +3,7 @@
 import resource
 import zipfile
 
-from arcledger.read.inputs import zstd
+from arcledger.formats.inputs import zstd
 from benchmarks.inputs import fill_one_file
 from support import cli_rows, fetch, load_whole
 

@@ -1,16 +1,16 @@
 """An output replaces or removes only what arcledger wrote, unless it is forced."""
 
-import re
 import shutil
 import zipfile
 from pathlib import Path
+from unittest import mock
 
 import polars as pl
 import pyarrow.parquet as pq
 import pytest
 from PIL import Image
 
-from support import GAMES, UP, cli, cli_rows, read_lines, record, winning, write_lines
+from support import GAMES, UP, cli, cli_rows, edited_json, read_lines, record, winning, write_lines
 
 MINE = b"my own work\n"
 
@@ -65,15 +65,6 @@ def test_a_file_is_replaced_only_if_it_is_ours_or_forced(play, tmp_path, command
     assert contents(tmp_path) == {name: ours}
 
 
-def test_an_export_from_before_the_mark_is_replaced(play, tmp_path):
-    write("export", play, output := tmp_path / "a.parquet")
-    ours = output.read_bytes()
-    pq.write_table(pq.read_table(output).replace_schema_metadata(), output, compression="zstd")
-    assert list(pq.read_metadata(output).metadata) == [b"ARROW:schema"]
-    write("export", play, output)
-    assert output.read_bytes() == ours
-
-
 @pytest.mark.parametrize(("command", "options"), [("trim", []), ("replay", []), ("replay", ["--as", "current"])])
 def test_a_recording_is_replaced_only_if_it_is_ours_or_forced(play, tmp_path, command, options):
     write(command, play, tmp_path, *options)
@@ -102,12 +93,12 @@ def test_a_report_removes_its_own_stale_files_and_no_others(play, tmp_path):
     (viewer,) = tmp_path.glob("runs/*")
     names = ("frames/1.png", "runs/0123456789abcdef-1.html", "games/ab.js", "agents/a.html", "assets/a.css", "CNAME")
     theirs = plant(tmp_path, dict.fromkeys(names, MINE) | {"runs/a-copy.html": viewer.read_bytes()})
-    plant(tmp_path, {"assets/.draft-of-a-killed-report": b""})
+    plant(tmp_path, {".draft-report/runs/of-a-killed-report.html": b""})
     for options in ([], ["--force"]):
         write("report", play, tmp_path, "--viewers", 0, *options)
         assert theirs.items() <= contents(tmp_path).items()
         assert not viewer.exists()
-    assert not list(tmp_path.glob("assets/.*"))
+    assert not list(tmp_path.glob(".*"))
 
 
 @pytest.mark.parametrize("name", ["index.html", "assets/style.css", "trend.csv"])
@@ -123,20 +114,34 @@ def test_a_report_replaces_an_edited_file_only_if_forced(play, tmp_path, name):
 
 def test_another_site_is_not_taken_for_a_report(play, tmp_path):
     theirs = plant(tmp_path, {"assets/viewer.js": MINE})
-    assert "holds no earlier report" in write("report", play, tmp_path, status=2)
-    theirs |= plant(tmp_path, {"index.html": MINE})
-    assert "index.html exists" in write("report", play, tmp_path, status=2)
+    assert "has no report's manifest" in write("report", play, tmp_path, status=2)
     assert contents(tmp_path) == theirs
 
 
-def test_an_interrupted_report_and_one_from_before_the_seals_are_brought_up_to_date(play, tmp_path):
+@pytest.mark.parametrize("renames", [0, 1, 2, 3])
+def test_an_interrupted_report_is_brought_up_to_date(play, tmp_path, renames):
     write("report", play, fresh := tmp_path / "fresh", "--viewers", 0)
     write("report", play, site := tmp_path / "site")
-    unsealed = {name: re.sub(rb"\n\S+ arcledger \w{16} \S+\n$", b"", text) for name, text in contents(site).items()}
-    theirs = {"games/notes.html": MINE, "assets/mine.js": MINE}
-    plant(site, unsealed | theirs)
+    theirs = plant(site, {"games/notes.html": MINE, "assets/mine.js": MINE})
+    turns, rename = iter([True] * renames), Path.replace
+
+    def rename_a_few(draft, target):
+        if target.is_relative_to(site) and not next(turns, False):
+            raise OSError("killed")
+        return rename(draft, target)
+
+    with mock.patch.object(Path, "replace", rename_a_few):
+        assert "killed" in write("report", play, site, "--agent", "other", status=1)
     write("report", play, site, "--viewers", 0)
     assert contents(site) == contents(fresh) | theirs
-    (site / "index.html").unlink()
-    write("report", play, site, "--viewers", 0)
-    assert contents(site) == contents(fresh) | theirs
+
+
+def test_a_manifest_cannot_have_a_file_outside_its_folder_removed(play, tmp_path):
+    write("report", play, site := tmp_path / "site")
+    (tmp_path / "mine.html").write_bytes((site / "index.html").read_bytes())
+    with edited_json(site / "assets/manifest.json") as manifest:
+        manifest["files"] |= dict.fromkeys(
+            ["../mine.html", str(tmp_path / "mine.html")], manifest["files"]["index.html"]
+        )
+    write("report", play, site)
+    assert (tmp_path / "mine.html").exists()

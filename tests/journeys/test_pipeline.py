@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 from arcledger import connect
-from arcledger.read.inputs import zstd
+from arcledger.formats.inputs import zstd
 from arcledger_schemas.tables import TABLES
 from support import (
     DEMO,

@@ -9,7 +9,7 @@ import zlib
 import duckdb
 import pyarrow.parquet as pq
 
-from arcledger.read.inputs import zstd
+from arcledger.formats.inputs import zstd
 from projects import QuickProject, copy_of_game
 from support import cli, edited_json, read_lines, record, run, winning, write_lines
 

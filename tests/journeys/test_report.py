@@ -117,7 +117,8 @@ def test_the_shown_scores_equal_the_tables(browser, site):
     def stored(query):
         rows = site.tables.execute(query).fetchall()
         return sorted(
-            (name, "–" if low is None else f"{low:.2f}" + f" to {high:.2f}" * (low != high)) for name, low, high in rows
+            (name, "–" if low is None else f"{low:.2f}" + (f" to {high:.2f}" if low != high else ""))
+            for name, low, high in rows
         )
 
     with opened(browser, site.root, "index.html") as page:

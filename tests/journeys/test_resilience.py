@@ -15,8 +15,8 @@ import httpx
 import psutil
 import pytest
 
+from arcledger.formats.inputs import zstd
 from arcledger.project import folders
-from arcledger.read.inputs import zstd
 from arcledger.store.index import Store
 from support import DEMO, Project, record, wait_for, winning
 

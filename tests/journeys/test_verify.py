@@ -11,7 +11,7 @@ import duckdb
 import polars as pl
 import pytest
 
-from arcledger.read.inputs import zstd
+from arcledger.formats.inputs import zstd
 from support import DEMO, cli, cli_rows, copy_of_checkout, run
 
 

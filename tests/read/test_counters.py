@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from arcledger.read.counters import board_hashes
+from arcledger.formats.counters import board_hashes
 
 GROUND, PIECE, FULL, SPENT = 5, 9, 11, 3
 WALK = [0, 0, 1, 2, 2, 2, 1, 0, 3, 3]  # Where the piece stands, with idle moves and returns.

@@ -1,4 +1,4 @@
-"""The shortcuts for Duck's events and for repeated frameless lines, against the plain parser."""
+"""The shortcuts for Duck's events and for frameless lines, against the plain parser."""
 
 import json
 import random
@@ -8,10 +8,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from arcledger.read import lines
-from arcledger.read.frames import PLACEHOLDER
-from arcledger.read.lines import Notes, decode_block
-from arcledger.read.rows import Rows, unfold
+from arcledger.formats import lines
+from arcledger.formats.frames import PLACEHOLDER
+from arcledger.formats.lines import Notes, decode_block
+from arcledger.read.rows import Rows
 from scripted import Play
 
 SPACINGS = [(", ", ": "), (",", ":")]
@@ -34,15 +34,6 @@ def frameless_steps(chance):
     return [step | {"data": chance.choice(steps[:3])["data"]} for step in steps]
 
 
-def clicks(chance):
-    def click(data):
-        place = {"x": chance.choice([0, 7, 10, 63]), "y": chance.randrange(64)}
-        return data | {"action_input": {"id": "ACTION6", "data": place, "reasoning": None}}
-
-    first, *steps = Play(1, route=chance.randrange(9)).lines()
-    return [first, *(step | {"data": click(steps[0]["data"])} for step in steps)]
-
-
 def damaged(documents, chance, count):
     spacing, is_ascii = chance.choice(SPACINGS), chance.random() < 0.5
     texts = [json.dumps(each, separators=spacing, ensure_ascii=is_ascii).encode() for each in documents]
@@ -60,20 +51,20 @@ def damaged(documents, chance, count):
     return b"\n".join(texts) + b"\n"
 
 
-def read(block, is_bulk=True):
+def read(block):
     notes, rows = Notes(), Rows()
-    rows.add(0, decode_block(block, 2, notes, is_bulk=is_bulk))
-    return unfold([rows.take()]).to_dicts(), notes
+    rows.add(0, decode_block(block, 2, notes))
+    return rows.take().to_dicts(), notes
 
 
 def read_plainly(block):
     with mock.patch.multiple(
         lines, _skim=lambda *_: {}, _frameless_steps=lambda *_: None, _try_common_shape=lambda _: None
     ):
-        return read(block, is_bulk=False)
+        return read(block)
 
 
-@pytest.mark.parametrize("documents", [duck_events, frameless_steps, clicks])
+@pytest.mark.parametrize("documents", [duck_events, frameless_steps])
 @settings(max_examples=200)
 @given(seed=st.integers(0, 2**32), count=st.integers(0, 2))
 def test_a_shortcut_reads_what_the_plain_parser_does(documents, seed, count):
@@ -89,34 +80,16 @@ def test_two_grids_are_not_one_board():
     assert [problem.code for problem in read(block)[1].problems] == ["invalid-json"]
 
 
-@pytest.mark.parametrize("documents", [duck_events, frameless_steps, clicks])
+@pytest.mark.parametrize("documents", [duck_events, frameless_steps])
 def test_sound_lines_take_the_shortcut(documents):
     chance = random.Random(0)
     block = damaged(documents(chance), chance, 0)
     with mock.patch.object(lines, "_decode_whole", side_effect=AssertionError):
-        decoded = decode_block(block, 2, Notes(), is_bulk=True)
-    assert len(decoded.steps) <= 3 <= len(decoded.lines)
+        decoded = decode_block(block, 2, Notes())
+    assert len(decoded.steps) >= 3
 
 
-STEP = b', "data": {"action_input": {"id": 1}}'
 TIME = b'{"timestamp": "2026-06-01T09:00:0%d"'
-
-
-@pytest.mark.parametrize(
-    "tails",
-    [
-        [STEP + b', "in": [', STEP + b"}]}", STEP + b'}{"data": {"action_input": {}}}'],
-        [STEP + b"}", STEP + b'}{"timestamp": -7.40913562887301e14' + STEP + b"}"],
-        [STEP + b', "timestamp": -7.40913562887301e14}', STEP + b"}"],
-        [STEP + b"}", b"", STEP + b"}"],
-        [STEP + b"}", b".0" + STEP + b"}"],
-    ],
-    ids=["a step over two lines and two on one", "two steps on a line", "a second time", "a bare time", "a stray .0"],
-)
-def test_lines_that_are_decoded_together_are_still_judged_one_by_one(tails):
-    block = b"".join(TIME % second + tail + b"\n" for second, tail in enumerate(tails))
-    assert read(block) == read_plainly(block)
-    assert read(block)[1].problems or read(block)[0][0]["stray_timestamp"]
 
 
 @pytest.mark.parametrize(
@@ -141,12 +114,3 @@ def test_only_a_steps_own_click_is_taken_for_its_click(action, place):
     )
     assert [(row["x"], row["y"]) for row in read(block)[0]] == [(9, 8), place]
     assert read(block) == read_plainly(block)
-
-
-def test_parts_with_different_empty_columns_unfold_as_one():
-    chance, rows, parts = random.Random(0), Rows(), []
-    blocks = [damaged(documents(chance), chance, 0) for documents in (clicks, duck_events, frameless_steps)]
-    for block in [*blocks, b"\n"]:
-        rows.add(0, decode_block(block, 2, Notes(), is_bulk=True))
-        parts.append(rows.take())
-    assert unfold(parts).to_dicts() == [row for block in blocks for row in read_plainly(block)[0]]

@@ -8,9 +8,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from xxhash import xxh3_64_hexdigest
 
-from arcledger.read.frame_texts import measure_texts
-from arcledger.read.frames import PLACEHOLDER, cut_frame
-from arcledger.read.lines import Notes, decode_block
+from arcledger.formats.frame_texts import measure_texts
+from arcledger.formats.frames import PLACEHOLDER, cut_frame
+from arcledger.formats.lines import Notes, decode_block
 
 SPACINGS = [(", ", ": "), (",", ":"), (" ,  ", " : "), (",\t", ":\t")]
 DAMAGE = [
@@ -59,8 +59,7 @@ def plainly(line):
 
 def ours(*lines):
     block = b"\n".join(lines) + b"\n"
-    decoded = decode_block(block, 2, Notes(), is_bulk=True)
-    assert decoded.frames == decode_block(block, 2, Notes()).frames
+    decoded = decode_block(block, 2, Notes())
     sound = {n: (f.grids, f.frame_hash) for n, f in zip(decoded.lines, decoded.frames, strict=False) if f.frame_hash}
     return [sound.get(number) for number in range(2, 2 + len(lines))]
 
@@ -79,12 +78,11 @@ def test_damaged_lines_agree_with_a_plain_parser(seed, damages):
     assert ours(neighbour, line, neighbour) == [plainly(neighbour), plainly(line), plainly(neighbour)]
 
 
-@pytest.mark.parametrize("is_bulk", [False, True])
 @pytest.mark.parametrize("seed", range(12))
-def test_sound_frames_take_the_fast_path(seed, is_bulk):
+def test_sound_frames_take_the_fast_path(seed):
     chance = random.Random(seed)
     line = line_of([grid(chance) for _ in range(1 + seed % 3)], chance).replace(b"\t", b" ")
-    (frame,) = measure_texts([cut_frame(line)[1][1:-1]], is_bulk)
+    (frame,) = measure_texts([cut_frame(line)[1][1:-1]])
     assert (frame.grids, frame.frame_hash) == plainly(line)
 
 

@@ -13,8 +13,8 @@ import zipfile
 
 import pytest
 
-from arcledger.read import limits
-from arcledger.read.inputs import zstd
+from arcledger.formats import limits
+from arcledger.formats.inputs import zstd
 from support import GAMES, INTO_LAVA, NEW, RESET, UP, cli_rows, column, fetch, load, read_lines, record, winning
 
 REASONING = {"why": 'déjà vu 迷路 🙂 "}]\\', "frame": [[[1]]], "a": [1.5, None]}

@@ -3,7 +3,7 @@
 import polars as pl
 import pytest
 
-from arcledger.read.step_shapes import Aside
+from arcledger.formats.step_shapes import Aside
 from arcledger.read.texts import BREAK, Piler, Texts
 from arcledger.validate import buckets
 from scripted import Play

@@ -35,10 +35,9 @@ def packages(tmp_path, monkeypatch):
     [
         ("arcledger/report/assets/style.css", set()),
         ("arcledger/tables/sql/runs.sql", set()),
-        ("arcledger/replay/loaded_game.py", {"playing"}),
-        ("schemas/lines.py", {"reading", "playing"}),
+        ("arcledger/validate/reading.py", {"reading", "playing"}),
         ("arcledger/runtime/problems.py", {"reading", "playing"}),
-        ("schemas/mapped.py", {"playing"}),
+        ("schemas/lines.py", {"reading", "playing"}),
     ],
 )
 def test_an_edit_drops_only_what_that_file_produced(packages, file, dropped):

@@ -5,14 +5,13 @@ import polars as pl
 import pytest
 
 from arcledger.cli.options import Reading
+from arcledger.runtime.models import schema_errors
 from arcledger.runtime.problems import Problem
 from arcledger.tables.graph import lineage
+from arcledger.tables.models import UnsoundTableError, check_references
 from arcledger.tables.publish import write_tables
-from arcledger.tables.soundness import check_references, check_rows
 from arcledger.validate.buckets import files_of
 from arcledger.validate.handed_rows import MODELS
-from arcledger.validate.schemas import schema_errors
-from arcledger.validate.shapes import ModelShapes
 from arcledger_schemas.cards import CardRun
 from arcledger_schemas.codes import CODES, FindingCode
 from arcledger_schemas.lines import Line
@@ -21,7 +20,7 @@ from arcledger_schemas.rules import rule
 from arcledger_schemas.tables import TABLES
 from arcledger_schemas.validated import FileProblem, KeptLine, Stretch
 from planted import HAND_OVERS, empty_ledger, filled
-from support import DEMO, GAMES, fetch, load, record, winning
+from support import DEMO, GAMES, record, winning
 
 REFERENCES = [(table, *reference) for table, model in TABLES.items() for reference in model.references().items()]
 
@@ -69,32 +68,10 @@ def test_an_unregistered_code_is_refused_wherever_it_enters():
     assert [error.schema.name for error in schema_errors(FileProblem, rows)] == ["code"]
 
 
-@pytest.mark.parametrize("table", ["runs", "level_scores", "findings", "game_scores"])
-def test_the_check_of_a_table_refuses_just_what_pandera_does(table):
-    def is_refused(rows):
-        try:
-            check_rows(connection.register("planted", rows.to_arrow()), table, ModelShapes()[table], "FROM planted")
-        except AssertionError:
-            return True
-        return False
-
-    model, connection = TABLES[table], duckdb.connect()
-    sound = pl.DataFrame(fetch(load(DEMO / "recordings"), f"FROM {table} LIMIT 1"), model.polars_schema())
-    odd = {pl.String: ["", "WIN"], pl.Int32: [-1, 0, 1], pl.Float64: [-0.1, 100.1, 115.1, float("nan")]}
-    variants = [sound, pl.concat([sound, sound])] + [
-        sound.with_columns(pl.lit(value, column.dtype.type).alias(name))
-        for name, column in model.to_schema().columns.items()
-        for value in [None, *odd.get(column.dtype.type.base_type(), []) * bool(column.checks)]
-    ]
-    verdicts = list(map(is_refused, variants))
-    assert verdicts == [bool(schema_errors(model, rows)) for rows in variants]
-    assert verdicts[:2] == [False, True]
-
-
 @pytest.mark.parametrize(("table", "columns", "parent"), REFERENCES, ids=str)
 def test_a_foreign_key_catches_an_orphan(table, columns, parent):
     assert set(columns) <= set(TABLES[table].polars_schema()) & set(TABLES[parent].polars_schema())
-    built = {name: f"FROM {name}" for name in (table, parent)}
+    built = [table, parent]
     with duckdb.connect() as tables:
         for name in (table, parent):
             # The table's other keys are null, and so refer to nothing.
@@ -102,17 +79,19 @@ def test_a_foreign_key_catches_an_orphan(table, columns, parent):
                 f"{1 if column in columns else 'NULL::INT'} AS {column}" for column in TABLES[name].polars_schema()
             )
             tables.execute(f"CREATE TABLE {name} AS SELECT {', '.join(values)}")
-        check_references(tables, ModelShapes(), built)
+        check_references(tables, built)
         tables.execute(f"UPDATE {table} SET {columns[-1]} = NULL")
-        check_references(tables, ModelShapes(), built)
+        check_references(tables, built)
         tables.execute(f"UPDATE {table} SET {columns[-1]} = 2")
-        with pytest.raises(AssertionError, match=f"{table} .* not in {parent}"):
-            check_references(tables, ModelShapes(), built)
+        with pytest.raises(UnsoundTableError, match=f"{table} .* not in {parent}"):
+            check_references(tables, built)
 
 
 def test_writing_the_tables_checks_their_keys(tmp_path):
     with empty_ledger(tmp_path) as ledger:
         ledger.build("baselines")
         ledger.connection.execute("DELETE FROM games WHERE game = 'ls20'")
-        with pytest.raises(AssertionError, match=r"baselines \(game_id\) has a row that is not in games"):
+        with pytest.raises(
+            UnsoundTableError, match=r"baselines .* \(game_id\) is .*ls20.* in a row that is not in games"
+        ):
             write_tables(ledger, tmp_path / "tables", ["games", "baselines"])

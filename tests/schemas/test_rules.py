@@ -10,7 +10,7 @@ import pytest
 from pandera.api.dataframe.model_components import DATAFRAME_CHECK_KEY
 
 import arcledger_schemas
-from arcledger.validate.schemas import failures, schema_errors
+from arcledger.runtime.models import failures, schema_errors
 from arcledger_schemas.cards import CardRun
 from arcledger_schemas.lines import Line
 from arcledger_schemas.mapped import MappedAction, MappedSummary

@@ -7,7 +7,7 @@ from unittest import mock
 
 import pytest
 
-from arcledger.read.inputs import zstd
+from arcledger.formats.inputs import zstd
 from projects import QuickProject, copy_of_game
 from standin import everything_written
 from support import NEW, edited_json, record, run, winning
@@ -148,7 +148,7 @@ def test_a_teammates_pull_unpacks_no_original_unless_it_is_damaged(tmp_path, pro
     teammate = QuickProject(
         shutil.copytree(project.root, tmp_path / "other/project", ignore=shutil.ignore_patterns(".arcledger"))
     )
-    with mock.patch("arcledger.read.inputs.decompressed", side_effect=AssertionError):
+    with mock.patch("arcledger.formats.inputs.decompressed", side_effect=AssertionError):
         teammate.pull()
 
     first, second = (teammate.root / "data/raw").rglob("*.zst")

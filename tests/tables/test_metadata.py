@@ -35,7 +35,7 @@ def test_each_odd_case_loads_or_names_its_cause(shared):
     for case in cases:
         findings = fetch(tables, "FROM findings WHERE starts_with(path, ?)", f"{case}/")
         code, words = ODD.get(case.name, (None, None))
-        assert [(row["code"], words in row["message"]) for row in findings] == [(code, True)] * bool(code)
+        assert [(row["code"], words in row["message"]) for row in findings] == ([(code, True)] if code else [])
         is_loaded = bool(fetch(tables, "FROM metadata WHERE starts_with(path, ?)", f"{case}/"))
         assert is_loaded == all(row["severity"] == "warning" for row in findings)
     assert column(tables, "SELECT version FROM games WHERE game IN ('color', 'ab')") == [None, "sort-v1"]

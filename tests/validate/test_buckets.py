@@ -5,7 +5,7 @@ import hashlib
 import polars as pl
 import pytest
 
-from arcledger.validate.buckets import divide, row_group_for
+from arcledger.validate.shards import divide, row_group_for
 
 HASHES = [hashlib.sha256(str(number).encode()).hexdigest() for number in range(3_000)]
 

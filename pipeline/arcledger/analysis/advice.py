@@ -3,8 +3,8 @@
 from collections import Counter
 from collections.abc import Sequence
 
+from arcledger.runtime.database import Connection, Row
 from arcledger.runtime.terminal import count_of
-from arcledger.tables.database import Connection, Row
 from arcledger.tables.totals import fetch_for_sides
 
 _NOTABLE_SHARE = 1 / 3

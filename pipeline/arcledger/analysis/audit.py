@@ -8,28 +8,26 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-import duckdb
 import msgspec
 
 from arcledger.analysis.checks import Check, replay_checks
+from arcledger.preparing import prepared
 from arcledger.project.dvc_view import DvcView
 from arcledger.project.folders import Project
 from arcledger.project.lockfile import Lockfile
+from arcledger.runtime.database import DAMAGE, Connection, literal, parquet, rows_in
 from arcledger.runtime.errors import LedgerError
 from arcledger.runtime.terminal import count_of, progress
 from arcledger.runtime.workers import Compute
 from arcledger.sources.forgetting import blanked_hash
 from arcledger.sources.stored import origin_of_project
 from arcledger.store.index import Store, originals_in
-from arcledger.tables.built import is_of_this_version, open_built
-from arcledger.tables.database import Connection, literal, parquet, rows_in
+from arcledger.tables.built import REBUILD, is_of_this_version, open_built
 from arcledger.tables.ledger import ledger_of
 from arcledger.tables.metrics import metrics_of
 from arcledger.tables.publish import write_project_tables
-from arcledger.translate import translated
 
 _LOCKED = ("data/raw", "data/tables", "data/arc.duckdb", "metrics.json")
-_REBUILD = "Run `dvc repro --force` to build it again."
 _RESTORE = "Restore it with `dvc checkout --force data/raw`, or with `dvc pull`."
 _REVOKE = "Revoke it, and blank it with `arcledger forget {}`."
 
@@ -43,17 +41,17 @@ def verify_project(project: Project, compute: Compute | None = None, *, replay: 
     # Tables built from damaged originals would differ, and say nothing new.
     if any(check.status == "error" for check in checks):
         return checks
-    with suppress(LedgerError, duckdb.Error), open_built(project) as tables:
+    with suppress(LedgerError, *DAMAGE), open_built(project) as tables:
         if not is_of_this_version(tables):
             return [
                 *checks,
-                Check("error", "tables", "data/arc.duckdb", f"It is not as this arcledger writes it. {_REBUILD}"),
+                Check("error", "tables", "data/arc.duckdb", f"It is not as this arcledger writes it. {REBUILD}"),
             ]
     with tempfile.TemporaryDirectory(prefix="arcledger-") as folder:
         origin = origin_of_project(project)
         params = msgspec.structs.replace(origin.params, compute=compute or origin.params.compute)
         origin = dataclasses.replace(origin, params=params, caches=Path(folder, "caches"), scratch=Path(folder))
-        origin = translated(origin)
+        origin = prepared(origin)
         dvc = DvcView(project, Path(folder))
         with ledger_of(origin) as ledger:
             write_project_tables(ledger, project, fresh := Path(folder, "tables"))
@@ -98,13 +96,10 @@ def _table_checks(connection: Connection, fresh: Path, project: Project, dvc: Dv
         yield Check("error", "tables", "data/tables", "It is missing. Run `dvc pull` or `dvc repro`.")
     try:
         connection.execute(f"ATTACH {literal(database)} AS built (READ_ONLY)")
-        connection.execute(f"SET file_search_path = {literal(database.parent)}")
-    except duckdb.Error as error:
-        yield Check("error", "tables", "data/arc.duckdb", f"It cannot be opened: {error}")
+        names = connection.execute("SELECT table_name FROM duckdb_tables() WHERE database_name = 'built'").fetchall()
+    except DAMAGE as error:
+        yield Check("error", "tables", "data/arc.duckdb", f"It cannot be opened: {error}. {REBUILD}")
         return
-    names = connection.execute(
-        "SELECT table_name FROM information_schema.tables WHERE table_catalog = 'built'"
-    ).fetchall()
     yield from _same_rows(connection, "data/arc.duckdb", expected, {name: f'built."{name}"' for (name,) in names})
 
 
@@ -116,7 +111,7 @@ def _same_rows(connection: Connection, place: str, expected: dict[str, str], bui
         else:
             fault = _difference(connection, expected[table], built[table])
         if fault:
-            faults.append(Check("error", "tables", place, f"The table {table} {fault}. {_REBUILD}"))
+            faults.append(Check("error", "tables", place, f"The table {table} {fault}. {REBUILD}"))
     return faults or [Check("ok", "tables", place, f"All {len(expected)} tables follow from the originals.")]
 
 
@@ -131,7 +126,7 @@ def _difference(connection: Connection, expected: str, built: str) -> str | None
         if shapes[0] != shapes[1]:
             return "has other columns than this arcledger writes"
         foreign, lacking = count(built, expected), count(expected, built)
-    except (duckdb.IOException, duckdb.InvalidInputException, duckdb.SerializationException):
+    except DAMAGE:
         return "is damaged"
     if foreign or lacking:
         return f"has {count_of(foreign, 'row')} that the originals do not give, and lacks {lacking:,} that they do"
@@ -142,10 +137,10 @@ def _metrics_check(connection: Connection, file: Path) -> Check:
     try:
         is_same = json.loads(file.read_bytes()) == json.loads(json.dumps(metrics_of(connection)))
     except (OSError, ValueError):
-        return Check("error", "metrics", file.name, f"It is missing or damaged. {_REBUILD}")
+        return Check("error", "metrics", file.name, f"It is missing or damaged. {REBUILD}")
     if is_same:
         return Check("ok", "metrics", file.name, "Its figures follow from the originals.")
-    return Check("error", "metrics", file.name, f"Its figures are not those that the originals give. {_REBUILD}")
+    return Check("error", "metrics", file.name, f"Its figures are not those that the originals give. {REBUILD}")
 
 
 def _lock_checks(project: Project, dvc: DvcView) -> list[Check]:

@@ -6,14 +6,14 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from arcledger.read.frames import GRID_CELLS
-from arcledger.read.grids import frames_in
-from arcledger.read.inputs import Input, Opener
+from arcledger.formats.frames import GRID_CELLS
+from arcledger.formats.inputs import Input, Opener
+from arcledger.formats.lines import frames_in
+from arcledger.runtime.database import Connection, Row, fetch
 from arcledger.runtime.errors import LedgerError, UsageError
 from arcledger.runtime.problems import UnreadableError
 from arcledger.sources.origin import Origin
 from arcledger.tables.built import originals_of
-from arcledger.tables.database import Connection, Row, fetch
 from arcledger.tables.finding_texts import describe_finding
 from arcledger_schemas.domain import GRID_SIZE
 

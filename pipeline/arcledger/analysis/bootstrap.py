@@ -4,6 +4,7 @@ import math
 import warnings
 
 import numpy as np
+import scipy
 from numpy.typing import NDArray
 
 type Scores = NDArray[np.float64]  # Scorecards by games, NaN where a scorecard lacks the game.
@@ -17,8 +18,6 @@ def difference_interval(a: Scores, b: Scores, seed: int = 0) -> tuple[float, flo
 
     Games are resampled in pairs, and each side's scorecards on their own.
     """
-    from scipy import stats  # It is slow to import, and most reports resample nothing.
-
     sizes = a.shape[1], len(a), len(b)
     varied = [axis for axis, size in enumerate(sizes) if size > 1]
     if not varied:
@@ -32,8 +31,8 @@ def difference_interval(a: Scores, b: Scores, seed: int = 0) -> tuple[float, flo
         return np.asarray(((_game_means(b, of_b) - _game_means(a, of_a)) * games).sum(axis=-1) / sizes[0])
 
     with warnings.catch_warnings():
-        warnings.simplefilter("ignore", stats.DegenerateDataWarning)
-        result = stats.bootstrap(
+        warnings.simplefilter("ignore", scipy.stats.DegenerateDataWarning)
+        result = scipy.stats.bootstrap(
             [np.arange(sizes[which]) for which in varied],
             difference,
             n_resamples=RESAMPLES,
@@ -53,7 +52,5 @@ def _game_means(scores: Scores, weights: NDArray[np.float64]) -> Scores:
 
 def _widened(size: int) -> float:
     """Percentiles of a small sample's bootstrap are too narrow. These cover as Student's t would."""
-    from scipy import stats
-
-    quantile = math.sqrt(size / (size - 1)) * stats.t.ppf((1 + CONFIDENCE) / 2, size - 1)
-    return min(float(2 * stats.norm.cdf(quantile) - 1), 1 - 2 / RESAMPLES)
+    quantile = math.sqrt(size / (size - 1)) * scipy.stats.t.ppf((1 + CONFIDENCE) / 2, size - 1)
+    return min(float(2 * scipy.stats.norm.cdf(quantile) - 1), 1 - 2 / RESAMPLES)

@@ -1,7 +1,7 @@
 """What a reader must know before trusting or comparing the scores in a table."""
 
+from arcledger.runtime.database import fetch
 from arcledger.runtime.terminal import count_of
-from arcledger.tables.database import fetch
 from arcledger.tables.ledger import Ledger
 
 _TOTALS = """

@@ -3,8 +3,10 @@
 from collections import Counter
 from pathlib import Path
 
+from arcledger.runtime.database import DAMAGE, Row, fetch, open_database, parquet
+from arcledger.runtime.errors import LedgerError
 from arcledger.runtime.terminal import count_of
-from arcledger.tables.database import Row, fetch, open_database, parquet
+from arcledger.tables.built import REBUILD
 
 COLUMNS = ("change", "subject", "agent", "game_id", "old", "new", "cause", "old_score", "new_score")
 COMPARED = ("games", "baselines", "recordings", "runs", "game_scores", "scorecard_scores")
@@ -13,14 +15,21 @@ _NEWER_COLUMNS = """UNION ALL BY NAME
     SELECT NULL::DOUBLE AS budget, NULL::INTEGER AS unrecorded_runs, NULL::TEXT AS mapping_hash WHERE false"""
 
 
+class UnreadableTablesError(LedgerError):
+    """One of the two builds lacks a table, or has it damaged."""
+
+
 def find_changes(old: Path, new: Path, scratch: Path) -> list[Row]:
-    with open_database(scratch / "changes-spill") as connection:
-        for side, folder in {"old": old, "new": new}.items():
-            for table in COMPARED:
-                newer = _NEWER_COLUMNS * table.endswith(("_scores", "runs"))
-                rows = f"FROM {parquet([folder / f'{table}.parquet'])} {newer}"
-                connection.execute(f"CREATE VIEW {side}_{table} AS {rows}")
-        return fetch(connection, Path(__file__).with_suffix(".sql").read_text("utf-8"))
+    try:
+        with open_database(scratch / "changes-spill") as connection:
+            for side, folder in {"old": old, "new": new}.items():
+                for table in COMPARED:
+                    newer = _NEWER_COLUMNS if table.endswith(("_scores", "runs")) else ""
+                    rows = f"FROM {parquet([folder / f'{table}.parquet'])} {newer}"
+                    connection.execute(f"CREATE VIEW {side}_{table} AS {rows}")
+            return fetch(connection, Path(__file__).with_suffix(".sql").read_text("utf-8"))
+    except DAMAGE as error:
+        raise UnreadableTablesError(f"a table cannot be read ({error}). {REBUILD}") from error
 
 
 def _cause_of(change: Row) -> str:

@@ -9,8 +9,8 @@ from arcledger.analysis.estimates import Basis, Estimate, Over, SideScores, esti
 from arcledger.analysis.missing import Missing, describe_missing, missing_games
 from arcledger.analysis.permutation import POWER, passes_needed
 from arcledger.analysis.sides import Side, firm_settings
+from arcledger.runtime.database import Connection, Row
 from arcledger.runtime.terminal import count_of
-from arcledger.tables.database import Connection, Row
 from arcledger.tables.totals import fetch_for_sides
 
 TABLES = ("recordings", "runs", "level_scores", "game_scores")
@@ -120,12 +120,12 @@ def _differences(a: Side, b: Side) -> list[str]:
     listed = [
         f"{key} {brief(x)} → {brief(y)}" for key, (x, y) in pairs.items() if x is not None and y is not None and x != y
     ]
-    rest = f", and {len(listed) - _MOST_SETTINGS} more" * (len(listed) > _MOST_SETTINGS)
-    return [f"From A to B: {', '.join(listed[:_MOST_SETTINGS])}{rest}."] * bool(listed)
+    rest = f", and {len(listed) - _MOST_SETTINGS} more" if len(listed) > _MOST_SETTINGS else ""
+    return [f"From A to B: {', '.join(listed[:_MOST_SETTINGS])}{rest}."] if listed else []
 
 
 def _passes(count: int) -> str:
-    return f"{count:,} pass{'es' * (count != 1)}"
+    return f"{count:,} pass{'es' if count != 1 else ''}"
 
 
 def _limits(tables: Connection, name: str, side: SideScores, shared: list[Basis]) -> list[str]:

@@ -9,13 +9,13 @@ from typing import NamedTuple
 import polars as pl
 from msgspec.structs import replace
 
-from arcledger.read.names import game_of
+from arcledger.formats.names import game_of
 from arcledger.replay.derivations import Original, play_as, trim
 from arcledger.replay.verdicts import Case, Run, Verdict
+from arcledger.runtime.database import Row
 from arcledger.runtime.errors import UsageError
 from arcledger.sources.origin import Origin
 from arcledger.sources.paths import Request, origin_of_paths
-from arcledger.tables.database import Row
 from arcledger.tables.ledger import Ledger, ledger_of
 from arcledger.validate.replays import Replayer, Result
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from itertools import dropwhile, zip_longest
 
 from arcledger.analysis.one_recording import Recording
+from arcledger.runtime.database import Row
 from arcledger.runtime.terminal import count_of
-from arcledger.tables.database import Row
 from arcledger_schemas.domain import RESET
 
 COLUMNS = ("what", "step", "a", "b", "a_line", "b_line", "a_reasoning", "b_reasoning")
@@ -46,7 +46,7 @@ def diff(a: Recording, b: Recording) -> Difference:
 
 
 def _action(step: Row) -> str:
-    return str(step["action"]) + f" ({step['x']}, {step['y']})" * (step["x"] is not None)
+    return str(step["action"]) + (f" ({step['x']}, {step['y']})" if step["x"] is not None else "")
 
 
 _ASPECTS: tuple[tuple[str, str, Callable[[Row], str]], ...] = (

@@ -10,7 +10,7 @@ import numpy as np
 
 from arcledger.analysis.bootstrap import CONFIDENCE, Scores, difference_interval
 from arcledger.analysis.permutation import can_show_loss, permutation_interval
-from arcledger.tables.database import Connection, Row
+from arcledger.runtime.database import Connection, Row
 from arcledger.tables.totals import Sides, fetch_for_sides
 
 Over = Literal["passes", "games"]

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 from arcledger.analysis.advice import advise
 from arcledger.analysis.sides import Side
+from arcledger.runtime.database import Connection, Row
 from arcledger.runtime.errors import UsageError
 from arcledger.runtime.terminal import count_of
 from arcledger.tables import curves, losses
-from arcledger.tables.database import Connection, Row
 from arcledger.tables.totals import as_range
 
 TABLES = (*losses.TABLES, *curves.TABLES, "steps")
@@ -33,7 +33,7 @@ class Explanation:
 
     def rows(self) -> list[Row]:
         """The score and the kinds of loss, whose points add up to 100, and then the levels."""
-        kinds = ("score", "unreached", "stalled", "slow", *["unknown"] * bool(self.split.unknown))
+        kinds = ("score", "unreached", "stalled", "slow", *(["unknown"] if self.split.unknown else []))
         parts = [{"scope": kind, **self.plays.get(kind, {}), "points": getattr(self.split, kind)} for kind in kinds]
         rows = [*parts, *({"scope": "level", **level} for level in self.levels)]
         return [{column: row.get(column) for column in COLUMNS} | {"budget": self.budget} for row in rows]
@@ -54,7 +54,7 @@ def explain(tables: Connection, side: Side, most_levels: int) -> Explanation:
 
 
 def _headline(side: Side, split: losses.Split, budget: float | None) -> str:
-    mean = f", over {split.scorecards:,} scorecards" * (split.scorecards > 1)
+    mean = f", over {split.scorecards:,} scorecards" if split.scorecards > 1 else ""
     stopped = f" Each level was stopped at {budget:g} times its baseline." if budget else ""
     score = as_range(split.score, split.score_ceiling)
     return f"{side.name} scores {score} on {count_of(split.games, 'game')}{mean}.{stopped}"
@@ -69,8 +69,10 @@ def _summary(split: losses.Split, plays: dict[str, Row]) -> list[str]:
     stalls = plays["stalled"]
     reach = split.score + split.stalled
     first = f"Getting further matters most. One more level in each run, at its baseline, would score {reach:.2f}."
-    on_first = f", {stalls['first_levels']:,} of them on level 1" * bool(stalls["first_levels"])
-    early = f" {stalls['early_stops']:,} had used fewer actions there than people need." * bool(stalls["early_stops"])
+    on_first = f", {stalls['first_levels']:,} of them on level 1" if stalls["first_levels"] else ""
+    early = (
+        f" {stalls['early_stops']:,} had used fewer actions there than people need." if stalls["early_stops"] else ""
+    )
     stalled = f"{count_of(stalls['plays'], 'run')} stalled{on_first}.{early}"
     return [first, stalled, *_waste("On the stalled levels", stalls)]
 
@@ -81,7 +83,7 @@ def _flattening(found: dict[str, curves.Curve]) -> list[str]:
         for name, unit in curves.MEASURES.items()
         if name in found
     ]
-    return [f"It gets {_MOST_OF_THE_SCORE:.0%} of its score within {', or '.join(limits)} a run."] * bool(limits)
+    return [f"It gets {_MOST_OF_THE_SCORE:.0%} of its score within {', or '.join(limits)} a run."] if limits else []
 
 
 def _amount(spent: float, unit: str) -> str:

@@ -12,7 +12,9 @@ class Ruling:
 
     @property
     def headline(self) -> str:
-        return "The gate fails" if self.failures else "The gate passes" + ", with a warning" * bool(self.cautions)
+        if self.failures:
+            return "The gate fails"
+        return "The gate passes, with a warning" if self.cautions else "The gate passes"
 
     @property
     def reasons(self) -> list[str]:
@@ -50,7 +52,7 @@ class Gate:
             doubt = f"A's score is only known as a range, so B may have lost up to {points(worst)} points."
             is_decisive = round(worst - (self.max_drop or 0), 9) > 0 and not self.allows_missing
             (ruling.failures if is_decisive else ruling.cautions).append(
-                doubt + " Repair A's files, or pass --allow-missing." * is_decisive
+                doubt + (" Repair A's files, or pass --allow-missing." if is_decisive else "")
             )
         if not self.on_regression:
             return ruling

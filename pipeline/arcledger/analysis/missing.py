@@ -4,9 +4,9 @@ from collections import defaultdict
 from typing import NamedTuple
 
 from arcledger.analysis.sides import Side
-from arcledger.read.names import game_of
+from arcledger.formats.names import game_of
+from arcledger.runtime.database import Connection, fetch
 from arcledger.runtime.terminal import count_of
-from arcledger.tables.database import Connection, fetch
 from arcledger.tables.totals import passes_of
 
 # A recording that only lacks a baseline is also `rejected`, but it has runs and nothing is wrong with it.
@@ -58,7 +58,7 @@ def missing_games(tables: Connection, reference: Side, candidate: Side) -> list[
 
     def reason(game: str) -> str | None:
         if paths := rejected.get(game):
-            others = f" and {len(paths) - 1:,} more" * (len(paths) > 1)
+            others = f" and {len(paths) - 1:,} more" if len(paths) > 1 else ""
             return f"B had {count_of(len(paths), 'recording')} rejected ({paths[0]}{others})"
         if not b.game_ids[game]:
             return "B has no run of it"

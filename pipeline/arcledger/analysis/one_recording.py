@@ -4,9 +4,9 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
+from arcledger.runtime.database import Row, fetch
 from arcledger.runtime.errors import UsageError
 from arcledger.runtime.filenames import ARCHIVE, is_of_file
-from arcledger.tables.database import Row, fetch
 from arcledger.tables.finding_texts import describe_finding
 from arcledger.tables.ledger import Ledger
 

@@ -5,8 +5,8 @@ from pathlib import Path
 from arcledger.analysis.changes import COMPARED, find_changes
 from arcledger.project.committed import Commit, UnavailableError
 from arcledger.project.folders import Project
+from arcledger.runtime.database import Row
 from arcledger.runtime.errors import UsageError
-from arcledger.tables.database import Row
 
 
 def changes_since(project: Project, revision: str, scratch: Path) -> list[Row]:

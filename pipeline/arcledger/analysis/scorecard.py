@@ -3,8 +3,8 @@
 from itertools import groupby
 from typing import Any
 
+from arcledger.runtime.database import Row, fetch
 from arcledger.runtime.errors import UsageError
-from arcledger.tables.database import Row, fetch
 from arcledger.tables.ledger import Ledger
 
 _RUNS = """

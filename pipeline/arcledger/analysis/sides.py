@@ -4,11 +4,11 @@ import re
 from contextlib import suppress
 from dataclasses import dataclass
 
-from arcledger.read.about import flat_settings, is_lasting
+from arcledger.formats.about import flat_settings, is_lasting
+from arcledger.runtime.database import Connection, Row, fetch
 from arcledger.runtime.errors import UsageError
 from arcledger.runtime.personal import is_personal, public_text
 from arcledger.tables import totals
-from arcledger.tables.database import Connection, Row, fetch
 
 TABLES = ("recordings", "cards", "runs", *totals.TABLES)
 

@@ -1,6 +1,5 @@
 """Writing each counted action, with the boards before and after it, as Parquet."""
 
-import math
 from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
@@ -11,22 +10,20 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from arcledger.analysis.boards import HOW_TO_RESTORE, boards_in
-from arcledger.read.frames import GRID_CELLS
-from arcledger.read.inputs import Input, Opener
-from arcledger.runtime.atomic import replacing
+from arcledger.formats.frames import GRID_CELLS
+from arcledger.formats.inputs import Input, Opener
+from arcledger.runtime.database import Connection, fetch, limit_memory
 from arcledger.runtime.errors import LedgerError, UsageError
-from arcledger.runtime.overwriting import MARK
 from arcledger.runtime.personal import public_text
 from arcledger.runtime.terminal import count_of, progress
+from arcledger.runtime.writing import MARK, replacing
 from arcledger.sources.origin import Origin
 from arcledger.tables.built import originals_of
-from arcledger.tables.database import Connection, fetch, limit_memory
 from arcledger_schemas.tables import TABLES
 
 _TABLES = ("recordings", "steps", "runs", "reconciliation")
 _GROUP_ROWS = 512  # A row group is 4 MB of boards here, and a reader holds one at a time.
 _WRITTEN_BY = b"written_by"
-_UNMARKED_COLUMNS = "recording_hash run line agent game_id level action x y effect state thought before after"
 _REASONS = {
     "no frame": f"without frames. {HOW_TO_RESTORE}",
     "lost action": "that the writer logged without saying which action it was. Nothing can restore that.",
@@ -77,17 +74,7 @@ def is_export(file: Path) -> bool:
             about = pq.read_metadata(stream)
     except (pa.ArrowException, OSError):
         return False
-    notes = about.metadata or {}
-    if notes.get(_WRITTEN_BY) == MARK.encode():
-        return True
-    # An export from before the mark has these columns, and was not written by another library or with its defaults.
-    return (
-        about.schema.to_arrow_schema().names == _UNMARKED_COLUMNS.split()
-        and list(notes) == [b"ARROW:schema"]
-        and about.created_by.startswith("parquet-cpp-arrow")
-        and about.num_row_groups == math.ceil(about.num_rows / _GROUP_ROWS) > 0
-        and about.row_group(0).column(0).compression == "ZSTD"
-    )
+    return bool((about.metadata or {}).get(_WRITTEN_BY) == MARK.encode())
 
 
 def export_transitions(tables: Connection, origin: Origin, output: Path, condition: str | None = None) -> Export:

@@ -2,21 +2,22 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import Annotated, Literal
 
 import typer
 
+from arcledger.analysis import compare as scores
+from arcledger.analysis import diff as recordings
+from arcledger.analysis.compare import Comparison
+from arcledger.analysis.gate import Gate, Ruling
+from arcledger.analysis.one_recording import RUN_ID, Recording, holder_of, recording_at, recording_of_run
 from arcledger.cli import options
 from arcledger.cli.output import markdown_text, print_dicts
 from arcledger.cli.side_arguments import open_sides
 from arcledger.project.folders import Project
 from arcledger.runtime.errors import UsageError
 from arcledger.runtime.terminal import printable, say
-
-if TYPE_CHECKING:
-    from arcledger.analysis.compare import Comparison
-    from arcledger.analysis.gate import Ruling
-    from arcledger.analysis.one_recording import Recording
+from arcledger.tables.publish import validated_ledger
 
 _UNFOLDED_ROWS = 15
 _LEADING_ROWS = 6  # The total, and the five games that lost most.
@@ -47,9 +48,6 @@ def compare(
     """Compare two agents or scorecards. Every difference is B − A."""
     if max_drop is not None and not 0 <= max_drop <= 100:
         raise UsageError("--max-drop is a number of points from 0 to 100, such as 0.5.")
-    from arcledger.analysis import compare as scores
-    from arcledger.analysis.gate import Gate
-
     gate = Gate(fail_on_regression, max_drop, allow_missing)
     with open_sides(reading, [a, b], paths, scores.TABLES) as (tables, _, (reference, candidate)):
         comparison = scores.compare(tables, reference, candidate, seed, over)
@@ -67,7 +65,7 @@ def compare(
         raise typer.Exit(1)
 
 
-def _print_comment(title: str, comparison: "Comparison", ruling: "Ruling | None", columns: Sequence[str]) -> None:
+def _print_comment(title: str, comparison: Comparison, ruling: Ruling | None, columns: Sequence[str]) -> None:
     """For a pull request: the outcome, then why, then the figures."""
     print(f"### {_as_text(f'{ruling.headline}: {title}' if ruling else title)}\n")
     for reason in ruling.reasons if ruling else []:
@@ -78,7 +76,7 @@ def _print_comment(title: str, comparison: "Comparison", ruling: "Ruling | None"
         print_dicts(comparison.rows[:_LEADING_ROWS], columns, "markdown")
         print("\n<details><summary>The other games, and the levels that moved the total most</summary>\n")
     if comparison.rows:
-        print_dicts(comparison.rows[_LEADING_ROWS * is_long :], columns, "markdown")
+        print_dicts(comparison.rows[_LEADING_ROWS:] if is_long else comparison.rows, columns, "markdown")
     if is_long:
         print("\n</details>", flush=True)
 
@@ -100,8 +98,6 @@ def diff(
     format_name: options.Format = "table",
 ) -> None:
     """Find where two runs part."""
-    from arcledger.analysis import diff as recordings
-
     difference = recordings.diff(*_recordings(reading, [a, b], paths))
     if format_name == "table":
         print_dicts(difference.rows, recordings.COLUMNS[:-2], format_name)
@@ -114,10 +110,7 @@ def diff(
     say("\n".join(difference.notes))
 
 
-def _recordings(reading: options.Reading, names: list[str], paths: list[Path] | None) -> "list[Recording]":
-    from arcledger.analysis.one_recording import RUN_ID, holder_of, recording_at, recording_of_run
-    from arcledger.tables.publish import validated_ledger
-
+def _recordings(reading: options.Reading, names: list[str], paths: list[Path] | None) -> list[Recording]:
     found = {}
     for name in names:
         if holder := holder_of(name):
@@ -129,6 +122,3 @@ def _recordings(reading: options.Reading, names: list[str], paths: list[Path] | 
         with reading.ledger(paths) if paths else validated_ledger(Project.find(Path())) as (ledger, _):
             found |= {run_id: recording_of_run(ledger, run_id) for run_id in ids}
     return [found[name] for name in names]
-
-
-COMMANDS = (compare, diff)

@@ -1,20 +1,21 @@
 """`explain` and `export`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import Annotated, Literal
 
 import typer
 
+from arcledger.analysis import explain as points
+from arcledger.analysis import transitions
+from arcledger.analysis.explain import Explanation
 from arcledger.cli import options
 from arcledger.cli.output import markdown_text, print_dicts
 from arcledger.cli.side_arguments import open_sides
+from arcledger.preparing import prepared
+from arcledger.runtime.database import Row
 from arcledger.runtime.errors import UsageError
-from arcledger.runtime.overwriting import refuse_foreign_file
 from arcledger.runtime.terminal import count_of, printable, say
-
-if TYPE_CHECKING:
-    from arcledger.analysis.explain import Explanation
-    from arcledger.tables.database import Row
+from arcledger.runtime.writing import refuse_foreign_file
 
 _LOSSES = {
     "unreached": "on levels that were never reached",
@@ -33,8 +34,6 @@ def explain(
     format_name: options.Format = "table",
 ) -> None:
     """Say where an agent's points went, and on which levels the most can be won."""
-    from arcledger.analysis import explain as points
-
     with open_sides(reading, [name], paths, points.TABLES) as (tables, _, (side,)):
         explanation = points.explain(tables, side, top)
     if format_name == "table" or format_name == "markdown":
@@ -44,10 +43,10 @@ def explain(
         say("\n".join([explanation.headline, *explanation.limits]))
 
 
-def _print_screen(explanation: "Explanation", format_name: Literal["table", "markdown"]) -> None:
+def _print_screen(explanation: Explanation, format_name: Literal["table", "markdown"]) -> None:
     def paragraph(lines: list[str], end: str = "\n\n") -> None:
         if format_name == "markdown":
-            lines = [f"{'  ' * line.startswith(' ')}- {markdown_text(line.strip())}" for line in lines]
+            lines = [f"{'  ' if line.startswith(' ') else ''}- {markdown_text(line.strip())}" for line in lines]
         if lines:
             print(*map(printable, lines), sep="\n", end=end, flush=True)
 
@@ -66,7 +65,7 @@ def _print_screen(explanation: "Explanation", format_name: Literal["table", "mar
     paragraph([line for level in levels for line in _pointer(level)], end="\n")
 
 
-def _brief(level: "Row", has_people: bool) -> "Row":
+def _brief(level: Row, has_people: bool) -> Row:
     shares = {kind: level[f"{kind}_share"] for kind in ("idle", "repeated", "abandoned")}
     brief = {
         "game_id": level["game_id"],
@@ -86,7 +85,7 @@ def _brief(level: "Row", has_people: bool) -> "Row":
     return brief
 
 
-def _pointer(level: "Row") -> list[str]:
+def _pointer(level: Row) -> list[str]:
     advice = f"{level['game_id']} level {level['level']}: {level['advice']}"
     if level["path"] is None:
         return [advice]
@@ -106,17 +105,11 @@ def export(
 ) -> None:
     """Write each counted action, with the boards before and after it, as Parquet."""
     options.require_file(output, ".parquet")
-    from arcledger.analysis import transitions
-    from arcledger.translate import translated
-
     refuse_foreign_file(output, transitions.is_export, force=force)
     with reading.tables(paths, transitions.tables_for(where)) as (tables, origin):
-        done = transitions.export_transitions(tables, translated(origin), output, where)
+        done = transitions.export_transitions(tables, prepared(origin), output, where)
     for note in done.notes:
         say(note)
     if not done.transitions:
         raise UsageError(f"there is no transition to export, so {output} was not written.")
     say(f"Wrote {count_of(done.transitions, 'transition')} of {count_of(done.recordings, 'recording')} to {output}.")
-
-
-COMMANDS = (explain, export)

@@ -4,6 +4,12 @@ import re
 import shutil
 import sys
 
+from rich import box
+from rich.cells import cell_len
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
 _UNWRAPPED_WIDTH = 100_000
 _GAP = 2
 _SHA256 = re.compile("^([0-9a-f]{12})[0-9a-f]{52}$")
@@ -12,11 +18,6 @@ _UUID = re.compile("([0-9a-f]{8})(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 
 def print_table(columns: list[str], rows: list[list[str]], are_numbers: list[bool]) -> None:
     """Tries it whole, then with short uuids and wrapped words, and then as one block of lines a row."""
-    from rich import box
-    from rich.console import Console
-    from rich.table import Table
-    from rich.text import Text
-
     width = shutil.get_terminal_size().columns if sys.stdout.isatty() else _UNWRAPPED_WIDTH
     rows = [[_SHA256.sub(r"\1", cell) for cell in row] for row in rows]
     widths = _fit(columns, rows, width)
@@ -42,8 +43,6 @@ def _fit(columns: list[str], rows: list[list[str]], room: int) -> list[int] | No
 
     rich's own fitting narrows a column past its longest word, which would cut an id or a number in two.
     """
-    from rich.cells import cell_len
-
     cells = list(zip(columns, *rows, strict=True))
     widths = [max(map(cell_len, texts)) for texts in cells]
     words = [max(cell_len(word) for text in texts for word in text.split(" ")) for texts in cells]

@@ -4,23 +4,28 @@ import dataclasses
 import functools
 import inspect
 import tempfile
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from typing import Annotated, Any, Literal
 
 import typer
 
+from arcledger.preparing import prepared
 from arcledger.project import params
 from arcledger.project.folders import Project
+from arcledger.runtime.database import Connection
 from arcledger.runtime.errors import UsageError
 from arcledger.runtime.terminal import count_of, say
 from arcledger.runtime.workers import Compute
-
-if TYPE_CHECKING:
-    from arcledger.sources.origin import Origin
-    from arcledger.tables.database import Connection
-    from arcledger.tables.ledger import Ledger
+from arcledger.sources.origin import Origin
+from arcledger.sources.paths import Request, origin_of_paths
+from arcledger.sources.stored import origin_of_project
+from arcledger.tables.built import is_of_this_version, open_built
+from arcledger.tables.ledger import Ledger, ledger_of
+from arcledger.tables.publish import in_memory, validated_ledger
+from arcledger.validate.trials import with_games_tried
+from arcledger_schemas.tables import TABLES
 
 FormatName = Literal["table", "json", "csv", "markdown", "latex"]
 
@@ -83,9 +88,7 @@ class Reading:
     @contextmanager
     def origin(
         self, paths: Sequence[Path], *, label_by_path: bool = False, replay_timeout: int | None = None
-    ) -> Iterator["Origin"]:
-        from arcledger.sources.paths import Request, origin_of_paths
-
+    ) -> Iterator[Origin]:
         score, checks = params.Score(), params.Validate()
         chosen = params.Params(
             score=params.Score(self.rules or score.rules, self.baselines or score.baselines, self.budget),
@@ -100,23 +103,16 @@ class Reading:
         request = Request(paths, self.environments, self.humans or (), chosen, self.agent, label_by_path)
         request = dataclasses.replace(request, exclude=self.exclude or (), mapping=self.mapping, match=self.match)
         with origin_of_paths(request) as origin:
-            from arcledger.translate import translated
-
-            yield translated(origin)
+            yield prepared(origin)
 
     @contextmanager
     def ledger(
-        self, paths: Sequence[Path], *, tries_games: bool = False, only_counts: bool = False, **settings: Any
-    ) -> Iterator[tuple["Ledger", "Origin"]]:
+        self, paths: Sequence[Path], *, tries_games: bool = False, **settings: Any
+    ) -> Iterator[tuple[Ledger, Origin]]:
         """The paths, validated, with each table built when it is first asked for."""
         with self.origin(paths, **settings) as origin:
-            from arcledger.tables.ledger import ledger_of
-
             if tries_games:
-                from arcledger.validate.trials import with_games_tried
-
                 origin = with_games_tried(origin, paths)
-            origin = dataclasses.replace(origin, only_counts=only_counts and not self.replay)
             with ledger_of(origin, self.games) as ledger:
                 yield ledger, origin
 
@@ -124,19 +120,17 @@ class Reading:
     def tables(
         self,
         paths: Sequence[Path] | None,
-        names: Sequence[str] | None = None,
+        names: Collection[str] = TABLES,
         *,
         as_built: bool = False,
         **settings: Any,
-    ) -> Iterator[tuple["Connection", "Origin"]]:
+    ) -> Iterator[tuple[Connection, Origin]]:
         """The published tables of the paths, or of the project if there are none. `names` are those needed.
 
         Tables that an earlier release built are worked out again, unless they are wanted `as_built`.
         """
         if paths or self.humans:
             with self.ledger(paths or [], **settings) as (ledger, origin):
-                from arcledger.tables.publish import in_memory
-
                 if errors := sum(row["severity"] == "error" for row in ledger.rows("findings")):
                     say(f"The input has {count_of(errors, 'error')}. See `findings`, or run `arcledger check`.")
                 with in_memory(ledger, origin.scratch, names) as tables:
@@ -145,14 +139,10 @@ class Reading:
         # A project's tables are already built, so an option that changes scores would be silently ignored.
         if given := [f"--{name}" for name, value in vars(self).items() if value and name not in {"workers", "games"}]:
             raise UsageError(f"{', '.join(given)} needs a PATH. In a project, edit params.yaml and run `dvc repro`.")
-        from arcledger.tables.built import is_of_this_version, open_built
-
         project = Project.find(Path())
         with open_built(project) as tables:
             is_old = (self.games or not as_built) and not is_of_this_version(tables)
             if not is_old and not self.games:
-                from arcledger.sources.stored import origin_of_project
-
                 yield tables, origin_of_project(project)
                 return
         with _worked_out_again(project, self.games, names, is_old=bool(is_old)) as found:
@@ -161,19 +151,14 @@ class Reading:
 
 @contextmanager
 def _worked_out_again(
-    project: Project, games: str | None, names: Sequence[str] | None, *, is_old: bool
-) -> Iterator[tuple["Connection", "Origin"]]:
-    from arcledger.sources.stored import origin_of_project
-    from arcledger.tables.ledger import ledger_of
-    from arcledger.tables.publish import in_memory, validated_ledger
-    from arcledger.translate import translated
-
+    project: Project, games: str | None, names: Collection[str], *, is_old: bool
+) -> Iterator[tuple[Connection, Origin]]:
     origin = origin_of_project(project)
     with ExitStack() as stack:
         if is_old:
             say("An earlier arcledger built the tables, so the store is read again. `dvc repro` would spare you that.")
             scratch = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="arcledger-")))
-            origin = translated(dataclasses.replace(origin, caches=scratch / "caches", scratch=scratch))
+            origin = prepared(dataclasses.replace(origin, caches=scratch / "caches", scratch=scratch))
             ledger = stack.enter_context(ledger_of(origin, games))
         else:
             ledger, scratch = stack.enter_context(validated_ledger(project, games))

@@ -57,7 +57,7 @@ def _csv(rows: Cells, columns: Sequence[str]) -> None:
             return value
         # A spreadsheet would run such a cell as a formula.
         is_formula = isinstance(value, str) and value.startswith(_FORMULA_STARTS)
-        return "'" * is_formula + printable(_text(value))
+        return ("'" if is_formula else "") + printable(_text(value))
 
     writer = csv.writer(sys.stdout, lineterminator="\n")
     writer.writerow(map(cell, columns))

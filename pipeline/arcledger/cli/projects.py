@@ -1,4 +1,4 @@
-"""The commands of a project: `init`, `changes`, `merge`, `forget`, `serve` and `stage`."""
+"""The commands of a project: `init`, `changes`, `merge`, `forget` and `serve`."""
 
 import shlex
 import tempfile
@@ -8,12 +8,24 @@ from typing import Annotated
 
 import typer
 
+from arcledger.analysis.changes import COLUMNS, describe_changes
+from arcledger.analysis.revisions import changes_since
 from arcledger.cli import options
 from arcledger.cli.output import print_dicts
+from arcledger.flows.prefect_server import prefect_server
 from arcledger.project.folders import Project
+from arcledger.project.programs import dvc
+from arcledger.project.scaffold import init_project
 from arcledger.runtime.errors import LedgerError
 from arcledger.runtime.terminal import count_of, say
-from arcledger.stages import Stage, run_stage
+from arcledger.sources import forgetting
+from arcledger.sources.editions import are_two_plays
+from arcledger.sources.forgetting import erase_built, keep_forgotten
+from arcledger.sources.gitignore import keep_out_of_git
+from arcledger.sources.integrity import refuse_forgotten_history
+from arcledger.store import merging
+from arcledger.store.index import Store, forgotten_in
+from arcledger.tables.built import files_of_mapped_plays
 
 _REMAINING_COPIES = """\
 Erased. Your own source files are as they were, and so is any report, bundle or export made elsewhere.
@@ -38,9 +50,6 @@ def init(
     It adds your recordings and .env to .gitignore, and changes no other file of yours. If a name that the project
     needs is taken, it goes into DIR/ledger.
     """
-    from arcledger.project.scaffold import init_project
-    from arcledger.sources.gitignore import keep_out_of_git
-
     root = init_project(folder, recordings or [], environments or [], humans or [])
     keep_out_of_git(Project(root.resolve()))
     if root != folder:
@@ -56,9 +65,6 @@ def changes(
     format_name: options.Format = "table",
 ) -> None:
     """Print what moved since a git revision: versions, baselines and scores."""
-    from arcledger.analysis.changes import COLUMNS, describe_changes
-    from arcledger.analysis.revisions import changes_since
-
     with tempfile.TemporaryDirectory(prefix="arcledger-") as scratch:
         rows = changes_since(Project.find(Path()), revision, Path(scratch))
     if rows or format_name != "table":
@@ -72,11 +78,6 @@ def merge(
     ] = None,
 ) -> None:
     """Unite this store with that of another commit, and settle dvc.lock and metrics.json. Run it after `git merge`."""
-    from arcledger.sources.editions import are_two_plays
-    from arcledger.sources.forgetting import erase_built, keep_forgotten
-    from arcledger.store import merging
-    from arcledger.store.index import Store, forgotten_in
-
     project = Project.find(Path())
     with project.writing():
         merged = merging.merge(project, revision, are_two_plays)
@@ -94,12 +95,6 @@ def forget(
     yes: Annotated[bool, typer.Option("--yes", help="Do not ask first.")] = False,
 ) -> None:
     """Erase originals from the project for good, with all that was made from them."""
-    from arcledger.project.programs import dvc
-    from arcledger.sources import forgetting
-    from arcledger.sources.integrity import refuse_forgotten_history
-    from arcledger.store.index import Store
-    from arcledger.tables.built import files_of_mapped_plays
-
     project = Project.find(Path())
     with project.writing():
         refuse_forgotten_history(project, store := Store(project))
@@ -128,18 +123,8 @@ def serve(
     port: Annotated[int, typer.Option(help="The port of the local Prefect server, if you have none.")] = 4200,
 ) -> None:
     """Run `dvc repro` on a Prefect schedule, until stopped."""
-    from arcledger.flows.prefect_setup import configure_prefect
-
     project = Project.find(Path())
-    configure_prefect(project)
-    from arcledger.flows import schedule
+    with prefect_server(project, port) as server:
+        from arcledger.flows import schedule  # noqa: PLC0415 - Prefect reads its settings as it is imported
 
-    schedule.serve(project, cron, port)
-
-
-def stage(name: Annotated[Stage, typer.Argument(help="The stage.")]) -> None:
-    """Run one stage of the pipeline. `dvc repro` calls this."""
-    run_stage(name)
-
-
-COMMANDS = (init, changes, merge, forget, serve, stage)
+        schedule.serve(project, cron, server)

@@ -3,21 +3,26 @@
 from collections import Counter
 from pathlib import Path
 from statistics import fmean
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
 
+from arcledger.analysis.derived_runs import replay_runs_as, trim_runs
+from arcledger.analysis.one_recording import holder_of, recording_at
 from arcledger.cli import options
 from arcledger.cli.output import print_dicts
+from arcledger.formats.frames import GRID_CELLS
+from arcledger.formats.lines import last_grids
 from arcledger.project.params import Validate
+from arcledger.report import pictures
 from arcledger.runtime.errors import LedgerError, UsageError
-from arcledger.runtime.overwriting import refuse_foreign_file
 from arcledger.runtime.terminal import count_of, say
-
-if TYPE_CHECKING:
-    from arcledger.sources.origin import Origin
-    from arcledger.tables.ledger import Ledger
-    from arcledger.validate.replays import Result
+from arcledger.runtime.writing import refuse_foreign_file
+from arcledger.sources.origin import Origin
+from arcledger.tables.finding_texts import describe_finding
+from arcledger.tables.ledger import Ledger
+from arcledger.validate.handed_rows import verdict_rows
+from arcledger.validate.replays import Replayer, Result
 
 Timeout = Annotated[int, typer.Option(min=1, max=86_400, metavar="SECONDS", help="The time limit for one action.")]
 _DEFAULT_TIMEOUT = Validate().replay_timeout
@@ -42,8 +47,6 @@ def replay(
     format_name: options.Format = "table",
 ) -> None:
     """Prove recordings with the engine. This runs the games' Python. Exits 1 unless every one replays."""
-    from arcledger.validate.replays import Replayer
-
     if version is not None:
         _replay_as(reading, paths, output, version, force, timeout, format_name)
         return
@@ -69,12 +72,8 @@ def replay(
     _finish(rows, output, good={"verified", "replayed"})
 
 
-def _doubts(ledger: "Ledger", origin: "Origin", results: "list[Result]") -> list[str]:
+def _doubts(ledger: Ledger, origin: Origin, results: list[Result]) -> list[str]:
     """The findings that only the engine can show of a list of actions."""
-    from arcledger.tables.finding_texts import describe_finding
-    from arcledger.tables.ledger import Ledger
-    from arcledger.validate.handed_rows import verdict_rows
-
     if not (doubted := {result.item.path for result in results if result.verdict.doubt}):
         return []
     ledger.validated.tables["verified"] = verdict_rows((result.item, result.verdict) for result in results)
@@ -92,8 +91,6 @@ def _replay_as(
     timeout: int,
     format_name: options.FormatName,
 ) -> None:
-    from arcledger.analysis.derived_runs import replay_runs_as
-
     with reading.ledger(paths, replay_timeout=timeout) as (ledger, origin):
         rows = replay_runs_as(ledger, origin, output or origin.scratch / "replayed", version, force=force)
     rows = rows if output else [row | {"output": None} for row in rows]
@@ -119,8 +116,6 @@ def trim(
     format_name: options.Format = "table",
 ) -> None:
     """Cut the wasted actions out of each completed level, and prove the rest. This runs the games' Python."""
-    from arcledger.analysis.derived_runs import trim_runs
-
     with reading.ledger(paths, replay_timeout=timeout) as (ledger, origin):
         rows = trim_runs(ledger, origin, output, steps, force=force)
     more = ("level_actions_before", "level_actions_after", "game_id", "line", "message", "output")
@@ -179,12 +174,6 @@ def render(
     timeout: Timeout = _DEFAULT_TIMEOUT,
 ) -> None:
     """Draw a step as PNG, or a run or level as GIF. A PNG is of the last step chosen."""
-    from arcledger.analysis.one_recording import holder_of, recording_at
-    from arcledger.read.frames import GRID_CELLS
-    from arcledger.read.grids import last_grids
-    from arcledger.report import pictures
-    from arcledger.validate.replays import Replayer
-
     if output.is_dir():
         raise UsageError(f"{output} is a folder. --output names the picture to write.")
     refuse_foreign_file(output, pictures.is_own_picture, force=force)
@@ -204,6 +193,3 @@ def render(
         raise UsageError(f"{path} has no frames there. Add --restore, with the game's source in --environments.")
     pictures.write_picture(chosen, output, scale, fps)
     say(f"Wrote {output}.")
-
-
-COMMANDS = (replay, trim, render)

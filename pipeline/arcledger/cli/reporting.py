@@ -9,7 +9,11 @@ from typing import Annotated
 import typer
 
 from arcledger.cli import options
+from arcledger.preparing import prepared
 from arcledger.project.params import Report
+from arcledger.report.addresses import page_of_run
+from arcledger.report.folder import FRONT_PAGE, ReportFolder
+from arcledger.report.site import SiteRequest, write_site
 from arcledger.runtime.errors import UsageError
 from arcledger.runtime.terminal import printable, say
 
@@ -34,15 +38,9 @@ def report(
     force: options.Force = False,
 ) -> None:
     """Write the HTML report of some paths, or of the project."""
-    from arcledger.report.addresses import page_of_run
-    from arcledger.report.folder import FRONT_PAGE, ReportFolder
-    from arcledger.report.site import SiteRequest, write_site
-    from arcledger.translate import translated
-
     if megabytes is not None and not megabytes > 0:
         raise UsageError("--megabytes is a size above 0, such as 200.")
-    folder = ReportFolder(output, force=force)
-    with reading.tables(paths) as (tables, origin):
+    with ReportFolder(output, force=force) as folder, reading.tables(paths) as (tables, origin):
         preset = origin.params.report
         limits = Report(preset.viewers if viewers is None else viewers, megabytes or preset.megabytes)
         has_paths, has_sources = paths or reading.humans, any(item.kind == "game-source" for item in origin.inputs)
@@ -59,7 +57,7 @@ def report(
         request = SiteRequest(
             limits, runs or (), restore, command, for_compare, not has_paths, lacks_sources, splits, local
         )
-        written = write_site(tables, cache(lambda: translated(origin)), folder, request)
+        written = write_site(tables, cache(lambda: prepared(origin)), folder, request)
     say(f"Wrote {written.size / 1e6:,.1f} MB, where {written.describe()}.")
     for page in map(page_of_run, runs) if runs else [FRONT_PAGE]:
         say(f"Open {output / page} in a browser.")
@@ -85,7 +83,4 @@ def _word(value: object) -> str:
     if not isinstance(value, Path):
         return str(value)
     path = value.relative_to(Path.cwd()) if value.is_relative_to(Path.cwd()) else value
-    return "./" * str(path).startswith("-") + str(path)
-
-
-COMMANDS = (report,)
+    return f"./{path}" if str(path).startswith("-") else str(path)

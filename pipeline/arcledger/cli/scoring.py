@@ -4,20 +4,26 @@ import json
 import re
 from collections import Counter
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from typing import Annotated, Any, Literal
 
+import duckdb
+import polars as pl
 import typer
 
+from arcledger.analysis.caveats import caveats_of
+from arcledger.analysis.scorecard import rebuild_scorecard
 from arcledger.cli import options
 from arcledger.cli.output import print_dicts, print_rows
-from arcledger.project.mappings import OWN_SHAPE
+from arcledger.project.params import OWN_SHAPE
+from arcledger.report.summary import describe_total
+from arcledger.runtime.database import Connection, Row
 from arcledger.runtime.errors import UsageError
 from arcledger.runtime.terminal import printable, say
-
-if TYPE_CHECKING:
-    from arcledger.sources.origin import Origin
-    from arcledger.tables.database import Connection, Row
-    from arcledger.tables.ledger import Ledger
+from arcledger.sources.origin import Origin
+from arcledger.tables.finding_texts import describe_finding, tally_findings
+from arcledger.tables.ledger import Ledger
+from arcledger.tables.models import sql_types
+from arcledger_schemas.tables import TABLES
 
 By = Literal["level", "run", "game", "scorecard", "tag", "agent", "split"]
 
@@ -49,15 +55,13 @@ def check(
     format_name: options.Format = "table",
 ) -> None:
     """Print the findings of recordings, scorecards or games. Exits 1 if any is an error."""
-    with reading.ledger(paths, tries_games=bool(reading.replay), only_counts=True) as (ledger, origin):
-        from arcledger.tables.finding_texts import describe_finding
-
+    with reading.ledger(paths, tries_games=bool(reading.replay)) as (ledger, origin):
         findings = ledger.rows("findings")
         if format_name == "table":
             for finding in findings:
                 print(printable(describe_finding(finding)), flush=True)
         else:
-            print_dicts(findings, list(ledger.published["findings"].types), format_name)
+            print_dicts(findings, list(sql_types("findings")), format_name)
         _finish(ledger, origin, findings)
 
 
@@ -73,22 +77,14 @@ def score(
     scorecard: Annotated[str | None, typer.Option(metavar="ID", help="Which card --format scorecard writes.")] = None,
 ) -> None:
     """Print scores. Exits 1 if a file was rejected."""
-    with reading.ledger(paths, only_counts=True) as (ledger, origin):
-        from arcledger.analysis.caveats import caveats_of
-        from arcledger.analysis.scorecard import rebuild_scorecard
-        from arcledger.report.summary import describe_total
-        from arcledger.tables.finding_texts import describe_finding
-
+    with reading.ledger(paths) as (ledger, origin):
         table, brief = _SCORE_TABLES[by]
         if format_name == "scorecard":
             print(json.dumps(rebuild_scorecard(ledger, scorecard), indent=2), flush=True)
         else:
-            columns = (
-                _brief(ledger, table, brief)
-                if format_name in {"table", "latex"}
-                else list(ledger.published[table].types)
-            )
-            _print_query(ledger.connection, f"SELECT {', '.join(columns)} FROM ({ledger.query(table)})", format_name)
+            rows = ledger.table(table)
+            columns = _brief(rows, brief.split()) if format_name in {"table", "latex"} else rows.columns
+            print_rows(rows.select(columns).iter_rows(), columns, format_name)
         if by == "game" and len(totals := ledger.rows("scorecard_scores")) <= _MOST_TOTALS_SHOWN:
             for total in totals:
                 say(describe_total(total))
@@ -100,7 +96,7 @@ def score(
         unscored = [row for row in findings if row["severity"] == "error" or row["code"] == "needs-replay"]
         for finding in unscored[:_MOST_ERRORS_SHOWN]:
             say(describe_finding(finding))
-        _finish(ledger, origin, findings, " `arcledger check` lists them." * bool(findings))
+        _finish(ledger, origin, findings, " `arcledger check` lists them." if findings else "")
 
 
 @options.reads()
@@ -111,10 +107,6 @@ def sql(
     format_name: options.Format = "table",
 ) -> None:
     """Query the tables of some paths, or of the project."""
-    import duckdb
-
-    from arcledger_schemas.tables import TABLES
-
     # Steps are by far the largest table, so they are built only if the query could see them.
     may_see_steps = re.search("steps|show|duckdb_|information_schema", query, re.IGNORECASE)
     with reading.tables(paths, [name for name in TABLES if name != "steps" or may_see_steps], as_built=True) as (
@@ -127,7 +119,7 @@ def sql(
             raise UsageError(f'{error}\n`arcledger sql "SHOW TABLES"` lists the tables.') from error
 
 
-def _print_query(connection: "Connection", query: str, format_name: options.FormatName) -> None:
+def _print_query(connection: Connection, query: str, format_name: options.FormatName) -> None:
     result = connection.execute(query)
     if result is None or not result.description:
         raise UsageError('the query is empty. Try "FROM game_scores".')
@@ -142,18 +134,19 @@ def _print_query(connection: "Connection", query: str, format_name: options.Form
     print_rows(rows(), columns, format_name)
 
 
-def _brief(ledger: "Ledger", table: str, columns: str) -> list[str]:
+def _brief(rows: pl.DataFrame, names: list[str]) -> list[str]:
     """The ceiling is shown only where some total is a range, and the interval only where there is one."""
-    names, score = columns.split(), "mean_score" if "mean_score" in columns else "score"
-    rows = ledger.rows(table) if "score_ceiling" in names else []
-    idle = {"score_ceiling"} if all(row[score] == row["score_ceiling"] for row in rows) else set()
-    idle |= {"low", "high"} if all(row.get("low") is None for row in rows) else set()
+    idle = set()
+    if "score_ceiling" in names and rows["score_ceiling"].equals(
+        rows["mean_score" if "mean_score" in names else "score"]
+    ):
+        idle.add("score_ceiling")
+    if "low" in names and not rows["low"].count():
+        idle |= {"low", "high"}
     return [name for name in names if name not in idle]
 
 
-def _finish(ledger: "Ledger", origin: "Origin", findings: "list[Row]", hint: str = "") -> None:
-    from arcledger.tables.finding_texts import tally_findings
-
+def _finish(ledger: Ledger, origin: Origin, findings: list[Row], hint: str = "") -> None:
     ledger.validated.tell_of_bystanders()
     kinds = Counter(item.kind for item in origin.inputs)
     kinds["recording"] -= ledger.validated.passed_over
@@ -162,6 +155,3 @@ def _finish(ledger: "Ledger", origin: "Origin", findings: "list[Row]", hint: str
     say(tally_findings(findings, kinds) + hint)
     if any(finding["severity"] == "error" for finding in findings):
         raise typer.Exit(1)
-
-
-COMMANDS = (check, score, sql)

@@ -4,16 +4,15 @@ import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING
 
+from arcledger.analysis import sides
+from arcledger.analysis.sides import Side, scorecards_named
 from arcledger.cli.options import Reading
 from arcledger.project.folders import Project
+from arcledger.runtime.database import Connection, fetch
 from arcledger.runtime.errors import LedgerError, UsageError
-
-if TYPE_CHECKING:
-    from arcledger.analysis.sides import Side
-    from arcledger.sources.origin import Origin
-    from arcledger.tables.database import Connection
+from arcledger.sources.origin import Origin
+from arcledger.tables.built import is_of_this_version, open_built
 
 
 @contextmanager
@@ -24,13 +23,11 @@ def open_sides(
     table_names: Sequence[str],
     *,
     keeps_agents: bool = False,
-) -> Iterator[tuple["Connection", "Origin", list["Side"]]]:
+) -> Iterator[tuple[Connection, Origin, list[Side]]]:
     """The tables and each name's side. Without `paths`, names that are all paths are read as one agent each.
 
     With `keeps_agents` or `--agent`, a single path's files get their agents as they do in any other command.
     """
-    from arcledger.analysis import sides
-
     are_paths = not paths and names_are_paths(names)
     if are_paths:
         paths = [Path(name) for name in names]
@@ -56,10 +53,6 @@ def _require_project(names: Sequence[str]) -> None:
 
 def names_are_paths(names: Sequence[str]) -> bool:
     """An agent is often named after its folder, and then the project's agent is meant."""
-    from arcledger.analysis.sides import scorecards_named
-    from arcledger.tables.built import is_of_this_version, open_built
-    from arcledger.tables.database import fetch
-
     if not all(map(os.path.exists, names)):
         return False
     try:

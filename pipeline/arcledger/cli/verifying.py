@@ -7,14 +7,19 @@ from typing import Annotated
 
 import typer
 
+from arcledger.analysis import audit
+from arcledger.analysis.bundles import writing
+from arcledger.analysis.bundles.claim_checks import verify_bundle
+from arcledger.analysis.checks import Check
 from arcledger.cli import options
 from arcledger.cli.output import print_rows
 from arcledger.cli.side_arguments import open_sides
+from arcledger.preparing import prepared
 from arcledger.project.folders import Project
 from arcledger.runtime.errors import UsageError
-from arcledger.runtime.overwriting import refuse_foreign_file
 from arcledger.runtime.terminal import count_of, say
 from arcledger.runtime.workers import Compute
+from arcledger.runtime.writing import refuse_foreign_file
 
 
 @options.reads(without=["humans", "games"])
@@ -29,12 +34,9 @@ def bundle(
 ) -> None:
     """Pack one agent's result into a reproducible zip, with all that is needed to compute it again."""
     options.require_file(output, ".zip")
-    from arcledger.analysis.bundles import writing
-    from arcledger.translate import translated
-
     refuse_foreign_file(output, writing.is_bundle, force=force)
     with open_sides(reading, [agent_name], paths, writing.TABLES, keeps_agents=True) as (tables, origin, (side,)):
-        origin = translated(origin)
+        origin = prepared(origin)
         manifest = writing.write_bundle(tables, origin, side, output, with_sources=sources, with_thoughts=thoughts)
     say(manifest.summary)
     if sources and (sourceless := manifest.games_without_source):
@@ -66,10 +68,6 @@ def verify(
         raise UsageError("--environments gives the sources for the replay of a bundle. It needs BUNDLE and --replay.")
     if trust_sources and not (file and replay):
         raise UsageError("--trust-sources lets the replay of a bundle run its Python. It needs BUNDLE and --replay.")
-    from arcledger.analysis import audit
-    from arcledger.analysis.bundles.claim_checks import verify_bundle
-    from arcledger.analysis.checks import Check
-
     if file:
         checks = verify_bundle(
             file,
@@ -85,13 +83,10 @@ def verify(
     if counts["error"]:
         say(f"Not verified: {count_of(counts['error'], 'error')}.")
         raise typer.Exit(1)
-    warnings = f", with {count_of(counts['warning'], 'warning')}" * bool(counts["warning"])
+    warnings = f", with {count_of(counts['warning'], 'warning')}" if counts["warning"] else ""
     say(f"Verified{warnings}." + (f" The bundle's SHA-256 is {_sha256(file)}." if file else ""))
 
 
 def _sha256(file: Path) -> str:
     with file.open("rb") as stream:
         return hashlib.file_digest(stream, "sha256").hexdigest()
-
-
-COMMANDS = (bundle, verify)

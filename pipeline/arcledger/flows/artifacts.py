@@ -13,7 +13,7 @@ _MARKUP = re.compile(r"[\\`*_\[\]<>|&~#!:@]")
 def section(title: str, items: Sequence[str]) -> str:
     """A heading with the number of items, and the first of them. The UI wraps a list, but cuts a wide table off."""
     lines = "".join(f"- {_as_text(item)}\n" for item in items[:_MOST_ITEMS])
-    rest = f"\nOnly the first {_MOST_ITEMS} are shown.\n" * (len(items) > _MOST_ITEMS)
+    rest = f"\nOnly the first {_MOST_ITEMS} are shown.\n" if len(items) > _MOST_ITEMS else ""
     return f"## {title}: {len(items):,}\n\n{lines}{rest}\n"
 
 

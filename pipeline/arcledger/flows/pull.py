@@ -10,6 +10,8 @@ from prefect.artifacts import create_markdown_artifact
 from prefect.cache_policies import NO_CACHE
 
 from arcledger.flows.artifacts import pulled_section, section
+from arcledger.flows.client import using
+from arcledger.flows.prefect_server import Server
 from arcledger.project.folders import Project
 from arcledger.project.params import API_SOURCE
 from arcledger.runtime.errors import LedgerError
@@ -49,6 +51,13 @@ def pull_recordings(root: str = ".", sources: list[str] | None = None) -> int:
         if params.api.enabled and (params.api.scorecards or params.api.replays):
             work[API_SOURCE] = _api(pull).plays
         return _pull_each(pull, work, sources)
+
+
+def run_flows(project: Project, server: Server) -> None:
+    with using(server):
+        for each in (pull_environments, pull_recordings):
+            with suppress(SourceError):  # The pull's outcomes tell of it.
+                each(str(project.root))
 
 
 @task(cache_policy=NO_CACHE, persist_result=False, task_run_name="source {name}")

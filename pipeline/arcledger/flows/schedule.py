@@ -19,7 +19,8 @@ from prefect.schedules import Cron
 from prefect.types.entrypoint import EntrypointType
 
 from arcledger.flows.artifacts import pulled_section, section
-from arcledger.flows.prefect_server import prefect_server
+from arcledger.flows.client import using
+from arcledger.flows.prefect_server import Server
 from arcledger.project.folders import Project
 from arcledger.project.programs import DVC
 from arcledger.runtime.errors import LedgerError, UsageError
@@ -58,7 +59,7 @@ def follow_stage(name: str, read_to_its_end: Callable[[], list[str]]) -> None:
         raise LedgerError(f"the stage {name} failed.")
 
 
-def serve(project: Project, cron: str, port: int) -> None:
+def serve(project: Project, cron: str, server: Server) -> None:
     """Runs until it is stopped."""
     try:
         deployment = repro.to_deployment(
@@ -70,7 +71,7 @@ def serve(project: Project, cron: str, port: int) -> None:
         )
     except ValueError as error:
         raise UsageError(f'{cron!r} is not a cron schedule. Nightly at 03:00 UTC is "0 3 * * *".') from error
-    with prefect_server(project, port) as url:
+    with using(server) as url:
         where = url.removesuffix("/api")
         say(f"Running `dvc repro` in {project.root} at {cron} (UTC), through Prefect at {where}. Stop with Ctrl-C.")
         serve_deployments(deployment, limit=1, print_starting_message=False)  # type: ignore[arg-type]
@@ -139,6 +140,6 @@ def _rejected_sections(project: Project, pulled: list[Entry]) -> str:
     with open_built(project) as tables:
         query = "SELECT source, path, line, code, message FROM findings WHERE severity = 'error' ORDER BY ALL"
         for source, path, line, code, message in tables.execute(query).fetchall():
-            where = f"{source}/{path}" + f":{line}" * (line is not None)
+            where = f"{source}/{path}" + (f":{line}" if line is not None else "")
             (new if (source, path) in places else earlier).append(f"{where} {code}: {message}")
     return section("Errors in the files pulled", new) + (section("Errors in earlier files", earlier) if earlier else "")

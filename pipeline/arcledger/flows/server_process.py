@@ -9,39 +9,36 @@ import sys
 import threading
 import time
 
-READY = "ready on port "
+import uvicorn
+from prefect.server.api.server import create_app
+
+from arcledger.flows.prefect_server import READY
+
 _GRACE_SECONDS = 10
 
 
 def main(port: int, is_lasting: bool) -> None:
-    server = None
-
-    def end_with_parent() -> None:
-        os.read(0, 1)
-        if server:
-            server.should_exit = True
-            time.sleep(_GRACE_SECONDS)
-        os._exit(0)
-
-    threading.Thread(target=end_with_parent, daemon=True).start()
     listener = socket.create_server(("127.0.0.1", port))
-    port = listener.getsockname()[1]
-    os.environ["PREFECT_UI_API_URL"] = "/api"
-
-    import uvicorn
-    from prefect.server.api.server import create_app
 
     class Server(uvicorn.Server):
         async def startup(self, sockets: list[socket.socket] | None = None) -> None:
             await super().startup(sockets)
             if self.started:
-                print(f"\n{READY}{port}", flush=True)
+                print(f"\n{READY}{listener.getsockname()[1]}", flush=True)
                 for stream in (1, 2):  # Nobody reads the pipe from here on.
                     os.dup2(os.open(os.devnull, os.O_WRONLY), stream)
 
     # Only a lasting server has the scheduler and the UI.
     app = create_app(ephemeral=not is_lasting, final=True)
     server = Server(uvicorn.Config(app, log_level="error", lifespan="on", timeout_graceful_shutdown=2))
+
+    def end_with_parent() -> None:
+        os.read(0, 1)
+        server.should_exit = True
+        time.sleep(_GRACE_SECONDS)
+        os._exit(0)
+
+    threading.Thread(target=end_with_parent, daemon=True).start()
     server.run([listener])
     os._exit(0)
 

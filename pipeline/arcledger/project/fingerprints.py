@@ -10,10 +10,9 @@ from operator import attrgetter
 import msgspec
 
 from arcledger.project.folders import Project
-from arcledger.project.mappings import read_mapping
-from arcledger.project.params import Params
-from arcledger.runtime.atomic import replacing
+from arcledger.project.params import Params, read_mapping
 from arcledger.runtime.caches import PIPELINE
+from arcledger.runtime.writing import replacing
 
 _USED = {
     "validate": attrgetter("environments", "recordings", "api", "validate", "score.baselines"),

@@ -1,8 +1,9 @@
 """The parameters of `params.yaml`, which the commands' options mirror."""
 
+import hashlib
 import re
 from pathlib import Path
-from typing import Annotated, Any, Literal, get_args
+from typing import Annotated, Any, Literal, NamedTuple, get_args
 
 import msgspec
 from msgspec.structs import replace
@@ -162,3 +163,24 @@ def _explain(error: msgspec.ValidationError, document: Any) -> str:
                 return f"`{place}`: {reason}. A source looks like `{name}: {{path: FOLDER}}`"
     choices = {"score.rules": Rules, "score.baselines": Baselines, "validate.resets": Resets}.get(place)
     return f"`{place}`: {reason}" + (f". Choose from {', '.join(get_args(choices))}" if choices else "")
+
+
+MANUAL = "docs/inputs.md#mappings"
+OWN_SHAPE = f"A log of your own shape needs a mapping, as {MANUAL} shows."
+
+
+class MappingFile(NamedTuple):
+    name: str  # As the user gave it.
+    text: str
+
+    @property
+    def hash(self) -> str:
+        return hashlib.sha256(self.text.encode()).hexdigest()[:12]
+
+
+def read_mapping(root: Path, name: str) -> MappingFile:
+    try:
+        return MappingFile(name, (root / Path(name).expanduser()).read_text("utf-8-sig"))
+    except (OSError, UnicodeError) as error:
+        reason = getattr(error, "strerror", "It is not UTF-8")
+        raise UsageError(f"the mapping {name} cannot be read: {reason}. Name a file with one query.") from error

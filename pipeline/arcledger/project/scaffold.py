@@ -78,9 +78,9 @@ def _start_dvc(project: Project) -> Path:
     folders = project.folders_to_repository
     is_users_own = any((folder / ".dvc").is_dir() for folder in folders)
     if not is_users_own:
-        dvc(project.root, "init", "--quiet", *["--subdir"] * (len(folders) > 1))
+        dvc(project.root, "init", "--quiet", *(["--subdir"] if len(folders) > 1 else []))
     for setting in ("core.analytics", "core.check_update"):
-        dvc(project.root, "config", *["--local"] * is_users_own, setting, "false")
+        dvc(project.root, "config", *(["--local"] if is_users_own else []), setting, "false")
     return folders[-1]
 
 

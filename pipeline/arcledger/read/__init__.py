@@ -1,1 +1,1 @@
-"""Bytes to rows. This package decodes and measures; the schemas decide what is valid."""
+"""Recordings to rows, one for each step."""

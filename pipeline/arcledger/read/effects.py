@@ -1,16 +1,19 @@
-"""What each action did to the board."""
+"""What each action did to the board. The boards travel from the workers in packs."""
 
 import heapq
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 from polars import col
 
-from arcledger.read.counters import board_hashes
-from arcledger.read.grid_packs import Pack, unpack
+from arcledger.formats.counters import board_hashes
+from arcledger.formats.frames import GRID_CELLS
+from arcledger.formats.inputs import zstd
+from arcledger.formats.step_shapes import Decoded
 from arcledger_schemas.domain import GRID_SIZE, RESET
 
 _MOST_GRIDS = 8_192  # Held at once.
@@ -18,6 +21,40 @@ _IS_RESET = col("action").eq_missing(RESET)
 _OPENS_LEVEL = col("is_opening") | col("levels_completed").ne_missing(col("levels_before")) | col("full_reset")
 # Where the actions were lost, only a reset can follow a game over.
 _RESTARTS = _IS_RESET | (col("has_lost_actions") & col("state_before").eq_missing("GAME_OVER"))
+_PACK_STEPS = 256
+
+
+class Pack(NamedTuple):
+    lines: list[int]
+    cells: bytes  # Compressed.
+
+
+class Packer:
+    def __init__(self) -> None:
+        self._packs: list[Pack] = []
+        self._lines: list[int] = []
+        self._grids: list[bytes] = []
+
+    def add(self, decoded: Decoded) -> None:
+        for line, frame in zip(decoded.lines, decoded.frames, strict=False):
+            if frame.cells:
+                self._lines.append(line)
+                self._grids.append(frame.cells[-GRID_CELLS:])
+        if len(self._lines) >= _PACK_STEPS:
+            self.packs()
+
+    def packs(self) -> list[Pack]:
+        if self._lines:
+            self._packs.append(Pack(self._lines, zstd.compress(b"".join(self._grids), level=-1)))
+            self._lines, self._grids = [], []
+        return self._packs
+
+
+def unpack(packs: Iterable[Pack]) -> Iterator[tuple[int, memoryview]]:
+    for pack in packs:
+        cells = memoryview(zstd.decompress(pack.cells))
+        for index, line in enumerate(pack.lines):
+            yield line, cells[index * GRID_CELLS : (index + 1) * GRID_CELLS]
 
 
 def with_effects(rows: pl.DataFrame, boards: Mapping[int, Sequence[Sequence[Pack]]]) -> pl.DataFrame:

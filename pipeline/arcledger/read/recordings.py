@@ -2,20 +2,25 @@
 
 import hashlib
 from collections.abc import Iterator
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
 import msgspec
 import polars as pl
 
-from arcledger.read.grid_packs import Pack, Packer
-from arcledger.read.inputs import Opener
-from arcledger.read.jobs import Part
-from arcledger.read.lines import Notes, decode_block
-from arcledger.read.rows import Folded, Rows
+from arcledger.formats.inputs import Input, Opener
+from arcledger.formats.layouts import Block
+from arcledger.formats.lines import Notes, decode_block
+from arcledger.formats.signs import may_be_of_a_play
+from arcledger.read.effects import Pack, Packer
+from arcledger.read.rows import Rows
 from arcledger.read.texts import Pile, Piler
 from arcledger.runtime.credentials import without_credentials
 from arcledger.runtime.problems import CutOffError, Problem, UnreadableError
+from arcledger.sources.jobs import Part
+
+_START_BYTES = 2**12
 
 
 class PartNotes(msgspec.Struct):
@@ -32,15 +37,15 @@ class PartNotes(msgspec.Struct):
 
 
 class JobRows(NamedTuple):
-    packed_rows: list[tuple[bytes, ...]]  # Compressed, which is cheaper than pickling plain frames.
+    packed_rows: list[bytes]  # Compressed, which is cheaper than pickling plain frames.
     parts: list[PartNotes]
     pile: Pile
 
-    def rows(self) -> list[Folded]:
-        return [Folded(*map(pl.read_ipc_stream, each)) for each in self.packed_rows]
+    def rows(self) -> list[pl.DataFrame]:
+        return list(map(pl.read_ipc_stream, self.packed_rows))
 
 
-def read_job(job: list[Part], piles: Path | None, keeps_boards: bool) -> JobRows:
+def read_job(job: list[Part], piles: Path | None) -> JobRows:
     """The rows and asides have keys in place of their texts, which go into the folder `piles`."""
     rows, tables, parts = Rows(), [], []
     with Opener() as opener, Piler(piles) as piler:
@@ -51,11 +56,10 @@ def read_job(job: list[Part], piles: Path | None, keeps_boards: bool) -> JobRows
             for first_line, block in _own_blocks(part, opener, result):
                 piled = len(notes.asides)
                 try:
-                    decoded = decode_block(block, first_line, notes, is_bulk=True)
+                    decoded = decode_block(block, first_line, notes)
                     piler.take_reasoning(decoded)
                     rows.add(part.number, decoded)
-                    if keeps_boards:
-                        packer.add(decoded)
+                    packer.add(decoded)
                 except UnreadableError as error:
                     result.failure, notes.is_abandoned = error.problem, True
                 notes.asides[piled:] = piler.take_thoughts(notes.asides[piled:])
@@ -65,14 +69,14 @@ def read_job(job: list[Part], piles: Path | None, keeps_boards: bool) -> JobRows
         return JobRows([*tables, _packed(rows)], parts, piler.pile())
 
 
-def _packed(rows: Rows) -> tuple[bytes, ...]:
-    return tuple(part.write_ipc_stream(None, compression="lz4").getvalue() for part in rows.take())
+def _packed(rows: Rows) -> bytes:
+    return rows.take().write_ipc_stream(None, compression="lz4").getvalue()
 
 
 def _own_blocks(part: Part, opener: Opener, result: PartNotes) -> Iterator[tuple[int, bytes]]:
     digest = hashlib.sha256()
     try:
-        for index, block in enumerate(opener.read(part.item)):
+        for index, block in enumerate(_worth_decoding(part.item, opener, result.notes)):
             if part.stripe == 0:
                 digest.update(block.raw)
                 result.size += len(block.raw)
@@ -84,3 +88,35 @@ def _own_blocks(part: Part, opener: Opener, result: PartNotes) -> Iterator[tuple
         result.failure = error.problem
         return
     result.sha256 = digest.hexdigest() if part.stripe == 0 else None
+
+
+def _worth_decoding(item: Input, opener: Opener, notes: Notes) -> Iterator[Block]:
+    """A log of model calls can be larger than the plays beside it, and its start is enough to say what it is not.
+
+    So the later blocks come without lines while nothing has shown a step or a card. If one does show, they come again.
+    """
+    blocks, passed, last_line = _with_a_short_start(opener.read(item)), 0, 0
+    for block in blocks:
+        if may_be_of_a_play(block.lines):
+            break
+        yield block._replace(lines=b"") if passed else block
+        passed += 1
+        if lines := block.lines.rstrip():
+            last_line = block.first_line + lines.count(b"\n")
+    else:
+        notes.last_line = last_line
+        return
+    if passed > 1:
+        with Opener() as second:
+            yield from (each._replace(raw=b"") for each in islice(_with_a_short_start(second.read(item)), 1, passed))
+    yield block
+    yield from blocks
+
+
+def _with_a_short_start(blocks: Iterator[Block]) -> Iterator[Block]:
+    for first in islice(blocks, 1):
+        if not may_be_of_a_play(first.lines) and (end := first.lines.find(b"\n", _START_BYTES) + 1):
+            yield first._replace(lines=first.lines[:end])
+            first = Block(first.first_line + first.lines.count(b"\n", 0, end), b"", first.lines[end:])
+        yield first
+    yield from blocks

@@ -17,8 +17,8 @@ from msgspec.structs import replace
 from polars.io.plugins import register_io_source
 from xxhash import xxh3_128_hexdigest
 
-from arcledger.read.step_shapes import Aside, Decoded
-from arcledger.read.thoughts import Thought, read_reasoning
+from arcledger.formats.step_shapes import Aside, Decoded
+from arcledger.formats.thoughts import Thought, read_reasoning
 
 BREAK = "\n\n"  # Between the thoughts that led to one step, and so between their keys.
 _COLUMNS = ("reasoning", "thought", "final_thought")

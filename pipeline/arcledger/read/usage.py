@@ -7,7 +7,7 @@ from collections.abc import Sequence
 import polars as pl
 from polars import col
 
-from arcledger.read.step_shapes import Aside
+from arcledger.formats.step_shapes import Aside
 from arcledger.read.texts import BREAK, Texts
 from arcledger_schemas.domain import RESET
 

@@ -4,7 +4,6 @@ For each line on standard input it plays `play` in its working folder, leaves `o
 play's exit code.
 """
 
-import gc
 import os
 import resource
 import sys
@@ -20,7 +19,6 @@ from arcledger.replay.search import shorten
 from arcledger.replay.trial import try_out
 
 MEMORY_BYTES = 2 * 2**30
-_OBJECTS_BETWEEN_COLLECTIONS = 20_000
 
 
 def _play() -> None:
@@ -45,9 +43,6 @@ def _play() -> None:
 
 
 def main() -> None:
-    # The collector would walk all that was imported, copying each page of it into the fork.
-    gc.freeze()
-    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     for _ in sys.stdin:
         if (pid := os.fork()) == 0:
             try:

@@ -10,8 +10,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from arcengine import ActionInput, ARCBaseGame, GameAction
 
-from arcledger.read.frames import Frame, frame_of
-from arcledger.read.names import class_of
+from arcledger.formats.frames import Frame, frame_of
+from arcledger.formats.names import class_of
 from arcledger.replay.messages import Move, Replay
 from arcledger_schemas.domain import RESET
 

@@ -9,11 +9,10 @@ from pathlib import Path
 
 import msgspec
 
-from arcledger.read.inputs import Input, Opener
+from arcledger.formats.inputs import Input, Opener
 from arcledger.replay.verdicts import Verdict
-from arcledger.runtime.atomic import publish
 from arcledger.runtime.errors import UsageError
-from arcledger.runtime.overwriting import refuse_foreign_file
+from arcledger.runtime.writing import publish, refuse_foreign_file
 
 _FRAME = b',"frame":'  # The last field of each line that the engine writes.
 

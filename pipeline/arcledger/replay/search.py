@@ -16,7 +16,7 @@ import msgspec
 import numpy as np
 from msgspec.structs import replace
 
-from arcledger.read.counters import board_hashes
+from arcledger.formats.counters import board_hashes
 from arcledger.replay.loaded_game import Answer, Game, difference, load_game_class
 from arcledger.replay.messages import Move, Outcome, Replay
 from arcledger.replay.moves import by_guid, completed_levels

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 import polars as pl
 
+from arcledger.formats.inputs import Input, Opener
 from arcledger.project.params import API_SOURCE
-from arcledger.read.inputs import Input, Opener
 from arcledger.runtime.problems import UnreadableError
 
 

@@ -5,8 +5,8 @@ import re
 from functools import cache
 from urllib.parse import quote, urlencode
 
+from arcledger.runtime.database import Row
 from arcledger.runtime.personal import public_text
-from arcledger.tables.database import Row
 
 # A run's id in SQL, as `id_of_run` gives it.
 RUN_ID = "left(recording_hash, 16) || '-' || run"

@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 
 from arcledger.report.addresses import page_of_game, page_of_scorecard
 from arcledger.report.palette import AGENT_COLOURS, GOLDEN_RATIO
+from arcledger.runtime.database import Row
 from arcledger.runtime.terminal import count_of
 from arcledger.tables.curves import Curve
-from arcledger.tables.database import Row
 
 type Figure = dict[str, Any]
 
@@ -149,7 +149,7 @@ def actions_by_level(baseline: list[int], runs: Sequence[Row], colours: Mapping[
         pattern = {"shape": ["" if level <= completed else "/" for level in levels], "fillmode": "overlay"}
         texts = (
             f"<b>{_text(key.name)}</b><br>Level {level}: {count_of(count, 'action')}"
-            + "<br>Not completed" * (level > completed)
+            + ("<br>Not completed" if level > completed else "")
             for level, count in zip(levels, counts, strict=True)
         )
         marker = {"color": key.colour, "pattern": pattern}

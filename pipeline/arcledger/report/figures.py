@@ -4,7 +4,7 @@ import math
 from bisect import bisect_right
 from collections.abc import Iterable
 
-from arcledger.tables.database import Row
+from arcledger.runtime.database import Row
 from arcledger.tables.totals import as_range
 
 _UNKNOWN = "–"

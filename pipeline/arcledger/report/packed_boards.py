@@ -16,17 +16,21 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from arcledger.read.frames import GRID_CELLS
-from arcledger.read.grids import frames_in
-from arcledger.read.inputs import Input, Opener
-from arcledger.read.jobs import plan_jobs
+from arcledger.formats.frames import GRID_CELLS
+from arcledger.formats.inputs import Input, Opener
+from arcledger.formats.lines import frames_in
 from arcledger.report.addresses import RUN_ID
+from arcledger.report.packed_steps import steps_of
+from arcledger.runtime.database import Connection, Row
 from arcledger.runtime.errors import LedgerError
 from arcledger.runtime.problems import UnreadableError
+from arcledger.runtime.terminal import count_of, say
 from arcledger.runtime.workers import Compute, run_jobs
+from arcledger.sources.jobs import plan_jobs
 from arcledger.sources.origin import Origin
 from arcledger.tables.built import originals_of
-from arcledger.tables.database import Connection, Row, literal
+from arcledger.validate.replays import restored_frames
+from arcledger.validate.validating import validate
 
 _PENDING_BYTES = 64 * GRID_CELLS  # Grids are compared this many at a time, within the processor's cache.
 _WORTH_WORKERS_BYTES = 64 * 2**20
@@ -36,13 +40,7 @@ type Lines = dict[str, list[int]]  # The lines of some runs of one recording, by
 
 
 def lines_by_recording(tables: Connection, runs: Sequence[Row]) -> dict[str, Lines]:
-    wanted = ", ".join(f"({literal(run['recording_hash'])}, {run['run']}, {run['last_line']})" for run in runs)
-    query = f"""
-        SELECT recording_hash, {RUN_ID}, list(line)
-        FROM steps JOIN (VALUES {wanted}) AS wanted(recording_hash, run, last_line) USING (recording_hash, run)
-        WHERE line <= last_line
-        GROUP BY recording_hash, run
-    """
+    query = f"SELECT recording_hash, {RUN_ID}, list(line ORDER BY line) {steps_of(runs)} GROUP BY ALL ORDER BY ALL"
     lines: dict[str, Lines] = defaultdict(dict)
     for sha256, run_id, own in tables.execute(query).fetchall():
         lines[sha256][run_id] = own
@@ -116,3 +114,19 @@ def _pack_job(job: Sequence[tuple[Input, Lines]]) -> dict[str, bytes]:
             except UnreadableError as error:
                 raise LedgerError(f"{item.path}: {error.problem.message}. In a project, run `dvc pull`.") from error
     return packings
+
+
+def restore_boards(tables: Connection, origin: Origin, runs: Sequence[Row]) -> tuple[dict[str, bytes], dict[str, str]]:
+    """The packing of each run by its id, and the reason for each recording that has none by its hash."""
+    lines, failures = lines_by_recording(tables, runs), {}
+    packings: dict[str, bytes] = {}
+    # The tables were built from this origin, so its cache answers and nothing is read twice.
+    for sha256, verdict in restored_frames(validate(origin), origin, lines):
+        if verdict.grids:
+            packings |= pack_frames(sorted(verdict.grids.items()), lines[sha256])
+        else:
+            failures[sha256] = verdict.message
+    say(f"Restored the frames of {len(lines) - len(failures):,} of {count_of(len(lines), 'recording')}.")
+    if failures:
+        say(f"The viewers of the others say why not, such as: {failures[min(failures)]}.")
+    return packings, failures

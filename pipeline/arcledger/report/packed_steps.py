@@ -1,7 +1,6 @@
 """Packing a run's steps and thoughts for the viewer: deflated JSON, with a list of values for each step."""
 
 import zlib
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import chain, groupby
 from operator import itemgetter
@@ -9,8 +8,8 @@ from typing import Any
 
 import msgspec
 
+from arcledger.runtime.database import Connection, Row, literal
 from arcledger.runtime.personal import public_text
-from arcledger.tables.database import Connection, Row, literal
 
 _COLUMNS = (
     "line", "action", "x", "y", "state", "level", "levels_completed", "is_counted", "effect", "follows_gap",
@@ -22,25 +21,31 @@ _ROWS_AT_ONCE = 256
 
 
 def pack_steps(tables: Connection, runs: Sequence[Row], most_bytes: float) -> Iterator[tuple[Row, bytes]]:
-    """Holds only a few steps at a time. The table keeps each recording's lines together and in order.
-
-    A run is cut off once it is past `most_bytes`.
-    """
+    """Holds only a few steps at a time. A run is cut off once it is past `most_bytes`."""
     wanted = {(run["recording_hash"], run["run"]): run for run in runs}
-    hashes = ", ".join(literal(sha256) for sha256 in sorted({sha256 for sha256, _ in wanted}))
-    query = (
-        f"SELECT recording_hash, run, {', '.join(_COLUMNS)}, {_THOUGHT} FROM steps WHERE recording_hash IN ({hashes})"
+    finals = (
+        f"SELECT (recording_hash, run), final_thought FROM runs SEMI JOIN {_wanted(runs)} USING (recording_hash, run)"
     )
-    finals = f"SELECT (recording_hash, run), final_thought FROM runs WHERE recording_hash IN ({hashes})"
     final_thoughts = dict(tables.execute(finals).fetchall())
-    result = tables.execute(query)
+    columns = f"recording_hash, run, {', '.join(_COLUMNS)}, {_THOUGHT}"
+    result = tables.execute(f"SELECT {columns} {steps_of(runs)} ORDER BY recording_hash, run, line")
     rows = chain.from_iterable(iter(lambda: result.fetchmany(_ROWS_AT_ONCE), []))
-    for _, own in groupby(rows, itemgetter(0)):
-        packings: dict[tuple[str, int], _Packing] = defaultdict(_Packing)
-        for row in own:
-            if (run := wanted.get(row[:2])) and row[2] <= run["last_line"] and packings[row[:2]].size <= most_bytes:
-                packings[row[:2]].add(row[2:])
-        yield from ((wanted[key], packing.finish(final_thoughts[key])) for key, packing in packings.items())
+    for key, steps in groupby(rows, itemgetter(0, 1)):
+        packing = _Packing()
+        for step in steps:
+            if packing.size <= most_bytes:
+                packing.add(step[2:])
+        yield wanted[key], packing.finish(final_thoughts[key])
+
+
+def steps_of(runs: Sequence[Row]) -> str:
+    """The end of a query for the steps that the viewers of these runs show."""
+    return f"FROM steps JOIN {_wanted(runs)} USING (recording_hash, run) WHERE line <= last_line"
+
+
+def _wanted(runs: Sequence[Row]) -> str:
+    rows = ", ".join(f"({literal(run['recording_hash'])}, {run['run']}, {run['last_line']})" for run in runs)
+    return f"(VALUES {rows}) AS wanted(recording_hash, run, last_line)"
 
 
 class _Packing:

@@ -6,10 +6,9 @@ from PIL import Image
 from PIL.PngImagePlugin import PngInfo
 
 from arcledger.report.palette import PALETTE
-from arcledger.runtime.atomic import replacing
+from arcledger.runtime.database import Row
 from arcledger.runtime.errors import UsageError
-from arcledger.runtime.overwriting import MARK
-from arcledger.tables.database import Row
+from arcledger.runtime.writing import MARK, replacing
 from arcledger_schemas.domain import GRID_SIZE
 
 _MOST_GIF_PIXELS = 2**30  # Pillow holds every image of a GIF in memory.

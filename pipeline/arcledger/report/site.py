@@ -3,7 +3,6 @@
 import html
 import json
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import closing
 from dataclasses import dataclass, field
 from functools import lru_cache, partial
 from importlib.util import find_spec
@@ -11,33 +10,33 @@ from pathlib import Path
 from typing import NamedTuple
 
 import msgspec
-from jinja2 import BytecodeCache, Environment, FileSystemLoader, StrictUndefined
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
 from arcledger.project.params import Report
 from arcledger.report import addresses, figures
 from arcledger.report.folder import FRONT_PAGE, ReportFolder
-from arcledger.report.pages.agents import AgentFigures, agent_pages
+from arcledger.report.pages.agents import agent_pages
 from arcledger.report.pages.baselines import baselines
+from arcledger.report.pages.comparison import comparison
 from arcledger.report.pages.findings import findings
 from arcledger.report.pages.games import game_pages, list_games
 from arcledger.report.pages.guide import guide
 from arcledger.report.pages.overview import overview
 from arcledger.report.pages.people import people
-from arcledger.report.pages.standings import Standings, Values, sides_of_agents
+from arcledger.report.pages.standings import Standings, Values
 from arcledger.report.palette import PALETTE
 from arcledger.report.run_lists import write_run_lists
 from arcledger.report.trend import trend_csv
 from arcledger.report.viewer_choice import MOST_LINES, named_runs, other_runs
 from arcledger.report.viewers import Viewers
+from arcledger.runtime.database import Connection, limit_memory
 from arcledger.runtime.personal import public_text
 from arcledger.runtime.terminal import count_of
 from arcledger.sources.origin import Origin
-from arcledger.tables.database import Connection, side_jobs
-from arcledger.tables.totals import stored
+from arcledger.tables.losses import splits_by_side
 
 _HERE = Path(__file__).parent
-_VERDICTS = "assets/verdicts.json"  # So that a pair is resampled again only when its scores change.
 _MOST_ROWS = 200
 _MOST_TEXTS = 4096  # Names and figures repeat all through the pages.
 _SPARE_BYTES = 2_000  # For what is written once the viewers are known.
@@ -67,13 +66,7 @@ class Written(NamedTuple):
         return f"{self.viewers:,} of {runs} {'has' if self.viewers == 1 else 'have'} a viewer"
 
 
-def write_site(
-    tables: Connection,
-    origin: Callable[[], Origin],
-    folder: ReportFolder,
-    request: SiteRequest,
-    cache: BytecodeCache | None = None,
-) -> Written:
+def write_site(tables: Connection, origin: Callable[[], Origin], folder: ReportFolder, request: SiteRequest) -> Written:
     """`origin` is called only if frames must be packed."""
     public = lru_cache(_MOST_TEXTS)(partial(public_text, folders=request.local_folders))
 
@@ -83,54 +76,37 @@ def write_site(
     def write_page(name: str, template: str, values: Values) -> None:
         folder.write(name, render(name, template, values))
 
+    limit_memory(tables)  # The viewers' steps are sorted, with their thoughts.
     named = named_runs(tables, request.runs)
-    with stored(tables, sides_of_agents(tables)) as sides, side_jobs(tables) as start:
-        # The longest queries run beside the others, and beside the rendering.
-        figures_of_agents = start(AgentFigures, sides)
-        standings, games = Standings(tables, sides), list_games(tables)
-        compared = start(_comparison, standings, request.splits, folder.read(_VERDICTS) or b"")
-        templates = _templates(standings, public, cache)
-        has_people = templates.globals["has_people_page"] = bool(tables.execute("FROM human_plays LIMIT 1").fetchall())
-        for asset in (*sorted((_HERE / "assets").iterdir()), _plotly_script()):
-            folder.write(f"assets/{asset.name}", asset.read_bytes())
-        folder.write("trend.csv", trend_csv(tables))
-        write_page("findings.html", "findings.html", findings(tables))
-        write_page("baselines.html", "baselines.html", baselines(tables, games))
-        write_page("guide.html", "guide.html", guide(tables, standings))
-        write_page("pair.html", "pair.html", {})
-        if has_people:
-            write_page("people.html", "people.html", people(tables, games))
-        for values in game_pages(tables, standings, games):
-            write_page(addresses.page_of_game(values["game"]["game_id"]), "game.html", values)
-        splits, of_agents = {}, figures_of_agents.result()
-        # Only now, because these pages are rendered on one core and leave the other free.
-        run_lists = start(write_run_lists, folder, games, standings.budget, public)
-        for values in agent_pages(of_agents, standings):
-            splits[values["agent"]["agent"]] = values["split"]
-            write_page(addresses.page_of_agent(values["agent"]["agent"]), "agent.html", values)
-        run_lists.result()
-        values, verdicts = compared.result()
-        write_page("compare.html", "compare.html", values)
-        folder.write(_VERDICTS, verdicts)
+    standings, games = Standings(tables), list_games(tables)
+    templates = _templates(standings, public)
+    has_people = templates.globals["has_people_page"] = bool(tables.execute("FROM human_plays LIMIT 1").fetchall())
+    for asset in (*sorted((_HERE / "assets").iterdir()), _plotly_script()):
+        folder.write(f"assets/{asset.name}", asset.read_bytes())
+    folder.write("trend.csv", trend_csv(tables))
+    write_page("findings.html", "findings.html", findings(tables))
+    write_page("baselines.html", "baselines.html", baselines(tables, games))
+    write_page("guide.html", "guide.html", guide(tables, standings))
+    write_page("pair.html", "pair.html", {})
+    write_page("compare.html", "compare.html", comparison(tables, standings, request.splits))
+    if has_people:
+        write_page("people.html", "people.html", people(tables, games))
+    for values in game_pages(tables, standings, games):
+        write_page(addresses.page_of_game(values["game"]["game_id"]), "game.html", values)
+    write_run_lists(tables, folder, games, standings.budget, public)
+    splits = splits_by_side(tables, standings.sides)
+    for values in agent_pages(tables, standings, splits):
+        write_page(addresses.page_of_agent(values["agent"]["agent"]), "agent.html", values)
+
     front = overview(tables, standings, games, splits)
     taken = len(render(FRONT_PAGE, "overview.html", front | {"viewers": 0})) + len(_script(standings, request, []))
     viewers = Viewers(tables, origin, folder, templates, request.restore)
-    with closing(other_runs(tables, request.limits.viewers, request.runs)) as others:
-        viewed = viewers.write(named, others, request.limits.megabytes * 1e6 - folder.size - taken - _SPARE_BYTES)
+    room = request.limits.megabytes * 1e6 - folder.size - taken - _SPARE_BYTES
+    viewed = viewers.write(named, other_runs(tables, request.limits.viewers, request.runs), room)
     folder.write("assets/site.js", _script(standings, request, viewed))
-    folder.remove_stale()
     write_page(FRONT_PAGE, "overview.html", front | {"viewers": len(viewed)})
+    folder.finish()
     return Written(len(viewed), front["totals"]["recorded_runs"], viewers.packed, folder.size)
-
-
-def _comparison(
-    tables: Connection, standings: Standings, splits: Mapping[str, Sequence[str]], earlier: bytes
-) -> tuple[Values, bytes]:
-    if sum(agent["mean_score"] is not None for agent in standings.agents) < 2:
-        return {"figures": None}, b"{}"
-    from arcledger.report.pages.comparison import comparison  # One agent's report does not pay for NumPy.
-
-    return comparison(tables, standings, splits, earlier)
 
 
 def _script(standings: Standings, request: SiteRequest, viewed: list[str]) -> bytes:
@@ -151,7 +127,7 @@ def _script(standings: Standings, request: SiteRequest, viewed: list[str]) -> by
     return b"const site = %b;\n" % msgspec.json.encode(site)
 
 
-def _templates(standings: Standings, public: Callable[[str], str], cache: BytecodeCache | None) -> Environment:
+def _templates(standings: Standings, public: Callable[[str], str]) -> Environment:
     """Every text that a page shows passes through `public`."""
     templates = Environment(
         loader=FileSystemLoader(_HERE / "templates"),
@@ -160,7 +136,6 @@ def _templates(standings: Standings, public: Callable[[str], str], cache: Byteco
         trim_blocks=True,
         lstrip_blocks=True,
         auto_reload=False,
-        bytecode_cache=cache,
         finalize=lambda value: public(value) if type(value) is str else value,
     )
     templates.policies["json.dumps_kwargs"] = {"separators": (",", ":")}

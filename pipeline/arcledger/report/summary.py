@@ -3,8 +3,8 @@
 from itertools import groupby
 
 from arcledger.project.params import Params
+from arcledger.runtime.database import Connection, Row, fetch
 from arcledger.runtime.terminal import count_of
-from arcledger.tables.database import Connection, Row, fetch
 from arcledger.tables.finding_texts import describe_finding
 from arcledger.tables.totals import as_range
 
@@ -30,7 +30,7 @@ def summarise_project(tables: Connection, params: Params, *, is_first: bool = Tr
     ]
     lines += _standings(agents_by_game_set(tables))
 
-    errors = fetch(tables, "FROM findings WHERE severity = 'error'")
+    errors = fetch(tables, "FROM findings WHERE severity = 'error' ORDER BY source, path, line, code")
     if errors:
         lines += ["", f"Rejected {count_of(len({(row['source'], row['path']) for row in errors}), 'file')}:"]
         lines += [f"  {describe_finding(row, params)}" for row in errors[:_MOST_LISTED]] + _rest(len(errors))
@@ -60,12 +60,12 @@ def _rest(total: int) -> list[str]:
 def _standings(groups: list[list[Row]]) -> list[str]:
     listed = [(agent, group) for group in groups for agent in group][:_MOST_LISTED]
     width = max((len(agent["agent"]) for agent, _ in listed), default=0)
-    lines = ["Agents are ranked only among those that played the same games."] * (len(groups) > 1)
+    lines = ["Agents are ranked only among those that played the same games."] if len(groups) > 1 else []
     for agent, group in listed:
         if agent is group[0] and len(groups) > 1:
             lines.append(f"On {count_of(agent['games'], 'game')}:")
         score = as_range(agent["mean_score"], agent["score_ceiling"]).rjust(6)
-        unlike = " that differ in their games" * (agent["has_same_games"] is False)
+        unlike = " that differ in their games" if agent["has_same_games"] is False else ""
         mean = f"over {count_of(agent['scorecards'], 'scorecard')}{unlike}"
         lines.append(f"  {agent['agent']:{width}}  {score}  {mean}{_caveats(agent)}")
     return lines + _rest(sum(map(len, groups)))

@@ -3,8 +3,8 @@
 import csv
 import io
 
+from arcledger.runtime.database import Connection
 from arcledger.runtime.personal import public_text
-from arcledger.tables.database import Connection
 
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 _TREND = """
@@ -33,6 +33,6 @@ def trend_csv(tables: Connection) -> bytes:
     for started_at, agent, scorecard_id, *rest, family in result.fetchall():
         # A spreadsheet would run such a name as a formula.
         texts = map(public_text, (agent, scorecard_id, family))
-        *names, family = ("'" * name.startswith(_FORMULA_STARTS) + name for name in texts)
+        *names, family = (f"'{name}" if name.startswith(_FORMULA_STARTS) else name for name in texts)
         writer.writerow([started_at, *names, *rest, family])
     return text.getvalue().encode()

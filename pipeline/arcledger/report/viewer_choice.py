@@ -1,11 +1,11 @@
 """Choosing the runs that get a viewer."""
 
-from collections.abc import Callable, Generator, Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 from arcledger.report.addresses import RUN_ID
+from arcledger.runtime.database import Connection, Row, fetch
 from arcledger.runtime.errors import UsageError
-from arcledger.tables.database import Connection, Row, fetch, fetch_lazily
 
 MOST_LINES = 250_000  # Of one run. A browser holds them all in memory.
 _MOST_MISFITS = 8  # One huge run must not shut out the rest, yet each misfit is packed in vain.
@@ -46,9 +46,9 @@ def named_runs(tables: Connection, ids: Sequence[str]) -> list[Row]:
     return runs
 
 
-def other_runs(tables: Connection, most: int | None, ids: Sequence[str]) -> Generator[Row]:
+def other_runs(tables: Connection, most: int | None, ids: Sequence[str]) -> list[Row]:
     """Those that lost the most points come first."""
-    return fetch_lazily(tables, f"{_RUNS_BY_LOSS} LIMIT $3", ids, False, most)
+    return fetch(tables, f"{_RUNS_BY_LOSS} LIMIT $3", ids, False, most)
 
 
 def fit(runs: Iterable[Row], size_of: Callable[[Row], float], room: float) -> Fit:

@@ -1,7 +1,6 @@
 """The jobs whose results are kept, and the code and libraries that each result depends on."""
 
 import hashlib
-import os
 import shutil
 from dataclasses import dataclass
 from functools import cached_property
@@ -12,21 +11,24 @@ import arcledger_schemas
 
 _PACKAGES = {"arcledger": Path(__file__).parents[1], "schemas": Path(arcledger_schemas.__file__).parent}
 _CODE_SUFFIXES = (".py", ".sql", ".toml", ".html", ".css", ".js")
+# No package that reads or plays a recording may import from these, which `lint-imports` checks.
+_AFTER_VALIDATION = tuple(f"arcledger/{name}/" for name in ("tables", "analysis", "report", "flows", "stages", "cli"))
 
 
 @dataclass(frozen=True)
 class Job:
+    """It depends on all of the code, apart from the packages that it names."""
+
     name: str
-    code: tuple[str, ...]  # Files and folders, each starting with a key of `_PACKAGES`.
     libraries: tuple[str, ...]
+    without: tuple[str, ...] = ()
 
     @cached_property
     def key(self) -> str:
         """The same for a clone and a wheel."""
         digest = hashlib.sha256(repr([(name, version(name)) for name in self.libraries]).encode())
-        for place in self.code:
-            package, _, below = place.partition("/")
-            for name, file in _files_of(_PACKAGES[package] / below, place):
+        for name, file in _code():
+            if not name.startswith(self.without):
                 digest.update(name.encode() + b"\0" + file.read_bytes())
         return digest.hexdigest()
 
@@ -39,44 +41,19 @@ class Job:
         return folder
 
 
-def _files_of(path: Path, name: str) -> list[tuple[str, Path]]:
-    found = [(name, path)]
-    for folder, below, files in os.walk(path):
-        below[:] = [each for each in below if not each.startswith((".", "__"))]
-        start = name + folder.removeprefix(str(path)).replace(os.sep, "/")
-        found += [(f"{start}/{file}", Path(folder, file)) for file in files if not file.startswith(".")]
-    return sorted(each for each in found if each[0].endswith(_CODE_SUFFIXES))
+def _code() -> list[tuple[str, Path]]:
+    """Without the hidden files that editors leave."""
+    files = (
+        (f"{package}/{file.relative_to(root).as_posix()}", file)
+        for package, root in _PACKAGES.items()
+        for file in root.rglob("*")
+    )
+    return sorted((name, file) for name, file in files if name.endswith(_CODE_SUFFIXES) and "/." not in name)
 
 
-READING = Job(
-    "reading",
-    (
-        "arcledger/read",
-        *(f"arcledger/runtime/{name}.py" for name in ("credentials", "filenames", "problems")),
-        *(f"arcledger/sources/{name}.py" for name in ("discover", "intake")),
-        *(
-            f"arcledger/validate/{name}.py"
-            for name in (
-                "buckets",
-                "card_checks",
-                "contents",
-                "counting",
-                "line_checks",
-                "schemas",
-                "shards",
-                "summaries",
-            )
-        ),
-        *(f"schemas/{name}.py" for name in ("cards", "codes", "domain", "lines", "rules", "validated")),
-    ),
-    # Only the libraries that decide what is valid. Teammates share this cache, and differ in the others.
-    ("pandera",),
-)
+# Only the libraries that decide what is valid. Teammates share this cache, and differ in the others.
+READING = Job("reading", ("pandera",), _AFTER_VALIDATION)
 # What mappings and the engine make of the recordings.
-PLAYING = Job(
-    "playing",
-    (*READING.code, "arcledger/replay", "arcledger/translate", "arcledger/validate/replays.py", "schemas/mapped.py"),
-    ("arcengine", "duckdb", "numpy"),
-)
+PLAYING = Job("playing", ("arcengine", "duckdb", "numpy"), _AFTER_VALIDATION)
 # Every stage after `pull` depends on this one, and then finds most of its work in the caches above.
-PIPELINE = Job("pipeline", tuple(_PACKAGES), ("arcengine", "duckdb", "numpy", "pandera", "plotly", "polars"))
+PIPELINE = Job("pipeline", ("arcengine", "duckdb", "numpy", "pandera", "plotly", "polars"))

@@ -4,6 +4,8 @@ import os
 import re
 from collections.abc import Sequence
 
+import httpx
+
 from arcledger.runtime.errors import LedgerError
 
 # httpx takes an IPv6 address only bare. It knows no ranges, and reads an IPv4 one as its first address too.
@@ -12,8 +14,6 @@ _IPV6 = re.compile(r"\[?([0-9a-f.]*:[0-9a-f.]*:[0-9a-f:.]*)\]?(?:/\d+)?", re.IGN
 
 def settle_proxies(direct: Sequence[str] = ()) -> None:
     """Call before making a client. `direct` are further hosts to reach without a proxy."""
-    import httpx
-
     named = (host.strip() for host in (os.environ.get("no_proxy") or os.environ.get("NO_PROXY", "")).split(","))
     hosts = [address[1] if (address := _IPV6.fullmatch(host)) else host for host in named if host]
     if "*" not in hosts and (hosts or direct):

@@ -1,14 +1,12 @@
 """Running jobs in this process, on every core, or on a Dask cluster."""
 
-import gc
-import importlib
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Executor
-from contextlib import ExitStack, contextmanager
-from contextvars import ContextVar
-from typing import Annotated, Any, Literal
+from contextlib import contextmanager
+from typing import Annotated, Literal
 
+import loky
 import msgspec
 
 from arcledger.runtime.errors import LedgerError, UsageError
@@ -22,10 +20,8 @@ _WORKER_ENVIRONMENT = {
     "MALLOC_MMAP_THRESHOLD_": str(2**24),
     "MALLOC_TRIM_THRESHOLD_": str(2**26),
 }
-_OBJECTS_BETWEEN_COLLECTIONS = 200_000  # Reading makes no cycles, so the collector would find nothing.
 _JOBS_AHEAD_PER_WORKER = 6
 _IDLE_SECONDS = 10
-_started: ContextVar[dict[int, Any]] = ContextVar("started")  # By its number of workers, until it is taken.
 
 
 class Compute(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -37,8 +33,6 @@ class Compute(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
 
 def worker_count(compute: Compute) -> int:
-    import loky  # Only work for several cores pays for it.
-
     return int(loky.cpu_count()) if compute.workers == "auto" else compute.workers
 
 
@@ -80,38 +74,14 @@ def _in_order[Job, Result](
         yield pending.popleft().result()
 
 
-@contextmanager
-def workers_started(compute: Compute, jobs: int, module: str) -> Iterator[None]:
-    """Has workers import `module` while this process does its own imports. The block's first jobs then go to them."""
-    with ExitStack() as stack:
-        if (count := _local_workers(compute, jobs)) > 1 and not compute.dask:
-            pool, _ = stack.enter_context(_on_cores(count))
-            for _ in range(count):
-                pool.submit(_import, module)
-            _started.set(untaken := {count: pool})
-            stack.callback(untaken.clear)
-        yield
-
-
-def _import(module: str) -> None:
-    importlib.import_module(module)
-
-
 def _local_workers(compute: Compute, jobs: int) -> int:
     return min(worker_count(compute), jobs) if jobs > 1 else 1
 
 
 @contextmanager
 def _on_cores(workers: int) -> Iterator[tuple[Executor, int]]:
-    import loky  # Unlike the standard pool, it needs no `__main__` guard in the caller's script.
-
-    pool = _started.get({}).pop(workers, None) or loky.ProcessPoolExecutor(
-        workers,
-        initializer=gc.set_threshold,
-        initargs=(_OBJECTS_BETWEEN_COLLECTIONS,),
-        timeout=_IDLE_SECONDS,
-        env=_WORKER_ENVIRONMENT,
-    )
+    # Unlike the standard pool, it needs no `__main__` guard in the caller's script.
+    pool = loky.ProcessPoolExecutor(workers, timeout=_IDLE_SECONDS, env=_WORKER_ENVIRONMENT)
     try:
         yield pool, workers
     except loky.BrokenProcessPool as error:
@@ -123,7 +93,7 @@ def _on_cores(workers: int) -> Iterator[tuple[Executor, int]]:
 @contextmanager
 def _on_dask(address: str) -> Iterator[tuple[Executor, int]]:
     try:
-        from distributed import Client, KilledWorker  # An optional extra.
+        from distributed import Client, KilledWorker  # noqa: PLC0415 - an optional extra
     except ImportError as error:
         raise UsageError("`compute.dask` needs arcledger's `dask` extra. Install it, or set it to null.") from error
     try:

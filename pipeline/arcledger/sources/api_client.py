@@ -7,10 +7,10 @@ from urllib.parse import quote
 
 import msgspec
 
+from arcledger.formats.documents import parse_fields
 from arcledger.project.folders import Project
 from arcledger.project.params import DEFAULT_API_URL
 from arcledger.project.toolkit_folders import settings_in
-from arcledger.read.documents import parse_fields
 from arcledger.runtime.credentials import without_credentials
 from arcledger.sources.http import Downloader, RateLimit, Retrying
 from arcledger.sources.outcome import FetchError

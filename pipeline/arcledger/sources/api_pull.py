@@ -10,14 +10,14 @@ from urllib.parse import quote
 
 from msgspec.structs import replace
 
+from arcledger.formats.cards import CardRun, read_card
+from arcledger.formats.documents import canonical_json, parse_fields
+from arcledger.formats.inputs import Input, Opener
 from arcledger.project.params import API_SOURCE, Api
-from arcledger.read.cards import CardRun, read_card
-from arcledger.read.documents import canonical_json, parse_fields
-from arcledger.read.inputs import Input, Opener
-from arcledger.read.jobs import Part
-from arcledger.runtime.atomic import draft_in
+from arcledger.runtime.writing import draft_in
 from arcledger.sources.api_client import ApiClient
 from arcledger.sources.intake import take
+from arcledger.sources.jobs import Part
 from arcledger.sources.outcome import FetchError, PullOutcome
 from arcledger.sources.stored import as_input
 from arcledger.store.index import Entry, Kind, Store, forgotten_in

@@ -7,18 +7,21 @@ import stat
 import tarfile
 import zipfile
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from pathlib import Path, PurePosixPath
 from typing import Literal, NamedTuple
 
 import msgspec
 
-from arcledger.read import limits
-from arcledger.read.about import SETTINGS_FILES
-from arcledger.read.cards import read_scorecard
-from arcledger.read.documents import storable
-from arcledger.read.inputs import Input, Opener, as_finding, decompressed
-from arcledger.read.lines import Notes, decode_block
-from arcledger.read.metadata import is_another_programs
+from arcledger.formats import limits
+from arcledger.formats.about import SETTINGS_FILES
+from arcledger.formats.cards import read_scorecard
+from arcledger.formats.documents import storable
+from arcledger.formats.inputs import Input, Opener, as_finding, decompressed
+from arcledger.formats.layouts import blocks
+from arcledger.formats.lines import Notes, decode_block
+from arcledger.formats.metadata import is_another_programs
+from arcledger.formats.signs import shows_a_card, shows_steps
 from arcledger.runtime.filenames import ARCHIVE, COMPRESSED
 from arcledger.runtime.problems import Problem, UnreadableError
 from arcledger.store.index import Kind
@@ -28,8 +31,7 @@ from arcledger_schemas.codes import FindingCode
 Wanted = Literal["recordings", "environments"]
 
 _TYPICAL_COMPRESSION = 100
-_SIGN_OF_STEPS = re.compile(rb'"(action_input|action_display)"\s*:|"frame"\s*:\s*\[\s*\[\s*\[')
-_SIGN_OF_CARD = re.compile(rb'"(level_actions|total_plays|actions_per_level)\\?"\s*:')  # Also inside a string.
+_HEAD_BYTES = 8 * 2**20  # More than the longest step.
 _NAME_OF_CARD = re.compile(r"scorecard|^benchmark\.json|_viewer_data\.json")
 
 
@@ -137,8 +139,7 @@ def _is_clutter(name: str) -> bool:
 
 
 def _kind_by_name(path: str, wanted: Wanted) -> Kind | Literal["json"] | None:
-    name = path.rpartition("/")[2].lower()
-    name = name if name.endswith(".jsonl") else COMPRESSED.sub("", name)  # The pattern is slow over thousands.
+    name = COMPRESSED.sub("", path.rpartition("/")[2].lower())
     if wanted == "environments":
         return "metadata" if name == "metadata.json" else "game-source" if name.endswith(".py") else None
     if name in SETTINGS_FILES:
@@ -151,31 +152,36 @@ def _kind_by_name(path: str, wanted: Wanted) -> Kind | Literal["json"] | None:
 
 def _kind_by_content(item: Input, opener: Opener) -> Kind | None:
     """What looks like a recording or a card is taken as one even if it cannot be read, so that it gets a finding."""
-    name = PurePosixPath(item.path).name.lower()
-    text, has_steps, has_card = io.BytesIO(), False, bool(_NAME_OF_CARD.search(name))
-    try:
-        # One pass, because going back in a compressed tar unpacks it again from its start.
-        for block in opener.read(msgspec.structs.replace(item, kind="recording")):
-            if not text.tell() and _opens_with_a_step(block.lines):
-                return "recording"
-            has_steps = has_steps or bool(_SIGN_OF_STEPS.search(block.raw))
-            has_card = has_card or bool(_SIGN_OF_CARD.search(block.raw))
-            if text.write(block.raw) and text.tell() > limits.DOCUMENT_BYTES:
-                return "scorecard" if has_card else "recording" if has_steps else None
-        if has_card and any(run.game_id for run in read_scorecard(text.getvalue())):
-            return "scorecard"
-    except UnreadableError as error:
-        if error.problem.code != FindingCode.NOT_A_RECORDING and (has_card or not text.tell()):
-            return "scorecard"
-    return "recording" if has_steps else None
+    text, is_whole = b"", False
+    # One pass, because going back in a compressed tar unpacks it again from its start.
+    with suppress(UnreadableError), opener.stream(msgspec.structs.replace(item, kind="recording")) as stream:
+        text = stream.read(_HEAD_BYTES)
+        if _opens_with_a_step(text):
+            return "recording"
+        text += stream.read(limits.DOCUMENT_BYTES)
+        is_whole = len(text) <= limits.DOCUMENT_BYTES
+    is_named_as_card = _NAME_OF_CARD.search(PurePosixPath(item.path).name.lower())
+    if not (text or is_whole) or ((is_named_as_card or shows_a_card(text)) and (not is_whole or _may_be_card(text))):
+        return "scorecard"
+    return "recording" if shows_steps(text) else None
 
 
-def _opens_with_a_step(lines: bytes) -> bool:
-    first_line = lines.lstrip(b"\xef\xbb\xbf \t\r\n").partition(b"\n")[0]
-    if not first_line or not (_SIGN_OF_STEPS.search(first_line) or b'"total_tokens"' in first_line):
+def _opens_with_a_step(head: bytes) -> bool:
+    if not shows_steps(head):
         return False
-    notes = Notes()
-    return bool(decode_block(first_line, 2, notes).steps or notes.asides)
+    with suppress(UnreadableError):
+        block = next(blocks(io.BytesIO(head), may_be_spread=True))
+        first_line, notes = block.lines.lstrip(b"\xef\xbb\xbf \t\r\n").partition(b"\n")[0], Notes()
+        if shows_steps(first_line) or b'"total_tokens"' in first_line:
+            return bool(decode_block(first_line, 2, notes).steps or notes.asides)
+    return False
+
+
+def _may_be_card(text: bytes) -> bool:
+    try:
+        return any(run.game_id for run in read_scorecard(text))
+    except UnreadableError as error:
+        return error.problem.code != FindingCode.NOT_A_RECORDING
 
 
 def _is_a_games(item: Input, opener: Opener) -> bool:

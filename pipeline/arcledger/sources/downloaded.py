@@ -3,8 +3,8 @@
 from contextlib import suppress
 from pathlib import Path
 
+from arcledger.formats.inputs import as_finding, decompressed
 from arcledger.project.params import Params
-from arcledger.read.inputs import as_finding, decompressed
 from arcledger.runtime.filenames import ARCHIVE
 from arcledger.runtime.problems import UnreadableError
 from arcledger.store.index import Entry, Store, origin_of

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator
 
 from msgspec.structs import replace
 
-from arcledger.read.likeness import hold_two_plays
-from arcledger.read.names import is_uuid
+from arcledger.formats.likeness import hold_two_plays
+from arcledger.formats.names import is_uuid
 from arcledger.sources.stored import as_input
 from arcledger.store.index import Entry, Store, edition_of, evaluation_folder
 

@@ -12,16 +12,16 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from arcledger.formats.inputs import Opener
+from arcledger.formats.likeness import RUNNING_SIGN, signs_of
 from arcledger.project.folders import Project
-from arcledger.read.inputs import Opener
-from arcledger.read.jobs import Part
-from arcledger.read.likeness import RUNNING_SIGN, signs_of
 from arcledger.runtime.credentials import without_credentials
 from arcledger.runtime.errors import UsageError
 from arcledger.runtime.memo import Memo
 from arcledger.runtime.problems import UnreadableError
 from arcledger.runtime.terminal import count_of, say
 from arcledger.sources.intake import take
+from arcledger.sources.jobs import Part
 from arcledger.sources.stored import as_input
 from arcledger.store.index import Entry, Store, forgotten_in, originals_in
 from arcledger.store.selection import selected

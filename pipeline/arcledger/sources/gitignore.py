@@ -92,6 +92,6 @@ def _append(folder: Path, patterns: list[str]) -> None:
         file = folder / ".gitignore"
         is_line_open = bool(present) and not file.read_bytes().endswith(b"\n")
         with file.open("ab") as stream:
-            stream.write(os.fsencode("\n" * is_line_open + "".join(f"{pattern}\n" for pattern in lacking)))
-        more = f" and {count_of(len(lacking) - 1, 'more line')}" * (len(lacking) > 1)
+            stream.write(os.fsencode(("\n" if is_line_open else "") + "".join(f"{pattern}\n" for pattern in lacking)))
+        more = f" and {count_of(len(lacking) - 1, 'more line')}" if len(lacking) > 1 else ""
         say(f"Added {lacking[0]}{more} to {os.path.relpath(file)}, so that git commits no key.")

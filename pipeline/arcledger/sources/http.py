@@ -12,7 +12,7 @@ import httpx
 from pyrate_limiter import Rate, RateItem, SQLiteBucket
 from socksio import SOCKSError
 
-from arcledger.read import limits
+from arcledger.formats import limits
 from arcledger.runtime.proxies import settle_proxies
 from arcledger.sources.outcome import FetchError
 

@@ -4,12 +4,12 @@ import hashlib
 from contextlib import ExitStack
 from pathlib import Path
 
-from arcledger.read.inputs import Input, Opener, whole_document, zstd
-from arcledger.read.jobs import Part
-from arcledger.read.metadata import revision_of
-from arcledger.runtime.atomic import draft_in, publish
+from arcledger.formats.inputs import Input, Opener, whole_document, zstd
+from arcledger.formats.metadata import revision_of
 from arcledger.runtime.credentials import without_credentials
 from arcledger.runtime.problems import CutOffError, UnreadableError
+from arcledger.runtime.writing import draft_in, publish
+from arcledger.sources.jobs import Part
 from arcledger.store.index import Entry, crc32_of
 from arcledger.store.originals import Location, object_file
 

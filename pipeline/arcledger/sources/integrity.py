@@ -4,14 +4,14 @@ import os
 from collections import defaultdict
 from contextlib import suppress
 
+from arcledger.formats.inputs import Input
 from arcledger.project.folders import Project
 from arcledger.project.lockfile import Lockfile, md5_of
-from arcledger.read.inputs import Input
-from arcledger.read.jobs import plan_jobs
 from arcledger.runtime.errors import LedgerError
 from arcledger.runtime.memo import Memo
 from arcledger.runtime.workers import Compute, run_jobs
 from arcledger.sources.intake import take
+from arcledger.sources.jobs import plan_jobs
 from arcledger.sources.stored import as_input
 from arcledger.store.index import Entry, Store, crc32_of, originals_in
 from arcledger.store.originals import Location, object_file

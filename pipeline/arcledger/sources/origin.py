@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
+from arcledger.formats.inputs import Input
+from arcledger.formats.names import read_name
 from arcledger.project.params import Params, Source
-from arcledger.read.inputs import Input
-from arcledger.read.names import read_name
 from arcledger.runtime.problems import Problem
 from arcledger.store.index import Entry
 
@@ -38,5 +38,4 @@ class Origin:
     problems: Sequence[tuple[Input, Problem]] = ()  # What only the files' history shows.
     withdrawn: Sequence[Withdrawn] = ()
     root: Path = Path()  # Where the names of mappings start from.
-    only_counts: bool = False  # Too little of the steps is then kept to show or replay them, so `caches` must not last.
-    is_translated: bool = False  # Its logs, histories and lists of actions have been written out as recordings.
+    is_prepared: bool = False  # Its logs, histories and lists of actions have been written out as recordings.

@@ -10,16 +10,13 @@ from pathlib import Path
 
 import msgspec
 
-from arcledger.project.mappings import OWN_SHAPE
-from arcledger.project.params import Params, Source
+from arcledger.formats.documents import storable
+from arcledger.formats.inputs import Input
+from arcledger.formats.likeness import guids_in
+from arcledger.project.params import OWN_SHAPE, Params, Source
 from arcledger.project.toolkit_folders import default_environments
-from arcledger.read.documents import storable
-from arcledger.read.inputs import Input
-from arcledger.read.jobs import plan_jobs
-from arcledger.read.likeness import guids_in
 from arcledger.runtime.errors import UsageError
 from arcledger.runtime.filenames import ARCHIVE
-from arcledger.runtime.workers import workers_started
 from arcledger.sources.discover import discover
 from arcledger.sources.origin import Origin, Withdrawn
 from arcledger.store.index import ENVIRONMENT_KINDS
@@ -50,12 +47,7 @@ def origin_of_paths(request: Request) -> Iterator[Origin]:
     if excluded and all(item.kind in {*ENVIRONMENT_KINDS, "config"} for item in inputs):
         raise UsageError("--exclude leaves nothing to read.")
     withdrawn = [Withdrawn(item, guids_in(item)) for item in excluded if item.kind == "recording"]
-    compute = request.params.compute
-    jobs = plan_jobs([item for item in inputs if item.kind == "recording"], compute)
-    with (
-        tempfile.TemporaryDirectory(prefix="arcledger-") as folder,
-        workers_started(compute, len(jobs), "arcledger.read.recordings"),
-    ):
+    with tempfile.TemporaryDirectory(prefix="arcledger-") as folder:
         yield Origin(inputs, sources, request.params, Path(folder, "caches"), Path(folder), withdrawn=withdrawn)
 
 
@@ -75,7 +67,7 @@ def _find_inputs(request: Request) -> tuple[list[Input], dict[str, Source]]:
         home = homes[root]
         is_name_clear = name_counts[_name(home)] == 1 and not request.label_by_path
         name = storable(_name(home) if is_name_clear else str(root) if request.label_by_path else _apart(home, homes))
-        name += " (humans)" * (name in sources and sources[name].human != is_human)
+        name += " (humans)" if name in sources and sources[name].human != is_human else ""
         place = storable(os.path.abspath(home))  # noqa: PTH100 - a link keeps the name it was given by
         label = name if request.label_by_path else request.agent
         mapping = str(request.mapping) if request.mapping else None

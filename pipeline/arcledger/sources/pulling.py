@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from arcledger.project.folders import Project
 from arcledger.runtime.errors import LedgerError
 from arcledger.runtime.terminal import count_of, say
+from arcledger.sources.api_client import ApiClient
 from arcledger.sources.downloaded import urls_to_fetch
 from arcledger.sources.forgetting import keep_forgotten
 from arcledger.sources.integrity import damaged_originals, refuse_forgotten_history, restore_from
@@ -16,9 +16,6 @@ from arcledger.sources.outcome import PullOutcome
 from arcledger.sources.survey import Survey
 from arcledger.store.index import Store
 from arcledger.store.selection import selected
-
-if TYPE_CHECKING:  # A local pull does not pay for HTTP.
-    from arcledger.sources.api_client import ApiClient
 
 _under_way: ContextVar["Pulling | None"] = ContextVar("pulling", default=None)
 

@@ -6,9 +6,9 @@ from contextlib import suppress
 from functools import partial
 from posixpath import basename, dirname
 
+from arcledger.formats.inputs import Input, Opener
+from arcledger.formats.metadata import read_metadata
 from arcledger.project.folders import Project
-from arcledger.read.inputs import Input, Opener
-from arcledger.read.metadata import read_metadata
 from arcledger.runtime.problems import Problem, UnreadableError
 from arcledger.sources.origin import Origin, Withdrawn
 from arcledger.store.index import ENVIRONMENT_KINDS, Entry, Place, Store, forgotten_in

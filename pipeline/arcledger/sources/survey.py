@@ -9,12 +9,11 @@ from pathlib import Path
 import msgspec
 from msgspec.structs import replace
 
+from arcledger.formats.inputs import Input
+from arcledger.formats.likeness import guids_in
+from arcledger.formats.names import read_name
 from arcledger.project.folders import OUTPUTS, Project
 from arcledger.project.params import Source
-from arcledger.read.inputs import Input
-from arcledger.read.jobs import plan_jobs
-from arcledger.read.likeness import guids_in
-from arcledger.read.names import read_name
 from arcledger.runtime.caches import READING
 from arcledger.runtime.errors import UsageError
 from arcledger.runtime.memo import Memo
@@ -23,6 +22,7 @@ from arcledger.runtime.workers import Compute, run_jobs
 from arcledger.sources.discover import Wanted, inputs_in, walk
 from arcledger.sources.editions import in_editions
 from arcledger.sources.intake import take
+from arcledger.sources.jobs import plan_jobs
 from arcledger.sources.outcome import PullOutcome
 from arcledger.sources.stored import as_input
 from arcledger.store.index import ENVIRONMENT_KINDS, Entry, Store, evaluation_folder, origin_of
@@ -133,7 +133,7 @@ class Survey:
         """Those that lie in the source, from its root. One that holds the whole source is the empty path."""
         root, resolved = self._root.resolve(), [path.resolve() for path in paths]
         inside = [path.relative_to(root).as_posix() for path in resolved if root in path.parents]
-        return inside + [""] * any(map(root.is_relative_to, resolved))
+        return [*inside, ""] if any(map(root.is_relative_to, resolved)) else inside
 
     def _is_versioned(self, path: str) -> bool:
         """What another DVC stage writes has its history in DVC, so the tables follow it exactly."""
@@ -155,7 +155,8 @@ class Survey:
         if not past or has_changed_here or past[-1].clone == self._store.clone or self._is_versioned(path):
             return False
         is_behind = any(entry.identity == identity for entry in past)
-        self._behind += [path] * (is_behind and path not in self._behind)
+        if is_behind and path not in self._behind:
+            self._behind.append(path)
         return is_behind
 
     def _compare(self, suspects: list[Input]) -> None:
@@ -164,7 +165,8 @@ class Survey:
         for item in suspects:
             if (entry := found.get(item.path)) and self._is_accounted_for(item.path, entry.identity):
                 self._now.identities[item.path] = entry.identity
-                self.spares += [item] * (entry.sha256 in self._damaged)
+                if entry.sha256 in self._damaged:
+                    self.spares.append(item)
             else:
                 self.changed.append(item)
 
@@ -186,7 +188,8 @@ class Survey:
         for entry in (entry for entry in doubtful if entry.sha256 or entry.problem):
             gone = Entry(entry.kind, self.name, entry.path, origin=self._origin, edition=entry.edition)
             if self._is_versioned(entry.path):
-                yield from [gone] * (self._held(entry.path, present.get(entry.path)) is not entry)
+                if self._held(entry.path, present.get(entry.path)) is not entry:
+                    yield gone
             elif not self._was_here(entry):
                 continue
             elif self.wanted == "environments" or (entry.sha256 and entry.sha256 in here):

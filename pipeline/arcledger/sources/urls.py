@@ -6,12 +6,12 @@ from urllib.parse import unquote, urlsplit
 from msgspec.structs import replace
 
 from arcledger.project.params import Params
-from arcledger.read.jobs import Part
-from arcledger.runtime.atomic import draft_in
+from arcledger.runtime.writing import draft_in
 from arcledger.sources.discover import DiskFile, inputs_in
 from arcledger.sources.downloaded import name_for, unopened_archives
 from arcledger.sources.http import Downloader, Retrying
 from arcledger.sources.intake import take
+from arcledger.sources.jobs import Part
 from arcledger.sources.outcome import FetchError, PullOutcome
 from arcledger.store.index import Entry, Store, origin_of
 

@@ -1,7 +1,5 @@
 """The `pull` stage."""
 
-from contextlib import suppress
-
 from arcledger.flows.prefect_server import prefect_server
 from arcledger.flows.prefect_setup import users_server
 from arcledger.project.fingerprints import write_fingerprints
@@ -42,12 +40,10 @@ def reason_for_prefect(pull: Pulling) -> str | None:
 
 
 def _run_flows(project: Project) -> None:
-    with prefect_server(project):
-        from arcledger.flows.pull import SourceError, pull_environments, pull_recordings
+    with prefect_server(project) as server:
+        from arcledger.flows.pull import run_flows  # noqa: PLC0415 - Prefect reads its settings as it is imported
 
-        for flow in (pull_environments, pull_recordings):
-            with suppress(SourceError):  # The outcomes tell of it.
-                flow(str(project.root))
+        run_flows(project, server)
 
 
 def _conclude(outcomes: list[PullOutcome], is_strict: bool) -> None:

@@ -15,9 +15,9 @@ from msgspec.structs import replace
 from arcledger.project.folders import Project
 from arcledger.project.lockfile import Lockfile
 from arcledger.project.params import Source
-from arcledger.runtime.atomic import replacing
 from arcledger.runtime.errors import LedgerError
 from arcledger.runtime.problems import Problem
+from arcledger.runtime.writing import replacing
 from arcledger.store.originals import Location, Originals
 
 Kind = Literal["recording", "log", "scorecard", "config", "metadata", "game-source", "withdrawn", "forgotten"]
@@ -29,7 +29,7 @@ INDEX = "index.jsonl"
 NEVER = datetime.min.replace(tzinfo=UTC)
 
 
-class Entry(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
+class Entry(msgspec.Struct, frozen=True, omit_defaults=True):
     """What a path held when it was pulled. With neither content nor problem, it says that the path is gone.
 
     A `log` is a file for a mapping. One of the kind `withdrawn` only says which plays an excluded recording holds.

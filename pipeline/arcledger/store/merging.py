@@ -12,8 +12,8 @@ from arcledger.project.folders import Project
 from arcledger.project.lockfile import Lockfile
 from arcledger.project.params import CONFLICT
 from arcledger.project.programs import ask_git, dvc, git
-from arcledger.runtime.atomic import replacing
 from arcledger.runtime.errors import LedgerError, UsageError
+from arcledger.runtime.writing import replacing
 from arcledger.store.index import (
     FORMAT,
     INDEX,

@@ -18,8 +18,8 @@ from typing import IO, NamedTuple, cast
 import msgspec
 from xopen import xopen
 
-from arcledger.runtime.atomic import replacing
 from arcledger.runtime.errors import LedgerError
+from arcledger.runtime.writing import replacing
 
 PACKS = "packs"
 BUFFER_BYTES = 2**16

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from functools import cache
 
 from msgspec.structs import replace
+from wcmatch import glob
 
 from arcledger.project.params import API_SOURCE, Params, Source
 from arcledger.runtime.filenames import ARCHIVE, COMPRESSED
@@ -39,7 +40,7 @@ def matching(pattern: str | None) -> Callable[[str], bool]:
 
     def is_matched(path: str) -> bool:
         top, _, below = path.partition("/")
-        spellings = (path, *[below] * bool(below and ARCHIVE.search(top)))
+        spellings = (path, below) if below and ARCHIVE.search(top) else (path,)
         is_other_kind = path.endswith(".sql") or ARCHIVE.search(path)
         return not is_other_kind and any(is_named(each) or is_named(COMPRESSED.sub("", each)) for each in spellings)
 
@@ -48,11 +49,12 @@ def matching(pattern: str | None) -> Callable[[str], bool]:
 
 def _rule(pattern: str) -> tuple[Callable[[str], bool], bool]:
     """A test of whether the pattern names a path itself, and whether it then excludes it."""
-    from wcmatch import glob  # Three stages would pay for it, and most projects have no pattern.
-
     body = pattern.removeprefix("!")
-    body = body.removeprefix("/") if "/" in body.removesuffix("/") else f"**/{body}" * bool(body)
-    body += "/*" * body.endswith("/**")  # All that a folder holds, and not the folder.
+    if "/" in body.removesuffix("/"):
+        body = body.removeprefix("/")
+    elif body:
+        body = f"**/{body}"
+    body += "/*" if body.endswith("/**") else ""  # All that a folder holds, and not the folder.
     return glob.compile(body, flags=glob.GLOBSTAR | glob.DOTGLOB | glob.FORCEUNIX).match, not pattern.startswith("!")
 
 
@@ -81,12 +83,14 @@ def selected(store: Store, params: Params) -> list[tuple[Entry, bool]]:
         is_present = is_excluded is not None and store.latest[entry.place] is entry
         is_left_out = bool(is_excluded and is_excluded(entry.path))
         if entry.kind == "withdrawn":
-            chosen += [(entry, False)] * (is_present and is_left_out)
+            if is_present and is_left_out:
+                chosen.append((entry, False))
         elif (entry.sha256 or entry.problem) if is_present else (is_games and entry.sha256):
             shown = _as_edition(entry, earlier[entry.place]) if entry.place in earlier else entry
             if entry.sha256 in forgotten:
                 withdrawn = replace(shown, kind="withdrawn", sha256=None, guids=forgotten[entry.sha256])
-                chosen += [(withdrawn, False)] * (entry.kind in {"recording", "log"})
+                if entry.kind in {"recording", "log"}:
+                    chosen.append((withdrawn, False))
             elif not is_left_out and not (shown is not entry and is_excluded and is_excluded(shown.path)):
                 chosen.append((shown, is_present))
     return chosen

@@ -39,7 +39,8 @@ def set_apart(rivals: Sequence[tuple[Entry, Entry]], *sides: Sequence[Entry]) ->
     views: list[dict[object, list[Entry]]] = [defaultdict(list) for _ in sides]
     for view, side in zip(views, sides, strict=True):
         for entry in {entry.place: entry for entry in side}.values():
-            view[_folder(entry)] += [entry] * bool(entry.sha256)
+            if entry.sha256:
+                view[_folder(entry)].append(entry)
     added: list[Entry] = []
     for folder, pair in {_folder(pair[0]): pair for pair in sorted(rivals, key=lambda pair: pair[0].path)}.items():
         earlier, later = (view[folder] for view in (views if _order(pair[0]) < _order(pair[1]) else views[::-1]))

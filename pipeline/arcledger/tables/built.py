@@ -3,18 +3,18 @@
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import duckdb
 import msgspec
 
+from arcledger.formats.inputs import Input
 from arcledger.project.folders import Project
+from arcledger.runtime.database import CONFIG, DAMAGE, Connection, literal
 from arcledger.runtime.errors import LedgerError
-from arcledger.tables.database import CONFIG, Connection, literal
+from arcledger.sources.origin import Origin
+from arcledger_schemas.tables import TABLES
 
-if TYPE_CHECKING:
-    from arcledger.read.inputs import Input
-    from arcledger.sources.origin import Origin
+REBUILD = "Run `dvc repro --force` to build it again."
 
 # The identity of each database file when this process first opened it.
 _opened: dict[Path, tuple[int, int]] = {}
@@ -25,26 +25,25 @@ def open_built(project: Project) -> Connection:
     if not file.exists():
         raise LedgerError(f"{file} is not there yet. Run `dvc repro`, or `dvc pull` to fetch a teammate's tables.")
     identity = file.stat().st_ino, file.stat().st_mtime_ns
-    if _opened.setdefault(file, identity) == identity:
-        return duckdb.connect(file, read_only=True)
-    # While an earlier connection lives, DuckDB would answer this path from the file that has been replaced.
-    connection = duckdb.connect(config=CONFIG)
-    connection.execute(f"ATTACH {literal(file)} AS arc (READ_ONLY); USE arc")
-    connection.execute(f"SET file_search_path = {literal(file.parent)}")
-    return connection
+    try:
+        if _opened.setdefault(file, identity) == identity:
+            return duckdb.connect(file, read_only=True)
+        # While an earlier connection lives, DuckDB would answer this path from the file that has been replaced.
+        return duckdb.connect(config=CONFIG).execute(f"ATTACH {literal(file)} AS arc (READ_ONLY); USE arc")
+    except DAMAGE as error:
+        raise LedgerError(f"{file} cannot be opened ({error}). {REBUILD}") from error
 
 
 def is_of_this_version(tables: Connection) -> bool:
     """False for the tables of an earlier release, which lack columns that the commands read."""
-    from arcledger_schemas.tables import TABLES
-
-    built = set(tables.execute("SELECT table_name, column_name FROM duckdb_columns()").fetchall())
+    query = "SELECT table_name, column_name FROM duckdb_columns() SEMI JOIN duckdb_tables() USING (table_oid)"
+    built = set(tables.execute(query).fetchall())
     return all((table, name) in built for table, model in TABLES.items() for name in model.to_schema().columns)
 
 
 def files_of_mapped_plays(project: Project) -> dict[str, list[str]]:
     """By each play's path. There are none before this version's first build."""
-    with suppress(LedgerError, duckdb.BinderException), open_built(project) as tables:
+    with suppress(LedgerError, *DAMAGE), open_built(project) as tables:
         query = (
             "SELECT path, made_from FROM (FROM recordings UNION ALL BY NAME FROM runs) WHERE mapping_hash IS NOT NULL"
         )
@@ -52,7 +51,7 @@ def files_of_mapped_plays(project: Project) -> dict[str, list[str]]:
     return {}
 
 
-def originals_of(tables: Connection, origin: "Origin", hashes: Iterable[str]) -> "dict[str, Input]":
+def originals_of(tables: Connection, origin: Origin, hashes: Iterable[str]) -> dict[str, Input]:
     """What to open for each `recording_hash`. For a session that is split over files, that is all of its parts."""
     query = """
         WITH wanted AS (SELECT unnest(?::TEXT[]) AS recording_hash)

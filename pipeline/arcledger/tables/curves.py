@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from itertools import accumulate
 from typing import NamedTuple
 
-from arcledger.tables.database import Connection
+from arcledger.runtime.database import Connection
 from arcledger.tables.totals import Sides, fetch_for_sides
 
 TABLES = ("progress", "runs")

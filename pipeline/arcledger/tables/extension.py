@@ -1,7 +1,7 @@
 """A team's own tables and checks. They read the published tables by `ref()`, as arcledger's own files do."""
 
 import re
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import contextmanager
 from graphlib import CycleError, TopologicalSorter
 from pathlib import Path
@@ -9,13 +9,13 @@ from pathlib import Path
 import duckdb
 
 from arcledger.project.folders import Project
+from arcledger.runtime.database import Connection, Row, fault_in, fetch, is_one_select, literal, open_database, rows_in
 from arcledger.runtime.errors import LedgerError
-from arcledger.tables.database import Connection, Row, fault_in, fetch, is_one_select, literal, open_database, parquet
 from arcledger.tables.graph import MACROS, REF
 from arcledger_schemas.codes import CODES
+from arcledger_schemas.tables import TABLES
 
 _NAME = re.compile("[a-z_][a-z0-9_]*")
-_COMMENT = re.compile(r"--.*")
 _OPTIONAL = "NULL::TEXT AS recording_hash, NULL::TEXT AS scorecard_id, NULL::INTEGER AS line, NULL::TEXT AS fix"
 # A finding names a file. For a scorecard that is its first card, or else its first recording.
 _AS_FINDINGS = f"""
@@ -42,22 +42,21 @@ _AS_FINDINGS = f"""
 
 
 class Extension:
-    def __init__(self, project: Project, published: Collection[str]) -> None:
-        self._root, self._published = project.root, published
-        self.tables, self._checks = project.own_sql("tables"), project.own_sql("checks")
-        self.amended = {"findings"}  # The published tables that `write` writes again.
+    def __init__(self, project: Project) -> None:
+        self._root = project.root
+        self._tables, self._checks = project.own_sql("tables"), project.own_sql("checks")
 
-    def write(self, folder: Path, files: Mapping[str, list[Path]], scratch: Path) -> list[Row]:
-        """Adds its tables to `folder`, and its findings to those there, which it returns. `files` has each table's."""
-        if not self.tables and not self._checks:
+    def write(self, folder: Path, scratch: Path) -> list[Row]:
+        """Adds its tables to those in `folder`, and its findings to those there, which it returns."""
+        if not self._tables and not self._checks:
             return []
         with open_database(scratch / "own-spill") as connection:
             connection.execute(f"{MACROS}; SET file_search_path = {literal(self._root)}")
-            for name, parts in files.items():
-                connection.execute(f"CREATE VIEW {name} AS FROM {parquet(parts)}")
+            for name in TABLES:
+                connection.execute(f"CREATE VIEW {name} AS FROM {rows_in(folder / f'{name}.parquet')}")
             for name in self._in_order():
-                with self._blaming(self.tables[name]):
-                    self._query(connection, self.tables[name]).create(f'"{name}"')
+                with self._blaming(self._tables[name]):
+                    self._query(connection, self._tables[name]).create(f'"{name}"')
                     target = literal(folder / f"{name}.parquet")
                     connection.execute(f'COPY (FROM "{name}" ORDER BY ALL) TO {target} (COMPRESSION zstd)')
             connection.execute("CREATE TEMP TABLE found AS FROM findings")
@@ -65,7 +64,7 @@ class Extension:
                 self._check(connection, name, file)
             target = literal(folder / "findings.parquet")
             connection.execute(
-                f"COPY (FROM found ORDER BY source, path, line, code, message) TO {target} (COMPRESSION zstd)"
+                f"COPY (FROM found ORDER BY source, path, line, code, message, fix) TO {target} (COMPRESSION zstd)"
             )
             return fetch(connection, "FROM found WHERE list_contains(?, code) ORDER BY ALL", list(self._checks))
 
@@ -82,31 +81,31 @@ class Extension:
             connection.execute(f"INSERT INTO found BY NAME {_AS_FINDINGS}", [name, self._shown(file)])
 
     def _in_order(self) -> list[str]:
-        for name, file in self.tables.items():
-            if name in {*self._published, "found", "offenders"} or not _NAME.fullmatch(name):
+        for name, file in self._tables.items():
+            if name in {*TABLES, "found", "offenders"} or not _NAME.fullmatch(name):
                 raise LedgerError(
                     f"{self._shown(file)}: a table needs a name of its own, such as my_scores. Rename the file."
                 )
         needs = {
-            name: {*REF.findall(_COMMENT.sub("", _text(file)))} & self.tables.keys()
-            for name, file in self.tables.items()
+            name: {ref[1] for ref in _refs_in(_text(file))} & self._tables.keys() for name, file in self._tables.items()
         }
         try:
             return list(TopologicalSorter(needs).static_order())
         except CycleError as error:
             circle = error.args[1]
             raise LedgerError(
-                f"{self._shown(self.tables[circle[0]])}: it rests on itself: {' → '.join(circle)}."
+                f"{self._shown(self._tables[circle[0]])}: it rests on itself: {' → '.join(circle)}."
             ) from None
 
     def _query(self, connection: Connection, file: Path) -> duckdb.DuckDBPyRelation:
         text = _text(file)
-        for number, line in enumerate(_COMMENT.sub("", text).split("\n"), 1):
-            if unknown := set(REF.findall(line)) - {*self._published, *self.tables}:
+        for ref in reversed(_refs_in(text)):
+            if ref[1] not in {*TABLES, *self._tables}:
+                line = text.count("\n", 0, ref.start()) + 1
                 raise LedgerError(
-                    f"{self._shown(file)}:{number}: there is no published table {min(unknown)}, nor one of yours."
+                    f"{self._shown(file)}:{line}: there is no published table {ref[1]}, nor one of yours."
                 )
-        text = REF.sub(r'"\1"', text)
+            text = f'{text[: ref.start()]}"{ref[1]}"{text[ref.end() :]}'
         if not is_one_select(connection, text):
             raise LedgerError(f"{self._shown(file)}:1: expected one SELECT statement.")
         connection.execute(f"DESCRIBE {text}").fetchall()  # Unlike a relation's, its errors have a line.
@@ -126,3 +125,9 @@ class Extension:
 
 def _text(file: Path) -> str:
     return file.read_text("utf-8-sig", errors="replace")
+
+
+def _refs_in(text: str) -> list[re.Match[str]]:
+    """Those that are code, and not within a comment or a string. DuckDB gives each token's place in bytes."""
+    starts = {start for start, _ in duckdb.tokenize(text)}
+    return [ref for ref in REF.finditer(text) if len(text[: ref.start()].encode()) in starts]

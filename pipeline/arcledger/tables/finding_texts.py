@@ -2,15 +2,12 @@
 
 from collections import Counter
 from pathlib import PurePosixPath
-from typing import TYPE_CHECKING
 
 from arcledger.project.params import API_SOURCE, Params
+from arcledger.runtime.database import Row
 from arcledger.runtime.filenames import ARCHIVE, is_of_file
 from arcledger.runtime.terminal import count_of
-from arcledger.tables.database import Row
-
-if TYPE_CHECKING:
-    from arcledger.store.index import Kind
+from arcledger.store.index import Kind
 
 
 def locate(finding: Row, params: Params | None = None) -> str:
@@ -24,11 +21,11 @@ def locate(finding: Row, params: Params | None = None) -> str:
 
 
 def describe_finding(finding: Row, params: Params | None = None) -> str:
-    severity = " (warning)" * (finding["severity"] == "warning")
+    severity = " (warning)" if finding["severity"] == "warning" else ""
     return f"{locate(finding, params)} {finding['code']}{severity}: {finding['message']}\n    {finding['fix']}"
 
 
-def tally_findings(findings: list[Row], kinds: "Counter[Kind]") -> str:
+def tally_findings(findings: list[Row], kinds: Counter[Kind]) -> str:
     severities = Counter(finding["severity"] for finding in findings)
     errors, warnings = count_of(severities["error"], "error"), count_of(severities["warning"], "warning")
     nouns: dict[Kind, str] = {"recording": "recording", "scorecard": "card file", "metadata": "metadata file"}

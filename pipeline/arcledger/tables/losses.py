@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from arcledger.runtime.database import Connection, Row
 from arcledger.tables import totals
-from arcledger.tables.database import Connection, Row
 from arcledger.tables.totals import Sides, fetch_for_sides
 
 TABLES = (*totals.TABLES, "runs", "level_scores", "level_waste", "human_efficiency", "level_solvability")

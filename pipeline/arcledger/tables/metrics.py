@@ -3,7 +3,7 @@
 from collections import defaultdict
 from typing import Any
 
-from arcledger.tables.database import Connection, fetch
+from arcledger.runtime.database import Connection, fetch
 
 _AGENTS = """
     SELECT

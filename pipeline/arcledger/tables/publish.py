@@ -1,109 +1,84 @@
-"""Writing the tables out: as Parquet files, or into a connection of the caller's."""
+"""Writing the tables out: as Parquet files, as `arc.duckdb`, or into a connection of the caller's."""
 
 import tempfile
-from collections import defaultdict
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 from arcledger.project.folders import Project
+from arcledger.runtime.database import Connection, Row, literal, open_database, rows_in
 from arcledger.runtime.terminal import progress
-from arcledger.tables import steps
-from arcledger.tables.database import Connection, Row, literal, open_database, rows_in, side_jobs
-from arcledger.tables.database_file import describe
 from arcledger.tables.extension import Extension
 from arcledger.tables.graph import MACROS
 from arcledger.tables.ledger import Ledger
-from arcledger.tables.soundness import check_references, check_rows
-from arcledger.validate.shapes import handed_columns
+from arcledger.tables.models import check_references, describe
+from arcledger.tables.steps import write_steps
 from arcledger.validate.validated import Validated
+from arcledger_schemas.tables import TABLES
 
-type _OnWritten = Callable[[str], None]
-
-
-def _ignore(_table: str) -> None:
-    return None
-
-
-def write_project_tables(
-    ledger: Ledger, project: Project, folder: Path, earlier: Path | None = None, on_written: _OnWritten = _ignore
-) -> tuple[set[str], list[Row]]:
-    """All the tables, with the team's own. Returns the names of their files, and what the team's checks found."""
-    extension = Extension(project, ledger.published)
-    names = write_tables(ledger, folder, None, earlier, lambda t: None if t in extension.amended else on_written(t))
-    files = defaultdict(list)
-    for name in sorted(names):
-        home = earlier if earlier and not (folder / name).exists() else folder
-        files[name.partition(".")[0]].append(home / name)
-    return names | {f"{name}.parquet" for name in extension.tables}, extension.write(folder, files, folder.parent)
+_DATABASE_OPTIONS = (
+    "STORAGE_VERSION 'v1.2.0'",  # The oldest DuckDB that can open the file.
+    "RECOVERY_MODE no_wal_writes",  # A draft is dropped unless it is finished, so it needs no log.
+    "ROW_GROUP_SIZE 16384",  # A row group is held in memory until it is full.
+)
 
 
-def write_tables(
-    ledger: Ledger,
-    folder: Path,
-    tables: Collection[str] | None = None,
-    earlier: Path | None = None,
-    on_written: _OnWritten = _ignore,
-) -> set[str]:
-    """Returns the names of the files that the tables consist of. Some parts of `steps` may be those in `earlier`."""
-    tables = ledger.published if tables is None else tables
-    names = [name for name in tables if name != "steps"]  # Steps were checked as lines, in batches.
-    files = {f"{table}.parquet" for table in names}
+def write_project_tables(ledger: Ledger, project: Project, folder: Path, earlier: Path | None = None) -> list[Row]:
+    """All the tables, with the team's own. Returns what the team's checks found."""
+    extension = Extension(project)
+    write_tables(ledger, folder, TABLES, earlier)
+    return extension.write(folder, folder.parent)
+
+
+def write_tables(ledger: Ledger, folder: Path, tables: Collection[str] = TABLES, earlier: Path | None = None) -> None:
+    """Builds, checks and writes each in turn. Parts of `steps` may be copied from the tables in `earlier`."""
     folder.mkdir(parents=True, exist_ok=True)
-
-    def write(connection: Connection, table: str, query: str, new_rows: str | None) -> None:
-        target = folder / f"{table}.parquet"
-        connection.execute(f"COPY ({query}) TO {literal(target)} (COMPRESSION zstd, COMPRESSION_LEVEL 1)")
-        on_written(table)
-        # What an earlier build wrote was checked then.
-        if new_rows or not (earlier and _is_same(target, earlier / target.name)):
-            check_rows(connection, table, ledger.published[table], new_rows or f"FROM memory.main.{table}")
-
-    def write_steps(connection: Connection, parts: list[steps.Part]) -> None:
-        written = steps.write_steps(connection, ledger.published["steps"], parts, folder, earlier)
-        files.update(f"{steps.FOLDER}/{name}" for name in written)
-        on_written("steps")
-
-    # Each table is written and checked while the next is built.
-    with progress("Building tables", len(names)) as advance, side_jobs(ledger.connection) as start:
-        writes = [start(write_steps, steps.plan_parts(ledger))] if "steps" in tables else []
-        for table in names:
-            writes.append(start(write, table, ledger.query(table), ledger.new_rows(table)))
+    with progress("Building tables", len(tables)) as advance:
+        for table in tables:
+            if table == "steps":
+                write_steps(ledger, folder, earlier)
+            else:
+                ledger.table(table).write_parquet(folder / f"{table}.parquet", compression_level=1)
             advance()
-        unchecked = {table: ledger.new_rows(table) or f"FROM {table}" for table in names}
-        check_references(ledger.connection, ledger.published, unchecked)
-        for each in writes:
-            each.result()
-    return files
+    # A step is of a counted play by its SQL, and looking at every step again would cost as much as writing them.
+    check_references(ledger.connection, [table for table in tables if table != "steps"])
 
 
-def _is_same(file: Path, other: Path) -> bool:
-    return other.exists() and file.read_bytes() == other.read_bytes()
+def write_database(folder: Path, target: Path, scratch: Path) -> None:
+    """A file with a copy of each table in `folder`, their descriptions, and the macros."""
+    with open_database(scratch / "database-spill") as connection:
+        connection.execute(f"ATTACH {literal(target)} AS published ({', '.join(_DATABASE_OPTIONS)}); USE published")
+        # Trying FSST on every column of hashes would take a quarter of the time.
+        connection.execute(f"SET disabled_compression_methods = 'fsst'; BEGIN; {MACROS}")
+        for file in sorted(folder.glob("*.parquet")):
+            _take_in(connection, file)
+        connection.execute("COMMIT; USE memory; DETACH published")
 
 
-def in_memory(
-    ledger: Ledger, scratch: Path, tables: Collection[str] | None = None, *, lasting: bool = False
-) -> Connection:
+def in_memory(ledger: Ledger, scratch: Path, tables: Collection[str] = TABLES, *, lasting: bool = False) -> Connection:
     """A connection with the published tables. It reads the steps from `scratch`, unless it is to outlast that."""
-    folder, names = scratch / "tables", list(tables or ledger.published)
-    write_tables(ledger, folder, names)
+    write_tables(ledger, folder := scratch / "tables", tables)
     connection = open_database(scratch.with_name(f"{scratch.name}-spill"))
     connection.execute(f"{MACROS}; RESET memory_limit" if lasting else MACROS)
-    for table in names:
-        kind = "VIEW" if table == "steps" and not lasting else "TABLE"
-        connection.execute(f"CREATE {kind} {table} AS FROM {rows_in(folder / f'{table}.parquet')}")
-        describe(connection, kind, table, ledger.published[table])
+    for table in tables:
+        _take_in(connection, folder / f"{table}.parquet", "VIEW" if table == "steps" and not lasting else "TABLE")
     return connection
+
+
+def _take_in(connection: Connection, file: Path, kind: str = "TABLE") -> None:
+    connection.execute(f'CREATE {kind} "{file.stem}" AS FROM {rows_in(file)}')
+    if file.stem in TABLES:
+        describe(connection, file.stem, kind)
 
 
 @contextmanager
 def validated_ledger(project: Project, games: str | None = None) -> Iterator[tuple[Ledger, Path]]:
     """A ledger of what the project last validated, or of some of its games, and its scratch folder."""
-    validated = Validated.open(project.data("validated"), handed_columns())
+    validated = Validated.open(project.data("validated"))
+    if games:
+        validated = validated.only(games, project.params.splits)
     with (
         tempfile.TemporaryDirectory(prefix="arcledger-") as scratch,
-        Ledger(
-            validated.only(games, project.params.splits) if games else validated, project.params, Path(scratch)
-        ) as ledger,
+        Ledger(validated, project.params, Path(scratch)) as ledger,
     ):
         yield ledger, Path(scratch)

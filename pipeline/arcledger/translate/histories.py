@@ -10,11 +10,10 @@ from itertools import accumulate
 
 from msgspec.structs import replace
 
-from arcledger.read.inputs import Input, Made, Opener
-from arcledger.read.names import read_name
-from arcledger.read.places import folder_of
-from arcledger.read.step_shapes import ActionData
-from arcledger.read.writers import duck
+from arcledger.formats.inputs import Input, Made, Opener
+from arcledger.formats.names import folder_of, read_name
+from arcledger.formats.step_shapes import ActionData
+from arcledger.formats.writers import duck
 from arcledger.runtime.problems import UnreadableError
 from arcledger.sources.origin import Origin
 from arcledger.translate.shelf import Action, Shelf

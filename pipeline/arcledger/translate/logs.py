@@ -14,20 +14,20 @@ from urllib.parse import quote
 import msgspec
 from msgspec.structs import replace
 
-from arcledger.project.mappings import MappingFile, read_mapping
-from arcledger.read import limits
-from arcledger.read.inputs import Input, Made
-from arcledger.read.jobs import Part
-from arcledger.read.writers import mapping as mapping_writer
+from arcledger.formats import limits
+from arcledger.formats.inputs import Input, Made
+from arcledger.formats.writers.common import MAPPING
+from arcledger.project.params import MappingFile, read_mapping
 from arcledger.runtime.errors import UsageError
+from arcledger.runtime.models import failures
 from arcledger.runtime.problems import Problem
 from arcledger.sources.intake import take
+from arcledger.sources.jobs import Part
 from arcledger.sources.origin import Origin
 from arcledger.store.index import ENVIRONMENT_KINDS, Kind
 from arcledger.store.selection import matching
 from arcledger.translate.sandbox import KEY, PlayKey, QueryError, Sandbox
 from arcledger.translate.shelf import Action, Shelf
-from arcledger.validate.schemas import failures
 from arcledger_schemas.codes import FindingCode
 from arcledger_schemas.domain import RESET
 from arcledger_schemas.mapped import MappedAction
@@ -51,7 +51,7 @@ def with_logs_mapped(origin: Origin) -> Origin:
         mapping = read_mapping(origin.root, str(source.mapping))
         plays = shelf.remembered(name, (mapping, logs), partial(_plays, mapping, logs, shelf, origin))
         inputs = [item for item in inputs if not is_matched(item) or item.kind in ENVIRONMENT_KINDS] + plays
-    return dataclasses.replace(origin, inputs=inputs)
+    return dataclasses.replace(origin, inputs=[item for item in inputs if item.kind != "log"])
 
 
 def _plays(mapping: MappingFile, logs: list[Input], shelf: Shelf, origin: Origin) -> list[Input]:
@@ -69,7 +69,7 @@ def _plays(mapping: MappingFile, logs: list[Input], shelf: Shelf, origin: Origin
 
     def made(files: Iterable[Input], game: str | None = None, scorecard: str | None = None) -> Made:
         originals = tuple(filter(None, (hashes[log.path] for log in files)))
-        return Made(mapping_writer.WRITER.name, originals, game, mapping.hash, scorecard and quote(scorecard, " :"))
+        return Made(MAPPING.name, originals, game, mapping.hash, scorecard and quote(scorecard, " :"))
 
     plays = []
     with Sandbox(mapping, origin.scratch / "mapping", largest) as sandbox:
@@ -141,7 +141,8 @@ def _sound_rows(rows: Iterable[_Row], problems: list[Problem], files: list[Input
     for row in rows:
         if problem := row["problem"]:
             place = [f"{name} {row[name]}" for name in ("game", "play", "step") if row.get(name)]
-            place += [f"from {len(files):,} files up to {files[-1].path}"] * (len(files) > 1)
+            if len(files) > 1:
+                place.append(f"from {len(files):,} files up to {files[-1].path}")
             problems.append(Problem(FindingCode.INVALID_ROW, f"{', '.join(place)}: {problem.message}"))
             return
         yield row

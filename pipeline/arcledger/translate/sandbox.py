@@ -8,12 +8,12 @@ import duckdb
 import polars as pl
 import pyarrow as pa
 
-from arcledger.project.mappings import MANUAL, MappingFile
-from arcledger.read.inputs import Input, Opener
+from arcledger.formats.inputs import Input, Opener
+from arcledger.project.params import MANUAL, MappingFile
 from arcledger.runtime.credentials import without_credentials
+from arcledger.runtime.database import fault_in, is_one_select, open_database
 from arcledger.runtime.errors import UsageError
 from arcledger.runtime.filenames import COMPRESSED
-from arcledger.tables.database import fault_in, is_one_select, open_database
 from arcledger_schemas.mapped import MappedAction, MappedRow, MappedSummary
 
 type PlayKey = tuple[str | None, str | None, str | None]  # Its scorecard, play and game.
@@ -184,4 +184,4 @@ class Sandbox:
         line, reason = fault_in(error)
         if isinstance(error, duckdb.PermissionException):
             reason = "a mapping can read only the table `files`, and no other file or address"
-        return QueryError(f"{self._mapping.name}{f':{line}' * has_line}: {reason[:500]}")
+        return QueryError(f"{self._mapping.name}{f':{line}' if has_line else ''}: {reason[:500]}")

@@ -8,11 +8,12 @@ from typing import NamedTuple
 import msgspec
 from msgspec.structs import replace
 
-from arcledger.read.inputs import Input, zstd
-from arcledger.runtime.atomic import draft_in, publish
+from arcledger.formats.inputs import Input, zstd
 from arcledger.runtime.caches import PLAYING
 from arcledger.runtime.memo import Memo
+from arcledger.runtime.writing import draft_in, publish
 from arcledger.store.index import origin_of
+from arcledger.store.originals import Location
 
 
 class Action(NamedTuple):
@@ -60,6 +61,13 @@ class Shelf:
     def file(self, sha256: str) -> str:
         return f"{self.folder}/{sha256}.zst"
 
+    def has(self, sha256: str) -> bool:
+        return Location(self.file(sha256)).content_hash() == sha256
+
+    def _holds(self, item: Input) -> bool:
+        """A project that was moved remembers files in its old place."""
+        return item.file == self.file(str(item.sha256)) and self.has(str(item.sha256))
+
     def holding(self, item: Input, sha256: str, size: int) -> Input:
         """An input in the place of `item`, with content that is on the shelf."""
         file = self.file(sha256)
@@ -72,10 +80,6 @@ class Shelf:
         memo = Memo(self.folder / f"{origin_of(name)}.msgpack", dict[str, list[Input]])
         key = hashlib.sha256(msgspec.msgpack.encode(recipe)).hexdigest()
         kept = memo.known.get(key)
-        if kept is None or not all(item.problem or item.file == self._present(item) for item in kept):
+        if kept is None or not all(item.problem or self._holds(item) for item in kept):
             memo.save({key: (kept := make())})
         return kept
-
-    def _present(self, item: Input) -> str | None:
-        file = self.file(str(item.sha256))
-        return file if Path(file).exists() else None

@@ -5,22 +5,12 @@ from collections.abc import Callable
 
 from msgspec.structs import replace
 
-from arcledger.project.params import Params
-from arcledger.read.inputs import Input
+from arcledger.formats.inputs import Input
 from arcledger.runtime.problems import Problem
 from arcledger.sources.origin import Origin
 from arcledger_schemas.codes import FindingCode
 
 type Versions = Callable[[], dict[str, str]]
-
-
-def current_versions(origin: Origin) -> dict[str, str]:
-    """Each game's current id, as the table `games` has it."""
-    from arcledger.tables.ledger import ledger_of
-
-    metadata, scratch = [item for item in origin.inputs if item.kind == "metadata"], origin.scratch / "versions"
-    with ledger_of(Origin(metadata, origin.sources, Params(), scratch, scratch)) as ledger:
-        return {game["game"]: game["game_id"] for game in ledger.rows("games") if game["is_current"]}
 
 
 def with_versions(origin: Origin, versions: Versions) -> Origin:

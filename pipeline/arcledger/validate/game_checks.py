@@ -9,12 +9,12 @@ from typing import Any
 
 import polars as pl
 
-from arcledger.read.inputs import Input, Opener, whole_document
-from arcledger.read.metadata import misspelt_key
-from arcledger.read.names import class_of
+from arcledger.formats.inputs import Input, Opener, whole_document
+from arcledger.formats.metadata import misspelt_key
+from arcledger.formats.names import class_of
 from arcledger.runtime.filenames import COMPRESSED
+from arcledger.runtime.models import failures
 from arcledger.runtime.problems import Problem, UnreadableError
-from arcledger.validate.schemas import failures
 from arcledger_schemas.metadata import GameFolder
 
 

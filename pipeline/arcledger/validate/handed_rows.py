@@ -9,7 +9,7 @@ from typing import Any
 import msgspec
 import polars as pl
 
-from arcledger.read.inputs import Input
+from arcledger.formats.inputs import Input
 from arcledger.replay.verdicts import Verdict
 from arcledger.runtime.problems import Problem
 from arcledger.store.index import Entry

@@ -5,19 +5,18 @@ from typing import Any, NamedTuple
 
 import polars as pl
 
-from arcledger.read import limits
+from arcledger.formats import limits
+from arcledger.formats.writers.base import Traits
 from arcledger.read.effects import with_effects
 from arcledger.read.recordings import PartNotes
 from arcledger.read.repeats import drop_repeats
 from arcledger.read.texts import Texts
 from arcledger.read.usage import with_thoughts
-from arcledger.read.writers.base import Traits
+from arcledger.runtime.models import failures
 from arcledger.runtime.problems import Problem, once_per_code
 from arcledger.validate.card_checks import card_failures
-from arcledger.validate.contents import Contents
+from arcledger.validate.contents import Contents, sum_up_sessions
 from arcledger.validate.counting import describe_files, sequence_steps, sum_up_stretches
-from arcledger.validate.schemas import failures
-from arcledger.validate.summaries import sum_up_sessions
 from arcledger_schemas.codes import FindingCode
 from arcledger_schemas.domain import RESET
 from arcledger_schemas.lines import Line

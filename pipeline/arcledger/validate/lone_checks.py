@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from arcledger.read.inputs import Input
-from arcledger.read.lines import Notes, decode_block
+from arcledger.formats.inputs import Input
+from arcledger.formats.lines import Notes, decode_block
 from arcledger.read.recordings import PartNotes
-from arcledger.read.rows import Rows, unfold
+from arcledger.read.rows import Rows
 from arcledger.runtime.problems import Problem, UnreadableError, once_per_code
 from arcledger.validate.line_checks import check_lone_steps
 from arcledger.validate.metadata_checks import check_texts
@@ -33,7 +33,7 @@ def check_line(line: Checkable) -> list[Problem]:
             )
         ]
     rows.add(0, decoded)
-    return once_per_code(notes.problems + check_lone_steps(unfold([rows.take()]), PartNotes(0, True, notes)))
+    return once_per_code(notes.problems + check_lone_steps(rows.take(), PartNotes(0, True, notes)))
 
 
 def check_metadata(document: Checkable) -> list[Problem]:

@@ -2,13 +2,13 @@
 
 import polars as pl
 
+from arcledger.formats.documents import line_of_key
+from arcledger.formats.inputs import Input, Opener
+from arcledger.formats.metadata import game_id_of_folder, is_another_programs, read_metadata
 from arcledger.project.params import API_SOURCE
-from arcledger.read.documents import line_of_key
-from arcledger.read.inputs import Input, Opener
-from arcledger.read.metadata import game_id_of_folder, is_another_programs, read_metadata
 from arcledger.read.timestamps import parse_timestamps
+from arcledger.runtime.models import failures
 from arcledger.runtime.problems import Problem, UnreadableError, once_per_code
-from arcledger.validate.schemas import failures
 from arcledger_schemas.metadata import MetadataFile
 
 

@@ -5,14 +5,13 @@ from functools import partial
 import msgspec
 import polars as pl
 
-from arcledger.read.inputs import CUT_OFF, Input
-from arcledger.read.jobs import plan_jobs
+from arcledger.formats.inputs import CUT_OFF, Input
 from arcledger.read.recordings import JobRows, PartNotes, read_job
-from arcledger.read.rows import Folded, unfold
 from arcledger.read.texts import Pile, Texts
 from arcledger.runtime.errors import LedgerError
 from arcledger.runtime.problems import Problem
 from arcledger.runtime.workers import run_jobs
+from arcledger.sources.jobs import plan_jobs
 from arcledger.sources.origin import Origin
 from arcledger.validate.contents import Contents
 from arcledger.validate.line_checks import Batch, check_batch
@@ -36,17 +35,17 @@ def read_recordings(items: list[Input], shards: Shards, origin: Origin) -> tuple
         unread.sort(key=lambda item: str(item.sha256))  # A batch then spans few buckets.
     jobs_left = len(jobs := plan_jobs(unread, compute))
     read: dict[object, Contents] = {}
-    rows: list[Folded] = []
+    rows: list[pl.DataFrame] = []
     parts: list[PartNotes] = []
     piles: list[Pile] = []
 
     def check_pending() -> None:
         with Texts(piles) as texts:
             piles.clear()
-            shards.add(checked(texts), None if origin.only_counts else texts)
+            shards.add(checked(texts), texts)
 
     def checked(texts: Texts) -> Batch:
-        steps = unfold(rows)
+        steps = pl.concat(rows, rechunk=True)
         rows.clear()
         with pl.Config(engine_affinity="in-memory"):  # Streaming only adds overhead to a batch this small.
             batch = check_batch(steps, parts, texts)
@@ -67,17 +66,15 @@ def read_recordings(items: list[Input], shards: Shards, origin: Origin) -> tuple
         rows.extend(reading.rows())
         parts.extend(reading.parts)
         piles.append(reading.pile)
-        held = sum(each.steps.estimated_size() for each in rows) + sum(2 * pile.size for pile in piles)
+        held = sum(each.estimated_size() for each in rows) + sum(2 * pile.size for pile in piles)
         held += sum(len(pack.cells) for part in parts for pack in part.boards)
         most_jobs = min(_BATCH_JOBS, max(_FEWEST_JOBS, _SHRINKING * jobs_left))
-        is_full = (
-            sum(len(each.lines) for each in rows) >= _BATCH_ROWS or held >= _BATCH_BYTES or len(piles) >= most_jobs
-        )
+        is_full = sum(map(len, rows)) >= _BATCH_ROWS or held >= _BATCH_BYTES or len(piles) >= most_jobs
         if is_full and parts[-1].is_last_stripe and jobs_left:
             check_pending()
 
     scratch.mkdir(parents=True, exist_ok=True)
-    work = partial(read_job, piles=None if compute.dask else scratch, keeps_boards=not origin.only_counts)
+    work = partial(read_job, piles=None if compute.dask else scratch)
     run_jobs(work, jobs, consume, compute, "Reading")
     if parts:
         check_pending()

@@ -6,7 +6,6 @@ import threading
 import uuid
 from collections.abc import Callable, Collection, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -14,17 +13,18 @@ from typing import Any
 import msgspec
 import polars as pl
 
-from arcledger.read.inputs import Input
-from arcledger.read.writers import duck
+from arcledger.formats.inputs import Input
+from arcledger.formats.writers import duck
 from arcledger.replay.messages import Move
 from arcledger.replay.outputs import OutputNames, mark_in, publish_recording
 from arcledger.replay.runner import Runner
 from arcledger.replay.sources import game_sources
 from arcledger.replay.verdicts import Case, Run, Verdict, judge
-from arcledger.runtime.atomic import draft_in, replacing
 from arcledger.runtime.caches import PLAYING
+from arcledger.runtime.memo import memorise, recall
 from arcledger.runtime.terminal import count_of, progress, say
 from arcledger.runtime.workers import worker_count
+from arcledger.runtime.writing import draft_in
 from arcledger.sources.origin import Origin
 from arcledger.validate.contents import UNREADABLE_CODES
 from arcledger.validate.handed_rows import problem_rows, verdict_rows
@@ -52,6 +52,7 @@ class Replayer:
     keeps_grids: bool = False
     files: pl.DataFrame | None = None  # Rows of `validated.files`, if not all are wanted.
     work: Callable[[Case, Run], Verdict] = judge
+    still_holds: Callable[[Verdict], bool] = lambda _: True  # Asked of each verdict from the cache.
     force: bool = False  # Lets an output replace a file that arcledger did not write.
     preferred: Collection[str] = ()  # The game ids that come first among their game's versions.
 
@@ -145,8 +146,7 @@ class Replayer:
                 result.output = self._names.take(file["scorecard_id"] or file["folder_name"], result.verdict)
                 publish_recording(draft, result.output, force=self.force)
         if self.cache and not result.verdict.is_transient:
-            with replacing(self._cache_file(self.cache, file), self.origin.scratch) as draft:
-                draft.write_bytes(msgspec.json.encode(result.verdict))
+            memorise(self._cache_file(self.cache, file), result.verdict)
         return result
 
     def _cache_file(self, cache: Path, file: _File) -> Path:
@@ -163,10 +163,8 @@ class Replayer:
         is_only_judged = self.work is judge and not self.output and not self.keeps_grids
         if is_only_judged and (known := self._inputs[file["source"], file["path"]].verdict):
             return msgspec.json.decode(known, type=Verdict)
-        if self.cache:
-            with suppress(OSError, msgspec.DecodeError):
-                return msgspec.json.decode(self._cache_file(self.cache, file).read_bytes(), type=Verdict)
-        return None
+        verdict = recall(self._cache_file(self.cache, file), Verdict) if self.cache else None
+        return verdict if verdict and self.still_holds(verdict) else None
 
 
 def restored_frames(validated: Validated, origin: Origin, hashes: Iterable[str]) -> Iterator[tuple[str, Verdict]]:

@@ -11,7 +11,8 @@ import polars as pl
 from xxhash import xxh3_64_hexdigest
 
 from arcledger.read.texts import Texts
-from arcledger.runtime.atomic import publish, replacing
+from arcledger.runtime.memo import memorise, recall
+from arcledger.runtime.writing import replacing
 from arcledger.validate.buckets import LINES, digest_of, divide, files_of, row_group_for
 from arcledger.validate.contents import Contents
 from arcledger.validate.line_checks import Batch
@@ -58,11 +59,9 @@ class Shards:
 
     def _open(self, file: Path) -> _Shard | None:
         lines, stretches, summary_file = files_of(file)
-        try:
-            summary = msgspec.msgpack.decode(summary_file.read_bytes(), type=_Summary)
-            is_sound = summary.code == self._code and summary.digests == [digest_of(lines), digest_of(stretches)]
-        except (OSError, msgspec.DecodeError):
+        if not (summary := recall(summary_file, _Summary)) or summary.code != self._code:
             return None
+        is_sound = stretches.exists() and summary.digests == [digest_of(lines), digest_of(stretches)]
         return _Shard(lines, stretches, summary.contents) if is_sound else None
 
     def _remember(self, shard: _Shard) -> None:
@@ -72,8 +71,8 @@ class Shards:
             if item.parts:
                 self.joined[item.parts] = item
 
-    def add(self, batch: Batch, texts: Texts | None) -> None:
-        """Keeps the recordings that are new. Without `texts`, their steps serve only `for_comparing`."""
+    def add(self, batch: Batch, texts: Texts) -> None:
+        """Keeps the recordings that are new."""
         new = {
             item.sha256: file
             for file, item in batch.contents.items()
@@ -89,8 +88,8 @@ class Shards:
             lines, stretches = by_hash(batch.lines), by_hash(batch.stretches)
             if len(contents) < sum(len(each.sessions) for each in contents):
                 lines = lines.sort("file", "line")  # The sessions of one file come apart in a batch.
-            lines = lines.select(_LINES.names() if texts else _FOR_COMPARING).rechunk()
-            steps = texts.streamed(lines, row_group_for(stretches)) if texts else lines.lazy()
+            lines = lines.select(_LINES.names()).rechunk()
+            steps = texts.streamed(lines, row_group_for(stretches))
             self._write(_BATCH, contents, steps, stretches)
 
     def _has(self, item: Contents) -> bool:
@@ -105,8 +104,7 @@ class Shards:
         with replacing(files.stretches, self._folder) as draft:
             stretches.select(_STRETCHES.names()).rechunk().write_parquet(draft, compression_level=1)
         summary = _Summary(self._code, [digest_of(files.lines), digest_of(files.stretches)], contents)
-        with replacing(files.summary, self._folder) as draft:
-            draft.write_bytes(msgspec.msgpack.encode(summary, order="deterministic"))
+        memorise(files.summary, summary)
         self._remember(_Shard(files.lines, files.stretches, contents))
 
     def _copy(self, prefix: str, hashes: list[str]) -> None:
@@ -141,30 +139,22 @@ class Shards:
         """As much of each step as tells a play's copies and parts from one another."""
         return self._scan(hashes, "lines", _LINES).select(_FOR_COMPARING).collect()
 
-    def line_files(self, hashes: Collection[str]) -> dict[Path, list[str]]:
+    def line_files(self, hashes: Collection[str]) -> list[Path]:
         """Files that together hold each of these recordings once."""
         for shard, group in self._grouped(hashes).items():
             if sum(item.sha256 in hashes for item in shard.contents) > len(group):
                 for members in self._divided(group).values():
                     self._copy(_BATCH, members)
-        return dict(sorted((shard.lines, group) for shard, group in self._grouped(sorted(hashes)).items()))
+        return sorted(shard.lines for shard in self._grouped(hashes))
 
-    def publish(self, hashes: Iterable[str], target: Path) -> dict[Path, list[str]]:
-        """Makes `target` hold exactly these recordings, in files whose names and bytes depend on nothing else.
+    def buckets(self, hashes: Iterable[str]) -> list[Path]:
+        """Files that hold exactly these recordings, and whose names and bytes depend on nothing else.
 
-        Each goes into a bucket by its hash, so a new recording rewrites one bucket. Nothing is left in the folder.
+        Each recording goes into a bucket by its hash, so a new one rewrites one bucket.
         """
-        buckets, fresh = dict[Path, list[str]](), list[Path]()
+        files = []
         for prefix, group in self._divided(hashes).items():
-            files = files_of(target / self._name(prefix, [self.contents[sha256] for sha256 in group]))
-            buckets[files.lines] = group
-            if self._sound.get(files.lines.name) != files.lines:
+            if (name := self._name(prefix, [self.contents[sha256] for sha256 in group])) not in self._sound:
                 self._copy(prefix, group)
-                fresh += files
-        target.mkdir(parents=True, exist_ok=True)
-        for file in fresh:
-            publish(self._folder / file.name, file)
-        kept = {file for lines in buckets for file in files_of(lines)}
-        for path in (*self._folder.iterdir(), *set(target.iterdir()) - kept):
-            path.unlink()
-        return buckets
+            files.append(self._sound[name])
+        return files

@@ -5,22 +5,24 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 import polars as pl
+from polars.exceptions import PanicException, PolarsError
 
-from arcledger.read.names import game_of, games_among
-from arcledger.runtime.atomic import replacing
+from arcledger.formats.names import game_of, games_among
 from arcledger.runtime.errors import LedgerError, UsageError
 from arcledger.runtime.terminal import count_of, say
+from arcledger.runtime.writing import publish, remove_all_but, replacing
 from arcledger.validate.buckets import files_of
+from arcledger.validate.handed_rows import MODELS
 
 LINES_FOLDER = "recordings"
 
-_BUCKETS = pl.Schema({"name": pl.String(), "recording_hash": pl.List(pl.String)})
+_BUCKETS = pl.Schema({"name": pl.String()})
 
 
 @dataclass
 class Validated:
     tables: dict[str, pl.DataFrame]  # As `handed_rows.MODELS` describes them.
-    lines: dict[Path, list[str]]  # Files of `KeptLine`, with `Stretch` beside each, and the recordings to take.
+    lines: list[Path]  # Files of `KeptLine`, with `Stretch` beside each.
     recordings_read: int = 0
     passed_over: int = 0  # The files that turned out to be no plays.
 
@@ -36,32 +38,33 @@ class Validated:
     def problems(self) -> pl.DataFrame:
         return self.tables["problems"]
 
-    @property
-    def buckets(self) -> pl.DataFrame:
-        """`lines` as rows."""
-        return pl.DataFrame([[file.name for file in self.lines], list(self.lines.values())], _BUCKETS, orient="col")
-
     @classmethod
-    def open(cls, folder: Path, columns: dict[str, set[str]]) -> "Validated":
+    def open(cls, folder: Path) -> "Validated":
         refusal = LedgerError(f"{folder} is not whole, or another version of arcledger wrote it. Run `dvc repro`.")
-        expected = columns | {"buckets": set(_BUCKETS)}
-        files = {name: folder / f"{name}.parquet" for name in expected}
-        tables = {name: pl.read_parquet(file, glob=False) for name, file in files.items() if file.exists()}
-        if {name: set(rows.columns) for name, rows in tables.items()} != expected:
+        schemas = {name: model.polars_schema() for name, model in MODELS.items()} | {"buckets": _BUCKETS}
+        try:
+            tables = {name: pl.read_parquet(folder / f"{name}.parquet", glob=False) for name in schemas}
+        except (OSError, PolarsError, PanicException) as error:
+            raise refusal from error
+        if any(tables[name].schema != schema for name, schema in schemas.items()):
             raise refusal
-        lines = {folder / LINES_FOLDER / name: hashes for name, hashes in tables.pop("buckets").iter_rows()}
+        lines = [folder / LINES_FOLDER / name for name in tables.pop("buckets")["name"]]
         if not all(file.exists() for each in lines for file in files_of(each)):
             raise refusal
         return cls(tables, lines)
 
     def save(self, folder: Path, scratch: Path) -> None:
-        """Its lines must be in that folder already."""
-        files = {folder / f"{name}.parquet": rows for name, rows in (self.tables | {"buckets": self.buckets}).items()}
+        """Moves the files of its lines there, and removes all else."""
+        homes = {file: folder / LINES_FOLDER / file.name for each in self.lines for file in files_of(each)}
+        for file, home in homes.items():
+            if file != home:
+                publish(file, home)
+        buckets = pl.DataFrame({"name": [file.name for file in self.lines]}, _BUCKETS)
+        files = {folder / f"{name}.parquet": rows for name, rows in (self.tables | {"buckets": buckets}).items()}
         for file, rows in files.items():
             with replacing(file, scratch) as draft:
                 rows.rechunk().write_parquet(draft, compression_level=1, statistics=False)
-        for stale in set(folder.glob("*.parquet")) - files.keys():
-            stale.unlink()
+        remove_all_but(folder, {*homes.values(), *files})
 
     def only(self, choice: str, splits: Mapping[str, Sequence[str]]) -> "Validated":
         """Without the plays of other games. `choice` lists splits, games and game ids, joined by commas."""

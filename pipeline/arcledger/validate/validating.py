@@ -1,15 +1,15 @@
 """From an origin's files to validated rows."""
 
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import msgspec
 
-from arcledger.read.inputs import Input
+from arcledger.formats.inputs import Input
 from arcledger.runtime.caches import READING
 from arcledger.runtime.problems import Problem
 from arcledger.sources.catalogue import catalogue
 from arcledger.sources.origin import Origin
+from arcledger.validate.card_checks import check_scorecards
 from arcledger.validate.game_checks import check_games
 from arcledger.validate.handed_rows import problem_rows, pull_rows, rows_of
 from arcledger.validate.identity.agents import name_agents
@@ -21,15 +21,18 @@ from arcledger.validate.identity.sessions import find_parts, find_plays
 from arcledger.validate.metadata_checks import check_revisions
 from arcledger.validate.own_baselines import with_ducks_baselines
 from arcledger.validate.reading import read_recordings
-from arcledger.validate.scorecards import check_scorecards
+from arcledger.validate.replays import add_verdicts
 from arcledger.validate.shards import Shards
 from arcledger.validate.validated import Validated
 from arcledger_schemas.codes import FindingCode
 
 
-def validate(origin: Origin, summaries: Path | None = None) -> Validated:
-    """Reads and checks the inputs. What is read goes into the origin's cache, and ends in `summaries` if given."""
-    shards = Shards(READING.cache_in(origin.caches), READING.key, [summaries] if summaries else [])
+def validate(origin: Origin, kept: Path | None = None) -> Validated:
+    """Reads and checks the inputs. What is read goes into the origin's cache.
+
+    `kept` is a folder with the buckets of an earlier call, and is left as it is. With it, the lines come in buckets.
+    """
+    shards = Shards(READING.cache_in(origin.caches), READING.key, [kept] if kept else [])
     recordings, documents, revisions = (
         [item for item in origin.inputs if item.kind in kinds]
         for kinds in (("recording",), ("scorecard", "config"), ("metadata",))
@@ -54,18 +57,13 @@ def validate(origin: Origin, summaries: Path | None = None) -> Validated:
     blanks = {file for play in plays for file in play.blanks}
     validated.passed_over = sum(file.contents.is_foreign and file not in blanks for file in files)
     files = [file for file in files if not file.contents.is_foreign or file in blanks]
-    # No step is looked at from here on, so they are put into their buckets meanwhile.
-    with ThreadPoolExecutor(1) as thread:
-        read = {found.sha256 for found in contents if found.sha256} | hashes
-        buckets = summaries and thread.submit(shards.publish, read, summaries)
-        tables |= hand_over(files, plays, name_agents(place_plays(plays), files, game_ids))
-        tables["pulls"] = pull_rows(origin.pulls())
-        tables["problems"] = problem_rows(
-            [*_problems_of(files), *metadata_problems, *check_games(origin.inputs, metadata), *origin.problems]
-        )
-    if buckets:
-        taken = {file: [each for each in members if each in hashes] for file, members in buckets.result().items()}
-        validated.lines = {file: members for file, members in taken.items() if members}
+    tables |= hand_over(files, plays, name_agents(place_plays(plays), files, game_ids))
+    tables["pulls"] = pull_rows(origin.pulls())
+    tables["problems"] = problem_rows(
+        [*_problems_of(files), *metadata_problems, *check_games(origin.inputs, metadata), *origin.problems]
+    )
+    if kept:
+        validated.lines = shards.buckets({found.sha256 for found in contents if found.sha256} | hashes)
     return validated
 
 
@@ -95,8 +93,6 @@ def _with_parts_joined(files: list[File], shards: Shards, origin: Origin) -> tup
 
 def _replay(files: list[File], validated: Validated, origin: Origin) -> None:
     """Comes before copies are settled, so that a forged file cannot displace the true one."""
-    from arcledger.validate.replays import add_verdicts  # Most builds replay nothing.
-
     played = [file for file in files if not file.part_of and not file.contents.is_foreign]
     validated.tables["files"] = file_rows(played)
     known = validated.tables["problems"] = problem_rows(_problems_of(played))

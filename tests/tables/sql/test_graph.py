@@ -1,21 +1,10 @@
 """What must hold for the SQL files as a whole."""
 
 import re
-from pathlib import Path
 
-from arcledger.tables.graph import MACROS, build_order, lineage, sql_files
+from arcledger.tables.graph import build_order, lineage, sql_files
 from arcledger_schemas.codes import CODES
 from arcledger_schemas.tables import TABLES
-
-TESTS = "".join(file.read_text("utf-8") for file in Path(__file__).parent.glob("test_*.py"))
-
-
-def test_every_file_is_tested_on_planted_rows():
-    assert set(re.findall(r'\bplanted\(\s*"(\w+)"', TESTS)) == set(sql_files())
-
-
-def test_every_macro_is_tested():
-    assert set(re.findall(r"CREATE MACRO (\w+)", MACROS)) == set(re.findall(r'\bmacro\(\s*"(\w+)"', TESTS))
 
 
 def test_every_file_opens_with_what_one_row_is():

@@ -153,4 +153,4 @@ def test_benchmark_json_is_a_card_for_every_pass(runs, result, has_logs):
         play.save_viewer_data(runs / "artifacts", number // 2)
     found = result()
     assert found.scores_by_agent == {"duckling": [20, 45, 80]}
-    assert found.codes == ["recording-missing"] * (not has_logs)
+    assert found.codes == (["recording-missing"] if not has_logs else [])

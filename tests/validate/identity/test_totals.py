@@ -7,6 +7,7 @@ import pytest
 from xopen import xopen
 
 import arcledger
+from arcledger.validate.identity import sessions
 from scripted import A, B, C, D, Play, Result, benchmark_of, card_of, new_id, write_games, write_json
 from support import cli, cli_rows, read_lines, write_lines
 
@@ -236,8 +237,6 @@ def test_parts_that_repeat_the_same_actions_are_joined_by_time(runs, result, wri
 
 
 def test_each_part_is_compared_only_with_the_one_before_it(runs, result, monkeypatch):
-    from arcledger.validate.identity import sessions
-
     lines, calls, compare = Play(1, after=600).lines(), [], sessions._share_lines
     monkeypatch.setattr(sessions, "_share_lines", lambda *pair: calls.append(pair) or compare(*pair))
     for start in range(0, len(lines) - 2, 10):

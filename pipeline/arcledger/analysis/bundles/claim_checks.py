@@ -9,9 +9,10 @@ from arcledger.analysis.bundles.file_checks import check_files
 from arcledger.analysis.bundles.manifest import Claim, GameClaim, Manifest, ScorecardClaim, claim_of, is_same
 from arcledger.analysis.bundles.rescoring import scored
 from arcledger.analysis.checks import Check, replay_checks
+from arcledger.formats.inputs import Input
+from arcledger.formats.names import game_of
 from arcledger.project.toolkit_folders import default_environments
-from arcledger.read.inputs import Input
-from arcledger.read.names import game_of
+from arcledger.runtime.database import Connection, fetch
 from arcledger.runtime.errors import UsageError
 from arcledger.runtime.terminal import count_of
 from arcledger.runtime.workers import Compute
@@ -19,7 +20,6 @@ from arcledger.sources.catalogue import catalogue
 from arcledger.sources.discover import discover
 from arcledger.sources.origin import Origin
 from arcledger.store.index import ENVIRONMENT_KINDS
-from arcledger.tables.database import Connection, fetch
 
 # These findings have a check of their own here.
 _SAID_ELSEWHERE = ["recording-missing", "baseline-stale", "not-a-recording", "source-missing", "class-missing"]
@@ -160,7 +160,7 @@ def _evidence_checks(tables: Connection, manifest: Manifest) -> Iterator[Check]:
         )
         yield Check("warning", "derived", derived[0]["path"], message)
     for row in fetch(tables, _FINDINGS, _SAID_ELSEWHERE):
-        others = f" Also in {count_of(row['files'] - 1, 'other file')}." * (row["files"] > 1)
+        others = f" Also in {count_of(row['files'] - 1, 'other file')}." if row["files"] > 1 else ""
         yield Check("warning", "finding", row["path"], f"{row['code']}: {row['message']}.{others}")
 
 

@@ -8,8 +8,8 @@ from pathlib import Path
 
 from arcledger.analysis.bundles.manifest import MANIFEST, Digest, Manifest, ManifestError, read_manifest
 from arcledger.analysis.checks import Check
-from arcledger.read import limits
-from arcledger.read.inputs import as_finding
+from arcledger.formats import limits
+from arcledger.formats.inputs import as_finding
 from arcledger.runtime.problems import UnreadableError
 from arcledger.runtime.terminal import count_of
 

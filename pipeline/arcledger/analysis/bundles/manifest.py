@@ -7,11 +7,11 @@ from typing import Annotated
 
 import msgspec
 
+from arcledger.formats.inputs import Made
 from arcledger.project.params import Resets, Rules
-from arcledger.read.inputs import Made
+from arcledger.runtime.database import Connection, fetch
 from arcledger.runtime.errors import LedgerError
 from arcledger.runtime.terminal import count_of
-from arcledger.tables.database import Connection, fetch
 from arcledger.tables.totals import as_range, total_of
 
 FORMAT = 2
@@ -95,17 +95,20 @@ class Manifest(_Header, frozen=True, forbid_unknown_fields=True):
         scoring, claim = self.scoring, self.claim
         terms = [f"rules {scoring.rules}"]
         terms += [f"a budget of {scoring.budget:g} times the baseline"] if scoring.budget else []
-        terms += ["level-only resets"] * (scoring.resets == "level-only")
+        if scoring.resets == "level-only":
+            terms.append("level-only resets")
         played = {game.game_id for card in claim.scorecards for game in card.games}
         unrecorded = sum(game.unrecorded_runs for card in claim.scorecards for game in card.games)
-        caveats = [f"takes {count_of(unrecorded, 'run')} from a card alone"] * bool(unrecorded)
-        caveats += [f"has {count_of(len(self.rejected), 'rejected recording')}"] * bool(self.rejected)
-        caveats += [f"leaves out {count_of(len(self.excluded), 'excluded recording')}"] * bool(self.excluded)
+        caveats = [f"takes {count_of(unrecorded, 'run')} from a card alone"] if unrecorded else []
+        if self.rejected:
+            caveats.append(f"has {count_of(len(self.rejected), 'rejected recording')}")
+        if self.excluded:
+            caveats.append(f"leaves out {count_of(len(self.excluded), 'excluded recording')}")
         return (
             f"{self.agent} scores {as_range(claim.score, claim.score_ceiling, 3)} "
             f"over {count_of(len(claim.scorecards), 'scorecard')} and {count_of(len(played), 'game')}, "
             f"with {' and '.join(terms)}."
-        ) + f" That {' and '.join(caveats)}." * bool(caveats)
+        ) + (f" That {' and '.join(caveats)}." if caveats else "")
 
     @property
     def games_without_source(self) -> list[str]:

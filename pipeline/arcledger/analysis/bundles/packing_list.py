@@ -9,16 +9,16 @@ import msgspec
 from arcledger.analysis.bundles.manifest import ENVIRONMENTS, RECORDINGS, LeftOut, folder_of
 from arcledger.analysis.missing import rejected_recordings
 from arcledger.analysis.sides import Side
-from arcledger.read.about import GIT_INFO
-from arcledger.read.inputs import Input, Made
-from arcledger.read.likeness import guids_in
-from arcledger.read.names import read_name
+from arcledger.formats.about import GIT_INFO
+from arcledger.formats.inputs import Input, Made
+from arcledger.formats.likeness import guids_in
+from arcledger.formats.names import read_name
 from arcledger.replay.sources import game_sources
+from arcledger.runtime.database import Connection, Row, fetch
 from arcledger.runtime.errors import LedgerError, UsageError
 from arcledger.runtime.filenames import ARCHIVE, COMPRESSED, is_of_file
 from arcledger.runtime.personal import public_text
 from arcledger.sources.origin import Origin
-from arcledger.tables.database import Connection, Row, fetch
 from arcledger.validate.metadata_checks import check_revisions
 
 # Copies are packed too, since a copy's name, folder or card line may be what places the counted file.

@@ -7,10 +7,10 @@ from typing import Any
 
 import msgspec
 
-from arcledger.read.about import GIT_INFO, read_settings
-from arcledger.read.cards import card_in_text
-from arcledger.read.documents import canonical_json, parse_fields
-from arcledger.read.inputs import Input, Opener
+from arcledger.formats.about import GIT_INFO, read_settings
+from arcledger.formats.cards import card_in_text
+from arcledger.formats.documents import canonical_json, parse_fields
+from arcledger.formats.inputs import Input, Opener
 from arcledger.runtime.credentials import BLANK
 from arcledger.runtime.personal import is_personal, public_arguments, public_document, public_text
 from arcledger.runtime.problems import CutOffError, UnreadableError
@@ -49,7 +49,7 @@ class Redactor:
     def _line(self, text: bytes) -> bytes:
         if text.isspace():
             return text
-        ending = b"\n" * text.endswith(b"\n")
+        ending = b"\n" if text.endswith(b"\n") else b""
         try:
             line = _parse_around_grids(text)
         except CutOffError:

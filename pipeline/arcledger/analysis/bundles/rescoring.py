@@ -8,14 +8,14 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from arcledger.analysis.bundles.manifest import ENVIRONMENTS, RECORDINGS, LeftOut, Scoring
+from arcledger.formats.inputs import Input, Made
+from arcledger.formats.names import read_name
 from arcledger.project.params import Params, Score, Source, Validate
-from arcledger.read.inputs import Input, Made
-from arcledger.read.names import read_name
+from arcledger.runtime.database import Connection
 from arcledger.runtime.problems import Problem
 from arcledger.runtime.workers import Compute
 from arcledger.sources.discover import discover
 from arcledger.sources.origin import Origin, Withdrawn
-from arcledger.tables.database import Connection
 from arcledger.tables.ledger import ledger_of
 from arcledger.tables.publish import in_memory
 from arcledger_schemas.codes import FindingCode

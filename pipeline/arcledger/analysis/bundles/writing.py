@@ -15,14 +15,14 @@ from arcledger.analysis.bundles.packing_list import PackingList
 from arcledger.analysis.bundles.redaction import Redactor
 from arcledger.analysis.bundles.rescoring import scored
 from arcledger.analysis.sides import Side
-from arcledger.read.inputs import Opener, whole_document
-from arcledger.runtime.atomic import replacing
+from arcledger.formats.inputs import Opener, whole_document
 from arcledger.runtime.credentials import credentials_in
+from arcledger.runtime.database import Connection
 from arcledger.runtime.errors import LedgerError, UsageError
 from arcledger.runtime.problems import UnreadableError
 from arcledger.runtime.terminal import progress
+from arcledger.runtime.writing import replacing
 from arcledger.sources.origin import Origin
-from arcledger.tables.database import Connection
 
 TABLES = ("recordings", "cards", "runs", "games", "game_scores", "scorecard_scores")
 

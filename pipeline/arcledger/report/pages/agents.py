@@ -1,15 +1,14 @@
 """A page for each agent."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 from arcledger.report import charts
 from arcledger.report.pages.standings import Standings, Values, best_first, grouped
+from arcledger.runtime.database import Connection, fetch
 from arcledger.runtime.personal import public_document
 from arcledger.tables.curves import MEASURES, curves_by_side
-from arcledger.tables.database import Connection, fetch
-from arcledger.tables.losses import costliest_levels_by_side, splits_by_side
-from arcledger.tables.totals import Sides
+from arcledger.tables.losses import Split, costliest_levels_by_side
 
 # The rollup's row, over all games, has no game id of its own. A share counts only the actions for which it is known.
 _WASTE = """
@@ -41,34 +40,25 @@ _SOURCES = """
 """
 
 
-class AgentFigures:
-    """What the pages need from the tables besides the standings."""
-
-    def __init__(self, tables: Connection, sides: Sides) -> None:
-        self.splits, self.costliest = splits_by_side(tables, sides), costliest_levels_by_side(tables, sides)
-        self.curves = curves_by_side(tables, sides)
-        self.games_of = dict(tables.execute(_GAMES).fetchall())
-        self.waste, self.counts, self.sources = (
-            grouped(fetch(tables, query), "agent") for query in (_WASTE, _RUN_COUNTS, _SOURCES)
-        )
-
-
-def agent_pages(figures: AgentFigures, standings: Standings) -> Iterator[Values]:
+def agent_pages(tables: Connection, standings: Standings, splits: Mapping[str, Split]) -> Iterator[Values]:
+    costliest, curves_of = costliest_levels_by_side(tables, standings.sides), curves_by_side(tables, standings.sides)
+    games_of = dict(tables.execute(_GAMES).fetchall())
+    waste_of, counts, sources = (grouped(fetch(tables, query), "agent") for query in (_WASTE, _RUN_COUNTS, _SOURCES))
     for agent in standings.agents:
         name = agent["agent"]
         cards, results = standings.scorecards_of[name], standings.results_of_agent[name]
-        waste, curves = figures.waste[name], figures.curves[name]
+        waste, curves = waste_of[name], curves_of[name]
         dated = [card for card in cards if card["started_at"] and card["score"] is not None and not card["is_pick"]]
         has_trend = len({card["started_at"] for card in dated}) > 1
         configs = grouped((card for card in cards if card["config"]), "config")
         yield {
             "agent": agent,
-            "split": figures.splits.get(name),
-            "costliest": figures.costliest[name],
+            "split": splits.get(name),
+            "costliest": costliest[name],
             "results": best_first(results),
             "waste": {row["game_id"]: row for row in waste if not row["is_total"]},
             "total_waste": next((row for row in waste if row["is_total"]), None),
-            "counts": next(iter(figures.counts[name]), None),
+            "counts": next(iter(counts[name]), None),
             "trend": charts.trend(dated, standings.colours[name]) if has_trend else None,
             "curves": {
                 unit: charts.spending(curves[measure], unit, standings.colours[name])
@@ -78,8 +68,8 @@ def agent_pages(figures: AgentFigures, standings: Standings) -> Iterator[Values]
             "family": standings.families[agent["family"]],
             "undated": sum(card["started_at"] is None for card in cards),
             "cards": cards,
-            "games_of": figures.games_of,
-            "sources": figures.sources[name],
+            "games_of": games_of,
+            "sources": sources[name],
             "tags": sorted({tag for card in cards for tag in card["tags"] or ()}),
             "links": sorted({card["source_url"] for card in cards if card["source_url"]}),
             "releases": sorted({release for card in cards for release in card["releases"] or ()}),

@@ -4,7 +4,7 @@ from itertools import groupby
 
 from arcledger.report import charts
 from arcledger.report.pages.standings import Values
-from arcledger.tables.database import Connection, Row, fetch
+from arcledger.runtime.database import Connection, Row, fetch
 
 # The other figures use the latest lists, whichever are active. Their totals tell which lists those are.
 _OVERALL = """

@@ -4,21 +4,16 @@ An interval needs resampling, so it is worked out here, and only for a number of
 """
 
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import suppress
 from itertools import combinations, pairwise
 from statistics import fmean
 
-import msgspec
-from xxhash import xxh3_64_hexdigest
-
 from arcledger.analysis.estimates import Basis, SideScores, estimate, scores_by_side
 from arcledger.analysis.sides import firm_settings
-from arcledger.read.names import games_among
+from arcledger.formats.names import games_among
 from arcledger.report.addresses import file_of_game
 from arcledger.report.pages.standings import Standings, Values
-from arcledger.runtime.caches import PIPELINE
+from arcledger.runtime.database import Connection
 from arcledger.tables.curves import MEASURES, Curve, curves_by_game
-from arcledger.tables.database import Connection
 
 MOST_AGENTS_IN_EVERY_PAIR = 12
 
@@ -27,11 +22,10 @@ _POINTS_A_GAME = 24
 type _Verdict = tuple[list[str], tuple[float, float] | None]
 
 
-def comparison(
-    tables: Connection, standings: Standings, splits: Mapping[str, Sequence[str]], earlier: bytes
-) -> tuple[Values, bytes]:
-    """The page's values, and the verdicts that the next report gets as `earlier`."""
+def comparison(tables: Connection, standings: Standings, splits: Mapping[str, Sequence[str]]) -> Values:
     names = [agent["agent"] for agent in standings.agents if agent["mean_score"] is not None]
+    if len(names) < 2:
+        return {"figures": None}
     sides, curves = scores_by_side(tables, standings.sides), curves_by_game(tables, standings.sides)
     game_ids = sorted({game_id for name in names for game_id, _ in sides[name].scores})
     sets = {"": game_ids} | {split: games_among(game_ids, games) for split, games in splits.items()}
@@ -44,10 +38,10 @@ def comparison(
         for name in names
     ]
     pairs = [(names.index(a), names.index(b)) for a, b in _pairs(standings, names)]
-    verdicts, kept = _verdicts([sides[name] for name in names], pairs, sets, earlier)
+    verdicts = _verdicts([sides[name] for name in names], pairs, sets)
     files = {game_id: file_of_game(game_id) for game_id in game_ids}
     figures = {"agents": agents, "sets": sets, "files": files, "verdicts": verdicts, "units": MEASURES}
-    return {"figures": figures, "most_in_every_pair": MOST_AGENTS_IN_EVERY_PAIR}, kept
+    return {"figures": figures, "most_in_every_pair": MOST_AGENTS_IN_EVERY_PAIR}
 
 
 def _game(side: SideScores, basis: Basis, curves: dict[str, Curve]) -> Values:
@@ -78,22 +72,15 @@ def _pairs(standings: Standings, names: list[str]) -> Iterator[tuple[str, str]]:
         yield from pairwise(agent["agent"] for agent in family if agent["agent"] in names)
 
 
-def _verdicts(
-    sides: list[SideScores], pairs: list[tuple[int, int]], sets: dict[str, list[str]], earlier: bytes
-) -> tuple[dict[str, _Verdict], bytes]:
-    """Under the numbers of A and B and the name of the split, and as the next report's `earlier`."""
-    known, kept, verdicts = {}, dict[str, tuple[_Verdict, _Verdict]](), {}
-    with suppress(msgspec.DecodeError):
-        known = msgspec.json.decode(earlier, type=dict[str, tuple[_Verdict, _Verdict]])
+def _verdicts(sides: list[SideScores], pairs: list[tuple[int, int]], sets: dict[str, list[str]]) -> dict[str, _Verdict]:
+    """Under the numbers of A and B and the name of the split."""
+    verdicts = {}
     for split, game_ids in sets.items():
         for a, b in sorted({(min(pair), max(pair)) for pair in pairs}):
             if shared := sorted(
                 basis for basis in sides[a].scores.keys() & sides[b].scores.keys() if basis[0] in game_ids
             ):
-                ours, theirs = sides[a].matrix(shared), sides[b].matrix(shared)
-                key = xxh3_64_hexdigest(f"{PIPELINE.key} {ours.shape}".encode() + ours.tobytes() + theirs.tobytes())
-                if key not in known:
-                    forth, back = estimate(ours, theirs), estimate(theirs, ours)
-                    known[key] = (forth.sentences, forth.interval), (back.sentences, back.interval)
-                verdicts[f"{a} {b} {split}"], verdicts[f"{b} {a} {split}"] = kept[key] = known[key]
-    return verdicts, msgspec.json.encode(kept, order="sorted")
+                for first, second in ((a, b), (b, a)):
+                    found = estimate(sides[first].matrix(shared), sides[second].matrix(shared))
+                    verdicts[f"{first} {second} {split}"] = found.sentences, found.interval
+    return verdicts

@@ -1,7 +1,7 @@
 """The page of problems."""
 
 from arcledger.report.pages.standings import Values, grouped
-from arcledger.tables.database import Connection, Row, fetch
+from arcledger.runtime.database import Connection, Row, fetch
 from arcledger_schemas.codes import CODES
 
 _FINDINGS = """

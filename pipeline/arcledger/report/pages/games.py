@@ -6,7 +6,7 @@ from arcledger.report import charts
 from arcledger.report.pages.baselines import REVISIONS
 from arcledger.report.pages.standings import Standings, Values, best_first, grouped
 from arcledger.report.palette import AGENT_COLOURS
-from arcledger.tables.database import Connection, Row, fetch
+from arcledger.runtime.database import Connection, Row, fetch
 
 _MOST_CHARTED_PEOPLE = 200
 
@@ -66,7 +66,7 @@ def game_pages(tables: Connection, standings: Standings, games: list[Row]) -> It
         colours = (
             dict(zip((run["agent"] for run in runs), AGENT_COLOURS, strict=False)) if is_crowded else standings.colours
         )
-        keys = [charts.BASELINE_KEY] * bool(baseline) + [charts.PEOPLE_KEY] * bool(people)
+        keys = ([charts.BASELINE_KEY] if baseline else []) + ([charts.PEOPLE_KEY] if people else [])
         yield {
             "game": game,
             "earlier": [other for other in games if other["current_id"] == game_id != other["game_id"] and game_id],

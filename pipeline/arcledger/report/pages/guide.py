@@ -1,7 +1,7 @@
 """The page that tells a reader how a score is made. Its examples are worked out by the formula that the tables use."""
 
 from arcledger.report.pages.standings import Standings, Values
-from arcledger.tables.database import Connection, fetch
+from arcledger.runtime.database import Connection, fetch
 
 _LEVELS = """
     SELECT level, 20 AS baseline, actions, level <= 3 AS is_completed, level_weight($1, level) AS weight,

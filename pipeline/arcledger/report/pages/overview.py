@@ -1,7 +1,7 @@
 """The first page."""
 
 from arcledger.report.pages.standings import Standings, Values, best_first
-from arcledger.tables.database import Connection, Row, fetch
+from arcledger.runtime.database import Connection, Row, fetch
 
 _MOST_MAPS = 4
 _TOTALS = """
@@ -19,7 +19,7 @@ def overview(tables: Connection, standings: Standings, games: list[Row], splits:
     scored = [agent["agent"] for agent in standings.agents if agent["scorecards"]]
     return {
         "totals": fetch(tables, _TOTALS)[0],
-        "splits": splits,
+        "splits": {agent["agent"]: splits.get(agent["agent"]) for agent in standings.agents},
         "split_scores": fetch(tables, "FROM split_scores ORDER BY split, mean_score DESC NULLS LAST, agent"),
         "games": [game for game in games if game["runs"] is not None],
         "maps": {agent: best_first(standings.results_of_agent[agent]) for agent in scored[:_MOST_MAPS]},

@@ -3,7 +3,7 @@
 from arcledger.report import charts
 from arcledger.report.pages.games import COMPLETIONS
 from arcledger.report.pages.standings import Values
-from arcledger.tables.database import Connection, Row, fetch
+from arcledger.runtime.database import Connection, Row, fetch
 
 
 def people(tables: Connection, games: list[Row]) -> Values:

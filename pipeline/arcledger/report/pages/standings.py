@@ -8,7 +8,7 @@ from typing import Any
 
 from arcledger.report.palette import agent_colours
 from arcledger.report.summary import agents_by_game_set
-from arcledger.tables.database import Connection, Row, fetch
+from arcledger.runtime.database import Connection, Row, fetch
 from arcledger.tables.graph import query_of
 from arcledger.tables.totals import Sides, fetch_for_sides
 
@@ -94,7 +94,7 @@ def _oldest_first(agent: Row) -> tuple[datetime, str]:
     return agent["started_at"] or datetime.min, agent["agent"]
 
 
-def sides_of_agents(tables: Connection) -> Sides:
+def _sides_of_agents(tables: Connection) -> Sides:
     query = (
         f"SELECT side, list(scorecard_id ORDER BY scorecard_id) FROM ({query_of('sides')}) GROUP BY side ORDER BY side"
     )
@@ -102,13 +102,13 @@ def sides_of_agents(tables: Connection) -> Sides:
 
 
 class Standings:
-    def __init__(self, tables: Connection, sides: Sides) -> None:
+    def __init__(self, tables: Connection) -> None:
         self.game_sets = agents_by_game_set(tables)
         self.agents = [agent for group in self.game_sets for agent in group]
         self.families = grouped(sorted(self.agents, key=_oldest_first), "family")
         self.scorecards = fetch(tables, _SCORECARDS)
         self.scorecards_of = grouped(self.scorecards, "agent")
-        self.sides = sides
+        self.sides = _sides_of_agents(tables)
         self.budget = next((agent["budget"] for agent in self.agents), None)
         # Oldest first, so that a new agent leaves the colours of the others alone.
         by_age = "SELECT agent FROM scorecard_scores GROUP BY agent ORDER BY min(started_at) NULLS LAST, agent"

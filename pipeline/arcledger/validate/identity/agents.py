@@ -7,10 +7,9 @@ from collections.abc import Collection, Iterator
 from itertools import chain
 from typing import NamedTuple
 
+from arcledger.formats.about import RUN_META, About, flat_settings, is_lasting, merged
+from arcledger.formats.names import UUID, Folder, game_of
 from arcledger.project.params import API_SOURCE, PLACEHOLDER
-from arcledger.read.about import RUN_META, About, flat_settings, is_lasting, merged
-from arcledger.read.names import UUID, game_of
-from arcledger.read.places import Folder
 from arcledger.runtime.personal import is_personal, public_text
 from arcledger.validate.identity.files import File, shared_depth
 from arcledger.validate.identity.passes import Scorecard
@@ -109,7 +108,9 @@ def _family(scorecard: Scorecard, about: About) -> tuple[str, str | None]:
     label = scorecard.label or ""
     given = PLACEHOLDER.sub(lambda found: _filled(found[1], about), label) or (derived.agent if derived else None)
     # What a label takes from the code and its settings is what tells a family's agents apart.
-    stem = PLACEHOLDER.sub(lambda found: _filled("tags", about) * (found[1] == "tags"), label).strip(" -_@=:,./()")
+    stem = PLACEHOLDER.sub(lambda found: _filled("tags", about) if found[1] == "tags" else "", label).strip(
+        " -_@=:,./()"
+    )
     source, downloaded = files[0].item.source, about.model or ",".join(t for t in about.tags if t not in _COMMON_TAGS)
     in_names = min((file.name.agent for file in files if file.name.agent), default=None)
     is_download = any(file.item.source == API_SOURCE for file in files)

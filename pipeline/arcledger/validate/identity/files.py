@@ -8,17 +8,16 @@ import msgspec
 import polars as pl
 from msgspec.structs import replace
 
+from arcledger.formats.about import About
+from arcledger.formats.inputs import Input
+from arcledger.formats.names import Folder, Name, folder_of, read_name, resolve_game_id
+from arcledger.formats.writers import duck, recognise, writer_called
+from arcledger.formats.writers.base import Writer
 from arcledger.project.params import API_SOURCE, Source
-from arcledger.read.about import About
-from arcledger.read.inputs import Input
-from arcledger.read.names import Name, read_name, resolve_game_id
-from arcledger.read.places import Folder, folder_of
-from arcledger.read.writers import duck, recognise, writer_called
-from arcledger.read.writers.base import Writer
 from arcledger.runtime.filenames import ARCHIVE, is_of_file
+from arcledger.runtime.models import failures
 from arcledger.runtime.problems import Problem
 from arcledger.validate.contents import Contents
-from arcledger.validate.schemas import failures
 from arcledger_schemas.codes import FindingCode
 from arcledger_schemas.recordings import RecordingFile
 

@@ -5,10 +5,10 @@ from collections.abc import Iterator, Sequence
 
 import polars as pl
 
+from arcledger.formats.names import Folder
+from arcledger.formats.writers.common import TOOLKIT
 from arcledger.project.params import API_SOURCE
-from arcledger.read.places import Folder
 from arcledger.read.timestamps import parse_timestamps
-from arcledger.read.writers import toolkit
 from arcledger.validate.card_checks import card_row
 from arcledger.validate.handed_rows import from_columns, in_batches, rows_of
 from arcledger.validate.identity.agents import Agent
@@ -103,7 +103,7 @@ def _emptied_line(file: File) -> int | None:
 
 def _shows_full_resets(file: File) -> bool:
     # Played without a server, so `full_reset` is the engine's own word even where it is never true.
-    is_local = file.writer is toolkit.WRITER and not file.contents.traits.has_action_game_ids
+    is_local = file.writer is TOOLKIT and not file.contents.traits.has_action_game_ids
     return is_local or bool(file.writer and file.writer.resets_only_levels)
 
 

@@ -6,8 +6,7 @@ from dataclasses import dataclass, field
 from itertools import chain, count
 from typing import Literal, NamedTuple
 
-from arcledger.read.names import game_of, is_uuid, stem_of
-from arcledger.read.places import Folder
+from arcledger.formats.names import Folder, game_of, is_uuid, stem_of
 from arcledger.validate.identity.files import File, shared_depth
 from arcledger.validate.identity.plays import Card, Play
 
@@ -84,9 +83,9 @@ def _official_cards(plays: list[Play]) -> list[Scorecard]:
     scorecards: dict[object, Scorecard] = {}
     for card in sorted(named, key=lambda card: (len(card.file.folder), card.file.folder)):
         file, card_id = card.file, card_ids[card]
-        suffix = [stem_of(file.item.path)] * (in_folder[file.folder] > 1) + [str((card.number or 0) + 1)] * (
-            in_file[file] > 1
-        )
+        suffix = [stem_of(file.item.path)] if in_folder[file.folder] > 1 else []
+        if in_file[file] > 1:
+            suffix.append(str((card.number or 0) + 1))
         new = Scorecard("card", file.folder, card_id or file.folder_name, () if card_id else tuple(suffix))
         scorecard = scorecards.setdefault((card_id or card, file.label), new)
         scorecard.cards.append(card)
@@ -121,7 +120,7 @@ def _scorecards_in(folder: Folder, plays: dict[Play, list[File]], cards: dict[st
         passes = _by_pass(played)
         for number, members in sorted(passes.items()):
             kind: Literal["duck", "folder"] = "duck" if is_duck_run and player.writer == "duck" else "folder"
-            suffix = (*marks, *[f"p{number}"] * (len(passes) > 1))
+            suffix = (*marks, f"p{number}") if len(passes) > 1 else tuple(marks)
             yield Scorecard(kind, folder, name, suffix, {play: plays[play] for play in members})
 
 

@@ -8,10 +8,9 @@ from typing import NamedTuple
 
 import msgspec
 
-from arcledger.read.cards import CardRun
-from arcledger.read.names import game_of
-from arcledger.read.places import Folder, folder_of
-from arcledger.read.writers import duck
+from arcledger.formats.cards import CardRun
+from arcledger.formats.names import Folder, folder_of, game_of
+from arcledger.formats.writers import duck
 from arcledger.sources.origin import Withdrawn
 from arcledger.validate.identity.files import File
 from arcledger.validate.identity.sessions import Piece, Recorded

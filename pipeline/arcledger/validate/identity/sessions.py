@@ -8,7 +8,7 @@ from typing import NamedTuple
 import polars as pl
 from polars import col
 
-from arcledger.read.names import game_of
+from arcledger.formats.names import game_of
 from arcledger.validate.contents import Session
 from arcledger.validate.identity.files import File
 from arcledger.validate.shards import COMPARED, Shards
@@ -82,7 +82,8 @@ def _with_steps(groups: Iterable[list[Piece]], shards: Shards) -> Iterator[tuple
     sizes: dict[str, int] = {}
     for group in (*groups, []):
         own = {str(each.file.contents.sha256): each.file.contents.steps for each in group} if group[1:] else {}
-        waiting += [group] * bool(group)
+        if group:
+            waiting.append(group)
         sizes |= own if len(own) > 1 else {}
         if not group or (len(own) > 1 and sum(sizes.values()) >= _STEPS_AT_ONCE):
             rows = shards.for_comparing(sizes).partition_by("recording_hash", "guid", as_dict=True) if sizes else {}
@@ -147,7 +148,7 @@ def _start_alike(a: Piece, b: Piece, steps: _Steps) -> bool:
 
 def _settled(pieces: list[Piece], steps: _Steps) -> Recorded:
     if len(pieces) == 1:
-        return Recorded(pieces, pieces * pieces[0].file.is_sound)
+        return Recorded(pieces, [piece for piece in pieces if piece.file.is_sound])
     pieces, counted = sorted(pieces, key=_fullest_first), list[Piece]()
     for piece in (piece for piece in pieces if piece.file.is_sound):
         if not any(

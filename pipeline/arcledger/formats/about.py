@@ -1,0 +1,101 @@
+"""What a card, a result file or a harness's settings say about an evaluation."""
+
+import json
+import re
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+import msgspec
+
+from arcledger.formats.documents import canonical_json, parse_fields
+from arcledger.runtime.filenames import COMPRESSED
+
+GIT_INFO, RUN_META = "git_info.txt", "run_meta.json"
+SETTINGS_FILES = ("run_config.json", GIT_INFO, RUN_META)
+
+_CONFIG_KEYS = ("model", "config", "opaque")
+_START_KEYS = ("open_at", "generated_at", "start_time", "started_at")
+_HASH = "([0-9a-f]{7,40})"
+# In the order in which they are believed: a setting, a link to the code, and a tag.
+_COMMITS = (
+    re.compile(rf'"(?:git[_-]?)?(?:commit|sha|rev|revision)(?:[_-]?(?:hash|sha|id))?":"{_HASH}', re.IGNORECASE),
+    re.compile(rf"(?:/commits?/|/tree/|/blob/|@){_HASH}\b"),
+    re.compile(rf"^(?:(?:git|commit|sha)[:=_-]|(?=\d*[a-f])(?=[a-f]*\d)){_HASH}$", re.MULTILINE),
+)
+# What differs from one pass of an agent to the next.
+_PASSING_KEY = re.compile(
+    r"seed|^(pass|rep|repeat|trial)(_?(id|index|number))?$|^(n_)?passes$|game_?(id|count)?s?$", re.I
+)
+_TIME_IN_SECONDS = re.compile(r"\d{10,}(\.\d+)?")  # No setting is so large.
+
+
+class About(msgspec.Struct, frozen=True):
+    agent: str | None = None
+    model: str | None = None  # The name of the model's configuration, else of the model.
+    commit: str | None = None
+    tags: tuple[str, ...] = ()
+    source_url: str | None = None
+    opened_at: str | None = None
+    config: str | None = None  # A JSON object.
+
+
+def read_about(document: dict[str, Any], *, is_config: bool = False) -> About:
+    """All of a settings file is kept as the configuration, and of a card only the keys that hold one."""
+
+    def text(*keys: str) -> str | None:
+        return next((document[key] for key in keys if isinstance(document.get(key), str) and document[key]), None)
+
+    tags = document.get("tags")
+    config = document if is_config else {key: document[key] for key in _CONFIG_KEYS if document.get(key) is not None}
+    settings = canonical_json(config) if config else None
+    labels = tuple(tag for tag in tags if isinstance(tag, str)) if isinstance(tags, list) else ()
+    places = settings, text("source_url"), "\n".join(labels)
+    commits = (pattern.search(place or "") for pattern, place in zip(_COMMITS, places, strict=True))
+    return About(
+        text("agent", "agent_name", "solver_label"),
+        text("config", "model"),
+        next((found[1] for found in commits if found), None),
+        labels,
+        text("source_url"),
+        text(*_START_KEYS),
+        settings,
+    )
+
+
+def read_settings(path: str, text: bytes) -> About:
+    name = COMPRESSED.sub("", path.rpartition("/")[2].lower())
+    if name == GIT_INFO:
+        found = re.search(rf"commit:?\s+{_HASH}".encode(), text)
+        return About(commit=found[1].decode() if found else None)
+    document = parse_fields(text)
+    about = read_about(document if isinstance(document, dict) else {}, is_config=True)
+    # The rest of that file is of one game, and would make an agent of each.
+    return About(about.agent, about.model, about.commit) if name == RUN_META else about
+
+
+def flat_settings(config: str | None) -> dict[str, str]:
+    """Each value as text, under its keys joined by dots. A card's `opaque` adds nothing to a key."""
+
+    def leaves(value: Any, key: str) -> Iterator[tuple[str, str]]:
+        if isinstance(value, dict):
+            for name, child in value.items():
+                yield from leaves(child, f"{key}.{name}".removeprefix(".").removeprefix("opaque."))
+        else:
+            yield key, value if isinstance(value, str) else json.dumps(value)
+
+    return dict(leaves(json.loads(config or "{}"), ""))
+
+
+def is_lasting(key: str, value: str) -> bool:
+    """Whether a setting would be the same in the agent's next pass."""
+    return not any(map(_PASSING_KEY.search, key.split("."))) and not _TIME_IN_SECONDS.fullmatch(value)
+
+
+def merged(abouts: Iterable[About]) -> About:
+    """The first that any of them says of each thing, and all of their settings."""
+    distinct = list(dict.fromkeys(abouts))
+    firsts: dict[str, Any] = {}
+    for about in reversed(distinct):
+        firsts |= {name: value for name, value in msgspec.structs.asdict(about).items() if value}
+    config = {key: value for about in reversed(distinct) for key, value in json.loads(about.config or "{}").items()}
+    return msgspec.structs.replace(About(**firsts), config=canonical_json(config) if config else None)

@@ -1,0 +1,92 @@
+"""Whether a file that changed still holds the same play or evaluation."""
+
+import hashlib
+from collections import defaultdict
+from contextlib import suppress
+
+from arcledger.formats.about import read_about
+from arcledger.formats.cards import read_scorecard
+from arcledger.formats.documents import parse_fields
+from arcledger.formats.inputs import Input, Opener
+from arcledger.formats.lines import Notes, decode_block
+from arcledger.formats.names import read_name
+from arcledger.formats.step_shapes import NumberedStep
+from arcledger.runtime.problems import UnreadableError
+from arcledger_schemas.domain import ACTIONS
+
+RUNNING_SIGN = "#"
+
+# What a file says under each heading. Growth and repair add to this, and never contradict it.
+type _Marks = dict[object, set[object]]
+
+
+def hold_two_plays(old: Input, new: Input) -> bool:
+    """An id decides where both have one. Otherwise they must differ on a step, a thought or a completed level."""
+    ours, theirs = _marks(old), _marks(new)
+    shared = ours.keys() & theirs.keys()
+    return any(ours[heading].isdisjoint(theirs[heading]) for heading in shared & {"id"} or shared)
+
+
+def guids_in(item: Input) -> tuple[str, ...]:
+    """Those of the sessions that begin near the start of a recording."""
+    return tuple(sorted(map(str, _marks(item, only_ids=True).get("id", ()))))
+
+
+def signs_of(item: Input) -> tuple[str, ...]:
+    """What another file of the same play would be known by, in words that reveal nothing.
+
+    Those are its guids. Without any, they are a hash of its start in time, and of its thoughts up to each.
+    """
+    if guids := guids_in(item):
+        return guids
+    name, notes, proofs = read_name(item.path), Notes(), list[object]()
+    with suppress(UnreadableError), Opener() as opener:
+        for first_line, block in opener.jsonl(item):
+            steps = decode_block(block, first_line, notes).steps
+            times = [block.partition(b"\n")[0].strip()] if first_line == 1 and steps and steps[0].timestamp else []
+            proofs += [*times, *(aside.thought for _, aside in notes.asides if aside.thought)]
+            notes.asides.clear()
+    digest, signs = hashlib.sha256(ascii((name.game_id, name.duck_pass)).encode()), []
+    for proof in proofs:
+        digest.update(ascii(proof).encode())
+        signs.append(f"{RUNNING_SIGN}{digest.hexdigest()[:16]}")
+    return tuple(signs)
+
+
+def _marks(item: Input, *, only_ids: bool = False) -> _Marks:
+    marks: _Marks = defaultdict(set)
+    with suppress(UnreadableError), Opener() as opener:
+        if item.kind == "recording":
+            _mark_steps(marks, item, opener, only_ids)
+        elif item.kind == "scorecard":
+            _mark_card(marks, opener.document(item))
+        elif isinstance(settings := parse_fields(opener.document(item)), dict):
+            marks["id"] = {read_about(settings).opened_at}
+    return {heading: known for heading, values in marks.items() if (known := values - {None})}
+
+
+def _mark_steps(marks: _Marks, item: Input, opener: Opener, only_ids: bool) -> None:
+    notes, position = Notes(), 0
+    for first_line, block in opener.jsonl(item):
+        decoded = decode_block(block, first_line, notes)
+        marks["id"] |= {step.data.guid for step in decoded.steps if step.data.guid}
+        if marks["id"] or only_ids or notes.is_abandoned:
+            return
+        for step in decoded.steps:
+            position += 1
+            action, is_numbered = step.data.action_input, isinstance(step, NumberedStep)
+            # Without numbers, a line that cannot be read would shift all that follow it.
+            if action and action.id in {*ACTIONS, *range(len(ACTIONS))} and (is_numbered or not notes.problems):
+                place = step.number if isinstance(step, NumberedStep) else position
+                marks["step", place].add(repr((action.id, action.data, step.data.levels_completed, step.data.score)))
+        for _, aside in notes.asides:
+            marks["turn", aside.turn].add(aside.thought and hash(aside.thought))
+        notes.asides.clear()
+
+
+def _mark_card(marks: _Marks, text: bytes) -> None:
+    for run in read_scorecard(text):
+        marks["id"].add(run.card_id or run.guid or run.about.opened_at)
+        marks["game"].add(run.game_id)
+        for level, actions in enumerate((run.level_actions or [])[: run.levels_completed or 0]):
+            marks["level", run.game_id, run.duck_pass, level].add(actions)

@@ -1,0 +1,160 @@
+"""The Duck harness: flat events with no timestamp, guid or game id."""
+
+import re
+from codecs import BOM_UTF8
+from contextlib import suppress
+from itertools import accumulate
+from typing import Any, Literal
+
+import msgspec
+
+from arcledger.formats.documents import Int, checked_text, convert
+from arcledger.formats.frames import cut_frame, is_placeholder
+from arcledger.formats.step_shapes import ActionData, ActionInput, Aside, NumberedStep, Step, StepData
+from arcledger.formats.writers.base import Document, Writer
+from arcledger_schemas.domain import ACTIONS, RESET
+
+NAME = "duck"
+_BOARD_KEY = re.compile(rb'"board"\s*:\s*(?=\[)')
+_CLICK = re.compile(r"MOUSE\(row=(-?\d{1,9}),\s*col=(-?\d{1,9})\)")
+_OWN_HEADINGS = ("\n[THINKING]\n", "\n[ASSISTANT]\n")
+_HEADING = re.compile(
+    r"\n\[(THINKING|ASSISTANT|(?:SYSTEM|USER) PROMPT|MODEL RESPONSE META|ANALYZER STATUS|"
+    r"TOOL (?:CALL|RESULT)[^]\n]*)\]\n"
+)
+
+
+class _Event(msgspec.Struct):
+    type: Literal["initial", "action", "analysis"]
+    action_num: Int | None = None
+    analysis_step: Int | None = None
+    action_name: Int | str | None = None
+    action_display: Any = None
+    state: str | None = None
+    score: Int | None = None
+    transcript: Any = None
+
+
+class _SkimmedEvent(_Event):
+    board: Any = None
+    data: Any = None  # Only an ordinary step has it.
+
+
+_decode = msgspec.json.Decoder(_SkimmedEvent).decode
+
+
+def run_folder(folder: tuple[str, ...]) -> tuple[str, ...]:
+    """The logs lie in `artifacts`, one folder below `benchmark.json` and `run_config.json`."""
+    return folder[:-1] if folder[1:][-1:] == ("artifacts",) else folder
+
+
+def _read_line(line: Document) -> Step | Aside | None:
+    if line.get("type") not in ("initial", "action", "analysis") or not ("board" in line or "action_num" in line):
+        return None
+    fields = {key: line[key] for key in _Event.__struct_fields__ if key in line}
+    return _translate(convert(fields, _Event), [line["board"]] if "board" in line else None)
+
+
+def _skim_line(text: bytes) -> tuple[Step | Aside, memoryview] | None:
+    if not (cut := cut_frame(text, _BOARD_KEY)):
+        return None
+    try:
+        event = _decode(checked_text(cut[0]))
+    except (msgspec.DecodeError, UnicodeError, RecursionError):
+        return None
+    return (_translate(event, None), cut[1]) if is_placeholder(event.board) and event.data is None else None
+
+
+def _translate(event: _Event, frame: Any) -> Step | Aside:
+    if event.type == "analysis":
+        return Aside(_thought_in(event.transcript), event.analysis_step if event.analysis_step is not None else -1)
+    click = _CLICK.fullmatch(str(event.action_display))
+    position = ActionData(None, int(click[2]), int(click[1])) if click else None
+    action = ActionInput(RESET if event.type == "initial" else event.action_name, position)
+    data = StepData(state=event.state, score=event.score, action_input=action, frame=frame)
+    return NumberedStep(data, number=event.action_num, turn=event.analysis_step)
+
+
+def _thought_in(transcript: object) -> str | None:
+    """The model's own words, without the prompts, the tools' output and the harness's notes."""
+    if not isinstance(transcript, str):
+        return None
+    text, own = f"\n{transcript}", []
+    # `find` skips through the long prompts, where the pattern would look at every character.
+    for heading in _OWN_HEADINGS:
+        end = 0
+        while (place := text.find(heading, end)) >= 0:
+            following = _HEADING.search(text, (start := place + len(heading)) - 1)
+            end = following.start() if following else len(text)
+            own.append((start, text[start:end]))
+    said = [part for _, part in sorted(own)] if own or _HEADING.search(text) else [text]
+    return "\n\n".join(filter(None, map(str.strip, said))) or None
+
+
+WRITER = Writer(
+    NAME,
+    lambda traits, _style: NAME in traits.dialects,
+    resets_only_levels=True,
+    read_line=_read_line,
+    skim_line=_skim_line,
+)
+
+
+class _Move(msgspec.Struct):
+    action: ActionInput = msgspec.field(default_factory=ActionInput)
+    wallclock_seconds: float | None = None
+    generated_tokens: Int | None = None
+    uncached_input_tokens: Int = 0
+
+    @property
+    def tokens(self) -> int | None:
+        return None if self.generated_tokens is None else self.generated_tokens + self.uncached_input_tokens
+
+
+class History(msgspec.Struct):
+    """A run in `benchmark.json`."""
+
+    game_id: str
+    actions_per_level: list[Int]
+    levels_completed: Int
+    pass_index: Int | None = None
+    history: list[_Move] = []
+    final_wallclock_seconds: float | None = None
+    final_generated_tokens: Int | None = None
+    final_uncached_input_tokens: Int | None = None
+
+    @property
+    def is_whole(self) -> bool:
+        counts = self.actions_per_level
+        return len(self.history) == sum(counts) and min(counts, default=0) >= 0
+
+    @property
+    def has_actions(self) -> bool:
+        return bool(self.history) and all(move.action.id in ACTIONS for move in self.history)
+
+
+class _Histories(msgspec.Struct):
+    game_runs: list[History]
+
+
+def histories_in(card: bytes) -> list[History]:
+    with suppress(msgspec.DecodeError, UnicodeError, RecursionError):  # The counts stand without these.
+        if b'"history"' in card:
+            return msgspec.json.decode(card.removeprefix(BOM_UTF8), type=_Histories).game_runs
+    return []
+
+
+def spending_in(card: bytes) -> list[tuple[list[float], list[int]] | None]:
+    """For each run of a `benchmark.json`, its seconds and tokens by the end of each completed level and of the run."""
+    return list(map(_spending, histories_in(card)))
+
+
+def _spending(run: History) -> tuple[list[float], list[int]] | None:
+    seconds = [0, *(move.wallclock_seconds for move in run.history if move.wallclock_seconds is not None)]
+    if not run.is_whole or len(seconds) <= len(run.history):
+        return None
+    tokens = [0, *accumulate(move.tokens or 0 for move in run.history)]
+    ends = list(accumulate(run.actions_per_level[: run.levels_completed]))
+    last_tokens = tokens[-1] + (run.final_generated_tokens or 0) + (run.final_uncached_input_tokens or 0)
+    last_seconds = max(seconds[-1], run.final_wallclock_seconds or 0)
+    return [*(float(seconds[end]) for end in ends), float(last_seconds)], [*(tokens[end] for end in ends), last_tokens]
