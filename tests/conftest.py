@@ -12,7 +12,8 @@ from hypothesis import HealthCheck, settings
 
 from arcledger.formats.inputs import decompressed
 from benchmarks.inputs import Sample
-from support import GAMES, ROOT, SHARED, Project, cli, record, winning
+from projects import QuickProject
+from support import GAMES, ROOT, SHARED, cli, record, winning
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, suppress_health_check=HealthCheck)
 settings.load_profile("seeded")
@@ -74,13 +75,20 @@ def prefect_server(tmp_path_factory, free_port):
 
 
 @pytest.fixture
-def new_project(tmp_path, prefect_server):
-    def make(*recordings, environments=GAMES, humans=None, name="project", **params):
+def new_project(tmp_path, request):
+    """Without `on_server`, the first pull is done in this process, which spares Prefect's start."""
+
+    def make(*recordings, environments=GAMES, humans=None, name="project", on_server=False, pulls=True, **params):
         options = [part for path in recordings for part in ("--recordings", path)]
-        options += (["--environments", environments] if environments else []) + (["--humans", humans] if humans else [])
+        for option, path in (("--environments", environments), ("--humans", humans)):
+            options += [option, path] if path else []
         cli("init", tmp_path / name, *options)
-        project = Project(tmp_path / name, {"PREFECT_API_URL": prefect_server[0]})
+        project = QuickProject(tmp_path / name)
         project.set(**params)
+        if on_server:
+            project.env = {"PREFECT_API_URL": request.getfixturevalue("prefect_server")[0]}
+        elif pulls:
+            project.pull()
         return project
 
     return make

@@ -42,7 +42,7 @@ def test_a_rough_day_at_the_api(tmp_path, new_project, prefect_server):
     with serving(site) as url, serving(elsewhere) as other_url:
         site.routes[f"/api/games/{NEW}/source"] = f"{other_url}/source"
         api = api_params(url, scorecards=["forbidden", card.card_id], replays=[guids[3]])
-        project = new_project(environments=None, api=api, validate={"replay": True})
+        project = new_project(environments=None, api=api, validate={"replay": True}, on_server=True)
         output = project.repro("tables")
         assert "scorecard forbidden: HTTP 401 Unauthorized; check ARC_API_KEY" in output
         assert f"{guids[2]}: HTTP 500" in output
@@ -96,7 +96,9 @@ def test_the_toolkits_own_server(tmp_path, new_project):
         for action, data in winning(2):
             player.post(f"/api/cmd/ACTION{action}", json=session | data).raise_for_status()
         shutil.copytree(GAMES.joinpath(*NEW.split("-")), tmp_path / "games")
-        project = new_project(environments=tmp_path / "games", api=api_params(url, scorecards=[session["card_id"]]))
+        project = new_project(
+            environments=tmp_path / "games", api=api_params(url, scorecards=[session["card_id"]]), on_server=True
+        )
         output = project.repro("tables", env={"ARC_API_KEY": KEY})
         assert "Not pulled: the source" not in output  # It has no such route, which is ordinary.
         games = "SELECT game_id, baseline_actions FROM games WHERE game = 'gt01'"
@@ -113,7 +115,7 @@ def test_a_source_that_is_a_url_is_fetched_once(tmp_path, new_project):
     archive = shutil.make_archive(tmp_path / "plays", "gztar", tmp_path / "played")
     site = Site({"/plays.tar.gz?token=url-secret": (tmp_path / archive).read_bytes()})
     with serving(site) as url:
-        project = new_project(f"{url}/plays.tar.gz?token=url-secret")
+        project = new_project(f"{url}/plays.tar.gz?token=url-secret", on_server=True)
         project.repro("tables")
         assert "Starting Prefect" not in project.repro("tables")
     assert len(site.requests) == 1
@@ -126,7 +128,7 @@ def test_a_refused_key_fails_the_flows_and_the_stage(tmp_path, new_project, pref
     site = Site({})
     site.faults = {path: [401] * 9 for path in ("/api/games", "/api/scorecard/mine", "/api/v3/scorecards/mine")}
     with serving(site) as url:
-        project = new_project(tmp_path / "plays", api=api_params(url, scorecards=["mine"]))
+        project = new_project(tmp_path / "plays", api=api_params(url, scorecards=["mine"]), on_server=True)
         (project.root / ".env").write_text(f"ARC_API_KEY={KEY}\n")
         failed = project.run("arcledger", "stage", "pull", status=1)
     assert "api could not be pulled at all" in failed.stderr
@@ -149,7 +151,7 @@ def test_a_refused_key_fails_the_flows_and_the_stage(tmp_path, new_project, pref
 def test_the_flows_can_be_called_from_a_users_own_code(tmp_path, new_project):
     for name in ("first", "second"):
         record(tmp_path / name, winning(1), frames=False)
-    project = new_project(tmp_path / "first", tmp_path / "second")
+    project = new_project(tmp_path / "first", tmp_path / "second", on_server=True)
     code = "from arcledger.flows.pull import pull_recordings; print(pull_recordings('.', sources=['second']))"
     assert project.run("python", "-c", code, env={"PREFECT_HOME": str(tmp_path / "home")}).stdout == "1\n"
     assert '"first"' not in (project.root / "data/raw/index.jsonl").read_text()

@@ -5,6 +5,7 @@ import io
 import json
 import sys
 
+from projects import QuickProject
 from scripted import write_games
 from support import ROOT, Project, cli, cli_rows, run, wait_for
 
@@ -51,6 +52,7 @@ def test_three_commits_and_a_sweep(tmp_path):
     def metrics():
         return json.loads((root / "metrics.json").read_text())
 
+    QuickProject(root).pull()  # Spares Prefect's start.
     commits = []
     for tuned, held_out in (1, 1), (2, 2), (4, 1):
         (root / "agent.py").write_text(AGENT.format(levels={"aa01-v1": tuned, "bb01-v1": held_out}))

@@ -19,6 +19,7 @@ def built(tmp_path_factory):
     project = QuickProject.make(folder / "project", environments=["../games"], **sections)
     files = {
         "tables/a_total.sql": "\ufeff-- Not ref('this').\r\nSELECT sum(clicks) AS clicks FROM ref('clicks');\r\n",
+        "tables/a_dash.sql": "SELECT '→--' AS a, /* ref('no') */ $$ref('clicks')$$ AS b FROM ref('clicks') LIMIT 1",
         "tables/clicks.sql": "SELECT recording_hash, count(x) AS clicks FROM ref('steps') GROUP BY ALL",
         "checks/too-long.sql": LONG,
         "checks/few.sql": "SELECT scorecard_id, 'few clicks' AS message FROM ref('scorecard_scores'), ref('a_total')",
@@ -32,6 +33,7 @@ def built(tmp_path_factory):
 
 def test_their_tables_and_every_offender_are_published(built):
     assert built.rows("FROM a_total") == [(20,)]
+    assert built.rows("FROM a_dash") == [("→--", "ref('clicks')")]
     assert built.rows("SELECT code, severity, message, path[:4] FROM findings ORDER BY ALL") == [
         ("few", "warning", "scorecard runs: few clicks", "aa01"),
         *[("too-long", "warning", "14 actions", "bb01")] * 2,
@@ -51,6 +53,7 @@ def test_their_tables_and_every_offender_are_published(built):
         ),
         ("tables/bad.sql", "\n\nSELECT FROM FROM", "tables/bad.sql:3: Parser Error"),
         ("tables/bad.sql", "SELECT *\nFROM ref('rusn')", "tables/bad.sql:2: there is no published table rusn"),
+        ("tables/bad.sql", "SELECT '--' FROM ref('rusn')", "tables/bad.sql:1: there is no published table rusn"),
         ("tables/bad.sql", "FROM ref('bad')", "bad → bad"),
         ("tables/bad.sql", "DROP VIEW runs", "expected one SELECT"),
         ("tables/runs.sql", "SELECT 1", "needs a name of its own"),

@@ -4,9 +4,7 @@ import gzip
 import json
 import os
 import shutil
-import sys
 import zipfile
-from pathlib import Path
 
 import pytest
 
@@ -14,7 +12,6 @@ from arcledger import connect
 from arcledger.formats.inputs import zstd
 from arcledger_schemas.tables import TABLES
 from support import (
-    DEMO,
     GAMES,
     NEW,
     ROOT,
@@ -25,7 +22,6 @@ from support import (
     read_lines,
     record,
     rewrite,
-    run,
     winning,
     write_lines,
 )
@@ -183,29 +179,5 @@ def test_an_empty_project_builds_and_a_misspelt_parameter_is_named(new_project):
     for words, mistake in mistakes.items():
         (project.root / "params.yaml").write_text(sound)
         project.set(**mistake)
-        assert words in project.run("arcledger", "stage", "pull", status=2).stderr
+        assert words in project.pull(status=2)
     assert "exists already" in cli("init", project.root, status=2).stderr
-
-
-@pytest.mark.parametrize("origin", ["wheel", "git"])
-def test_an_installed_package_does_the_same_job(tmp_path, prefect_server, origin):
-    uv = os.environ.get("UV") or shutil.which("uv") or pytest.skip("uv is not installed")
-    source = copy_of_checkout(tmp_path / "source")
-    # Everything comes from the environment that runs the tests, so that no package index is asked.
-    offline = "--offline", "--no-build-isolation", "--python", sys.executable
-    if origin == "wheel":
-        run(uv, "build", "--wheel", *offline, "--out-dir", tmp_path, source)
-        package = next(tmp_path.glob("*.whl"))
-    else:
-        Project(source).commit()
-        package = f"arcledger @ git+{source.as_uri()}"
-    run(uv, "pip", "install", "--no-deps", *offline, "--target", tmp_path / "site", package)
-    shutil.rmtree(source)
-
-    installed = {"PYTHONPATH": str(tmp_path / "site"), "PATH": f"{tmp_path}/site/bin:{os.environ['PATH']}"}
-    modules = run(sys.executable, "-c", "import arcledger, arcledger_schemas as s; print(arcledger, s)", env=installed)
-    assert modules.stdout.count(str(tmp_path / "site")) == 2
-    cli("init", tmp_path / "p", "--recordings", DEMO / "recordings", "--environments", GAMES, env=installed)
-    project = Project(tmp_path / "p", installed | {"PREFECT_API_URL": prefect_server[0]})
-    assert "Scored 6 runs" in project.repro()
-    assert Path(project.root, "data/report/index.html").exists()

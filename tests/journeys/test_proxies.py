@@ -5,7 +5,7 @@ import os
 import pytest
 
 from standin import Site, SocksHandler, serving
-from support import Project, record, winning
+from support import record, winning
 
 
 @pytest.fixture(autouse=True)
@@ -16,7 +16,7 @@ def without_own_proxies(prefect_server, monkeypatch):
 
 def test_a_local_pull_needs_no_proxy(tmp_path, new_project):
     record(tmp_path / "plays", winning(1), frames=False)
-    project, proxy = Project(new_project(tmp_path / "plays").root), Site({}, SocksHandler)
+    project, proxy = new_project(tmp_path / "plays", pulls=False), Site({}, SocksHandler)
     with serving(proxy) as url:
         settings = {"ALL_PROXY": url.replace("http", "socks5"), "NO_PROXY": "10.0.0.0/8, ::1/128,[::1],fd00::/8"}
         output = project.run("arcledger", "stage", "pull", env=settings).stderr
@@ -30,7 +30,7 @@ def test_a_download_goes_through_a_socks_proxy(tmp_path, new_project):
     proxy = Site({"/play.jsonl": file.read_bytes()}, SocksHandler)
     with serving(proxy) as url:
         # Nothing listens at this loopback address, so only the proxy can answer.
-        project = new_project(url.replace("127.0.0.1", "127.0.0.2") + "/play.jsonl", environments=None)
+        project = new_project(url.replace("127.0.0.1", "127.0.0.2") + "/play.jsonl", environments=None, on_server=True)
         unusable = {"ALL_PROXY": url.replace("http://", "socks4://ada:hush@")}
         refusal = project.run("arcledger", "stage", "pull", env=unusable, status=1).stderr
         settings = {"ALL_PROXY": url.replace("http", "socks5"), "NO_PROXY": "::1/128"}

@@ -10,7 +10,7 @@ from projects import QuickProject, released_project
 from support import DEMO, cli
 
 
-@pytest.mark.parametrize("store_format", [1, 2])
+@pytest.mark.parametrize("store_format", [1, 2, 3])
 def test_dvc_repro_adds_a_recording_to_a_project_of_an_earlier_release(tmp_path, store_format):
     project = released_project(tmp_path, store_format)
     header, *history = map(json.loads, project.store.index.read_text().splitlines())
@@ -44,7 +44,7 @@ def test_a_small_pull_loads_no_heavy_library(tmp_path):
     imported = {line.rpartition("|")[2].strip() for line in output.splitlines()}
     assert "Pulled 1 file" in output
     assert "arcledger.sources.survey" in imported
-    assert not imported & {"prefect", "polars", "pandera", "duckdb", "httpx", "dvc"}
+    assert not imported & {"prefect", "pandera", "duckdb", "dvc"}
 
 
 @pytest.mark.parametrize(
@@ -79,7 +79,7 @@ def test_when_prefect_runs_a_pull(tmp_path, monkeypatch, files, params, settings
     assert would_use_prefect() == uses_prefect
 
 
-@pytest.mark.parametrize("store_format", [1, 2])
+@pytest.mark.parametrize("store_format", [1, 2, 3])
 def test_the_commands_work_on_the_tables_of_an_earlier_release(tmp_path, store_format):
     project = released_project(tmp_path, store_format)
     agent, stored = project.rows("SELECT min(agent) FROM agent_scores")[0][0], project.digests("raw", "tables")

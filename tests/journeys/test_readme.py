@@ -6,20 +6,24 @@ import shutil
 
 import pytest
 
-from support import DEMO, GAMES, ROOT, copy_of_checkout, run
+from support import DEMO, GAMES, ROOT, Project, cli, copy_of_checkout, run
 
 
 @pytest.mark.skipif(not shutil.which("uv"), reason="needs uv")
 def test_the_installed_tool_builds_a_project_anywhere(tmp_path):
     (install,) = re.findall(r"^uv tool install .*", (ROOT / "README.md").read_text(), re.MULTILINE)
     places = {"UV_TOOL_DIR": str(tmp_path / "tools"), "UV_TOOL_BIN_DIR": str(tmp_path / "bin")}
-    clone = copy_of_checkout(tmp_path / "clone")
+    Project(copy_of_checkout(tmp_path / "checkout")).commit()
+    run("git", "clone", tmp_path / "checkout", clone := tmp_path / "clone")  # So only what git tracks is installed.
     run(*install.split(), cwd=clone, env=places)
     shutil.rmtree(clone)
 
     only_the_tool = {"PATH": f"{tmp_path / 'bin'}{os.pathsep}{os.defpath}"}
     project, careful = tmp_path / "project", DEMO / "recordings" / "careful"
     run("arcledger", "init", project, "--recordings", careful, "--environments", GAMES, env=only_the_tool)
+    assert "Run `dvc repro`" in run("arcledger", "verify", cwd=project, env=only_the_tool, status=1).stderr
     run("dvc", "repro", cwd=project, env=only_the_tool)
     assert "99.799" in run("arcledger", "sql", "FROM agent_scores", cwd=project, env=only_the_tool).stdout
     assert (project / "data" / "report" / "index.html").exists()
+    cli("bundle", careful, "--environments", GAMES, "--output", tmp_path / "result.zip")
+    assert "99.799" in run("arcledger", "verify", "result.zip", cwd=tmp_path, env=only_the_tool).stdout

@@ -1,15 +1,16 @@
 """Kills, a full disk, damage, and the processes that must not be left behind."""
 
 import os
-import random
 import resource
 import shutil
 import signal
 import socket
 import sqlite3
 import subprocess
-import time
+import sys
 from contextlib import closing, contextmanager, suppress
+from datetime import UTC, datetime
+from operator import itemgetter
 
 import httpx
 import psutil
@@ -18,9 +19,23 @@ import pytest
 from arcledger.formats.inputs import zstd
 from arcledger.project import folders
 from arcledger.store.index import Store
-from support import DEMO, Project, record, wait_for, winning
+from projects import QuickProject
+from support import DEMO, Project, cli, record, wait_for, winning
 
-KILLS = 20 if os.environ.get("CI") else 4
+KILLING = """
+import os, signal, sys
+from arcledger.cli import main
+
+stage, renames = os.environ["KILL_AT"].split()
+turns = iter(range(1, int(renames) + 1))
+
+def kill_at_a_rename(event, arguments):
+    if event == "os.rename" and sys.argv[-1] == stage and "/data/" in str(arguments[1]) and not next(turns, 0):
+        os.killpg(0, signal.SIGKILL)
+
+sys.addaudithook(kill_at_a_rename)
+main()
+"""
 STAGES = ("pull", "validate", "tables", "report")
 
 
@@ -54,7 +69,7 @@ def started(project, *command):
 
 
 def copy_of(project, name):
-    return Project(shutil.copytree(project.root, project.root.with_name(name)), project.env)
+    return QuickProject(shutil.copytree(project.root, project.root.with_name(name)), project.env)
 
 
 def servers_under(process):
@@ -70,38 +85,39 @@ def is_gone(process):
     return True
 
 
-@pytest.mark.parametrize("half", [0, 1])
-def test_a_kill_at_any_moment_changes_nothing(tmp_path, new_project, half):
+@pytest.mark.parametrize("is_first_build", [True, False])
+def test_a_kill_in_any_stage_changes_nothing(tmp_path, new_project, is_first_build):
+    """One build is killed in each stage in turn, at a moment when that stage has begun to write."""
     plays = shutil.copytree(DEMO / "recordings", tmp_path / "plays")
-    before = new_project(plays)
-    if half:  # The second half is killed while it adds to an earlier build.
-        before.repro()
-        shutil.rmtree(plays)  # From here on, the store has the only copy.
-        record(plays, winning(3))
-    calm = copy_of(before, "calm")
-    with started(calm, "dvc", "repro") as process:
-        moments = [time.monotonic() for line in process.stdout if line.startswith("> arcledger stage")]
-        assert process.wait() == 0
-    durations = [end - start for start, end in zip(moments, [*moments[1:], time.monotonic()], strict=True)]
-
-    chance = random.Random(half)
-    for trial in range(KILLS // 2):
-        project, stage = copy_of(before, f"killed-{trial}"), (trial + 2 * half) % len(STAGES)
-        with started(project, "dvc", "repro") as process:
-            next(line for line in process.stdout if line.startswith(f"> arcledger stage {STAGES[stage]}"))
-            time.sleep(chance.uniform(0.3, 1) * durations[stage])
-        for lock in (project.root / ".dvc/tmp/rwlock", project.root / "dvc.lock"):
-            if lock.exists() and not lock.stat().st_size:
-                lock.unlink()  # DVC was killed while it wrote this. The manual says to delete it.
+    project = new_project(plays)
+    if not is_first_build:
         project.repro()
-        assert built(project) == built(calm)
-        assert project.rows("FROM scorecard_scores") == calm.rows("FROM scorecard_scores")
+    shutil.rmtree(plays)  # From here on, the store has the only copy.
+    record(plays, winning(3), winning(2))
+    calm = copy_of(project, "calm")
+    calm.build()
+    cli("stage", "report", cwd=calm.root)
+
+    # The stages' own `arcledger` kills DVC and itself just before it would put a file in its place.
+    (tmp_path / "bin").mkdir()
+    (tmp_path / "bin/arcledger").write_text(f"#!{sys.executable}\n{KILLING}")
+    (tmp_path / "bin/arcledger").chmod(0o755)
+    for stage, renames in zip(STAGES, (1, 2, 20, 2) if is_first_build else (2, 9, 3, 4), strict=True):
+        killing = {"PATH": f"{tmp_path / 'bin'}{os.pathsep}{os.environ['PATH']}", "KILL_AT": f"{stage} {renames}"}
+        with started(Project(project.root, killing), "dvc", "repro") as process:
+            assert process.wait() == -signal.SIGKILL, process.stdout.read()
+    project.repro()
+    assert built(project) == built(calm)
+    assert project.rows("FROM scorecard_scores") == calm.rows("FROM scorecard_scores")
 
 
-def test_running_out_of_space_in_each_stage_changes_nothing(new_project):
-    calm = new_project(DEMO / "recordings")
-    project = copy_of(calm, "full")
-    calm.repro()
+def test_running_out_of_space_in_each_stage_changes_nothing(tmp_path, new_project):
+    plays = shutil.copytree(DEMO / "recordings", tmp_path / "plays")
+    project = new_project(plays)
+    record(plays, winning(3))
+    calm = copy_of(project, "calm")
+    calm.build()
+    cli("stage", "report", cwd=calm.root)
 
     def fill_disk():
         # Past this size a write fails, as on a full disk.
@@ -110,7 +126,7 @@ def test_running_out_of_space_in_each_stage_changes_nothing(new_project):
     for stage in STAGES:
         failed = project.run("arcledger", "stage", stage, status=1, preexec_fn=fill_disk)
         assert "too large" in failed.stderr
-        project.repro(stage)
+        cli("stage", stage, cwd=project.root)
     assert built(project) == built(calm)
 
 
@@ -143,7 +159,9 @@ def test_a_damaged_original_is_found_by_its_hash(tmp_path, new_project):
 def test_no_prefect_server_is_left_behind(new_project, number, target):
     with socket.create_server(("127.0.0.1", 0)) as silent:
         url = f"http://127.0.0.1:{silent.getsockname()[1]}/plays.jsonl"
-        project = Project(new_project(DEMO / "recordings", url, api={"timeout": 5, "retry_delays": []}).root)
+        project = Project(
+            new_project(DEMO / "recordings", url, api={"timeout": 5, "retry_delays": []}, pulls=False).root
+        )
         with started(project, "dvc", "repro") as process:
             (server,) = wait_for(lambda: servers_under(process))
             if target != "group":  # One signal comes while the server starts, the others in the middle of a flow.
@@ -162,7 +180,7 @@ def test_no_prefect_server_is_left_behind(new_project, number, target):
 
 
 def test_prefects_own_server_copes_with_a_proxy_damage_and_its_death(new_project, free_port):
-    project = Project(new_project(DEMO / "recordings" / "careful").root)
+    project = Project(new_project(DEMO / "recordings" / "careful", pulls=False).root)
     database = project.root / ".arcledger/prefect/prefect.db"
     database.parent.mkdir(parents=True)
     database.write_bytes(b"damaged" * 1000)
@@ -193,7 +211,8 @@ def test_prefects_own_server_copes_with_a_proxy_damage_and_its_death(new_project
 
 
 def test_the_pipeline_is_served_on_a_schedule(new_project, free_port):
-    project, port = Project(new_project(DEMO / "recordings").root), free_port()
+    project, port = new_project(DEMO / "recordings", pulls=False), free_port()
+    project.env = {"PREFECT_RUNNER_POLL_FREQUENCY": "1", "PREFECT_SERVER_SERVICES_SCHEDULER_LOOP_SECONDS": "1"}
     url = f"http://127.0.0.1:{port}/api"
     assert "not a cron schedule" in project.run("arcledger", "serve", "--cron", "nightly", status=2).stderr
 
@@ -202,9 +221,20 @@ def test_the_pipeline_is_served_on_a_schedule(new_project, free_port):
             return httpx.post(f"{url}/{route}/filter").json()
         return []
 
-    with started(project, "arcledger", "serve", "--cron", "* * * * *", "--port", str(port)) as process:
+    def let_a_night_come():
+        """Brings the next of the runs that the schedule has planned forward to now."""
+        night = min(
+            wait_for(lambda: [run for run in ask("flow_runs") if run["state_type"] == "SCHEDULED"]), key=planned
+        )
+        assert "T03:00:00" in planned(night)
+        now = {"type": "SCHEDULED", "state_details": {"scheduled_time": datetime.now(UTC).isoformat()}}
+        httpx.post(f"{url}/flow_runs/{night['id']}/set_state", json={"state": now, "force": True}).raise_for_status()
+
+    planned = itemgetter("expected_start_time")
+    with started(project, "arcledger", "serve", "--cron", "0 3 * * *", "--port", str(port)) as process:
         (deployment,) = wait_for(lambda: ask("deployments"))
-        assert deployment["schedules"][0]["schedule"]["cron"] == "* * * * *"
+        assert deployment["schedules"][0]["schedule"]["cron"] == "0 3 * * *"
+        let_a_night_come()
         wait_for((project.root / "data/report/index.html").exists)
         assert "pull_recordings" in {flow["name"] for flow in ask("flows")}
         summaries = wait_for(lambda: [each for each in ask("artifacts") if each["key"] == "arcledger-summary"])
@@ -214,6 +244,7 @@ def test_the_pipeline_is_served_on_a_schedule(new_project, free_port):
         wait_for(lambda: {f"stage {name}" for name in STAGES} <= {run["name"] for run in ask("task_runs")})
 
         project.set(validate={"strict": True})
+        let_a_night_come()
         (failed, *_) = wait_for(lambda: [run for run in ask("task_runs") if run["state_type"] == "FAILED"])
         assert failed["name"] == "stage validate"
         wait_for(lambda: any("Failures: 1" in each["data"] for each in ask("artifacts")))

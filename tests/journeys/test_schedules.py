@@ -17,7 +17,7 @@ def test_two_projects_called_ledger_each_keep_their_schedule(new_project, prefec
     expected = {}
     with ExitStack() as running:
         for owner, cron in (("ada", "0 3 29 2 *"), ("bob", "0 4 29 2 *")):
-            project = new_project(name=f"{owner}/ledger")
+            project = new_project(name=f"{owner}/ledger", on_server=True)
             command, environment = ["arcledger", "serve", "--cron", cron], os.environ | project.env
             process = running.enter_context(subprocess.Popen(command, cwd=project.root, env=environment))
             running.callback(process.terminate)

@@ -122,7 +122,7 @@ def test_two_clones_pull_and_merge(tmp_path):
     assert third.digests("tables", "raw") == ada.digests("tables", "raw")
 
 
-@pytest.mark.parametrize("store_format", [1, 2])
+@pytest.mark.parametrize("store_format", [1, 2, 3])
 def test_branches_of_an_earlier_release_merge_in_either_order(tmp_path, store_format):
     projects = [released_project(tmp_path / name, store_format) for name in ("main", "other")]
     projects[1].run("git", "checkout", "other")

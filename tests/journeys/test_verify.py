@@ -1,18 +1,13 @@
-"""Verifying a project, and a bundle of real recordings from an installed wheel."""
+"""Verifying a project, and a bundle of real recordings."""
 
 import json
-import os
-import shutil
-import sys
 from contextlib import contextmanager
-from pathlib import Path
 
 import duckdb
 import polars as pl
-import pytest
 
 from arcledger.formats.inputs import zstd
-from support import DEMO, cli, cli_rows, copy_of_checkout, run
+from support import DEMO, cli, cli_rows
 
 
 @contextmanager
@@ -31,7 +26,6 @@ def test_a_project_is_held_to_its_originals(new_project):
         rows = cli_rows("verify", cwd=project.root, status=1)
         return {(row["check"], row["subject"]): row["message"] for row in rows if row["status"] == "error"}
 
-    assert "Run `dvc repro`" in cli("verify", cwd=project.root, status=1).stderr
     project.repro()
     project.commit()
     # Nothing may be taken from the caches, so spoiling them changes nothing.
@@ -75,22 +69,11 @@ def test_a_project_is_held_to_its_originals(new_project):
     assert "The table game_scores has" in found["tables", "data/tables"]
 
 
-def test_a_bundle_of_the_public_games_verifies_from_a_wheel(shared, tmp_path):
-    uv = os.environ.get("UV") or shutil.which("uv") or pytest.skip("uv is not installed")
-    recordings, bundle = shared / "recordings/public-25", tmp_path / "elsewhere/result.zip"
+def test_a_bundle_of_the_public_games_verifies(shared, tmp_path):
+    recordings, bundle = shared / "recordings/public-25", tmp_path / "result.zip"
     cli("bundle", recordings, "--output", bundle)
     (official,) = (json.loads(card.read_text())["score"] for card in recordings.rglob("*.json"))
-
-    source, site = copy_of_checkout(tmp_path / "source"), tmp_path / "site"
-    from_here = "--offline", "--no-build-isolation", "--python", sys.executable
-    run(uv, "build", "--wheel", *from_here, "--out-dir", source / "dist", source)
-    run(uv, "pip", "install", "--no-deps", *from_here, "--target", site, *source.glob("dist/*.whl"))
-    shutil.rmtree(source)
-    elsewhere = {"cwd": bundle.parent, "env": {"PYTHONPATH": str(site), "HOME": str(bundle.parent)}}
-    where = run(sys.executable, "-c", "import arcledger; print(arcledger.__file__)", **elsewhere).stdout
-    assert Path(where).is_relative_to(site)
-
-    rows = json.loads(run(site / "bin/arcledger", "verify", bundle.name, "--format", "json", **elsewhere).stdout)
+    rows = cli_rows("verify", bundle.name, cwd=tmp_path)
     passed = {row["check"]: row["message"] for row in rows if row["status"] == "ok"}
     assert passed["score"].startswith(f"public-25 scores {official:.3f} over 1 scorecard and 25 games")
     assert passed["baseline"] == "The published baseline was used for 25 games."

@@ -1,38 +1,11 @@
 """Packing grids, against a plain reading of the format."""
 
-import struct
-import zlib
-
 import numpy as np
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from arcledger.report.packed_boards import pack_frames
-
-
-def unpacked(packing):
-    data, offset = zlib.decompress(packing), 0
-
-    def take(code, count):
-        nonlocal offset
-        values = struct.unpack_from(f"<{count}{code}", data, offset)
-        offset += struct.calcsize(f"<{count}{code}")
-        return iter(values)
-
-    frames, grids, changes = take("I", 3)
-    lines, lengths, counts = take("I", frames), take("I", frames), take("H", grids)
-    distances, values = take("H", changes), take("B", changes)
-    assert offset == len(data)
-    board, result = bytearray(4096), {}
-    for line, length in zip(lines, lengths, strict=True):
-        result[line] = b""
-        for _ in range(length):
-            place = 0
-            for _ in range(next(counts)):
-                place += next(distances)
-                board[place] = next(values)
-            result[line] += board
-    return result
+from viewers import unpacked
 
 
 @settings(max_examples=25)

@@ -73,7 +73,7 @@ def decode_block(block: bytes, first_line: int, notes: Notes) -> Decoded:
         notes.last_line = first_line + len(texts) - from_end
     if max(map(len, texts)) > _SHORTEST_FRAME:
         decoded = _decode_each(texts, first_line, notes, _skim(texts, notes))
-    elif steps := _frameless_steps(texts):
+    elif steps := _frameless_steps(block, texts):
         decoded = Decoded(list(range(first_line, first_line + len(texts))), steps)
     else:
         decoded = _decode_each(texts, first_line, notes, {})
@@ -83,10 +83,11 @@ def decode_block(block: bytes, first_line: int, notes: Notes) -> Decoded:
     return decoded
 
 
-def _frameless_steps(texts: list[bytes]) -> list[Step] | None:
+def _frameless_steps(block: bytes, texts: list[bytes]) -> list[Step] | None:
     """A whole block at once, if every line is an ordinary step without a frame."""
     try:
-        steps = list(map(_decode_step, map(checked_text, texts)))
+        checked_text(block)
+        steps = list(map(_decode_step, texts))
         for data in [step.data for step in steps]:
             if data.action_input is None or data.frame is not None:
                 return None

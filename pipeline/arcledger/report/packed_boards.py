@@ -20,7 +20,7 @@ from arcledger.formats.frames import GRID_CELLS
 from arcledger.formats.inputs import Input, Opener
 from arcledger.formats.lines import frames_in
 from arcledger.report.addresses import RUN_ID
-from arcledger.report.packed_steps import steps_of
+from arcledger.report.packed_steps import spans_of, steps_in
 from arcledger.runtime.database import Connection, Row
 from arcledger.runtime.errors import LedgerError
 from arcledger.runtime.problems import UnreadableError
@@ -40,7 +40,7 @@ type Lines = dict[str, list[int]]  # The lines of some runs of one recording, by
 
 
 def lines_by_recording(tables: Connection, runs: Sequence[Row]) -> dict[str, Lines]:
-    query = f"SELECT recording_hash, {RUN_ID}, list(line ORDER BY line) {steps_of(runs)} GROUP BY ALL ORDER BY ALL"
+    query = f"SELECT recording_hash, {RUN_ID}, list(line) {steps_in(spans_of(runs))} GROUP BY ALL"
     lines: dict[str, Lines] = defaultdict(dict)
     for sha256, run_id, own in tables.execute(query).fetchall():
         lines[sha256][run_id] = own

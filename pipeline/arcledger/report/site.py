@@ -76,7 +76,7 @@ def write_site(tables: Connection, origin: Callable[[], Origin], folder: ReportF
     def write_page(name: str, template: str, values: Values) -> None:
         folder.write(name, render(name, template, values))
 
-    limit_memory(tables)  # The viewers' steps are sorted, with their thoughts.
+    limit_memory(tables)  # Otherwise DuckDB would keep all the thoughts that it has read.
     named = named_runs(tables, request.runs)
     standings, games = Standings(tables), list_games(tables)
     templates = _templates(standings, public)

@@ -44,7 +44,7 @@ class Job:
 def _code() -> list[tuple[str, Path]]:
     """Without the hidden files that editors leave."""
     files = (
-        (f"{package}/{file.relative_to(root).as_posix()}", file)
+        (f"{package}{file.as_posix().removeprefix(root.as_posix())}", file)
         for package, root in _PACKAGES.items()
         for file in root.rglob("*")
     )

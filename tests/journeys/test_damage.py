@@ -1,0 +1,77 @@
+"""Whatever is derived is made again when it is damaged, and `verify` names a damaged table."""
+
+from random import Random
+
+import pytest
+
+from projects import QuickProject
+from scripted import A, B, Play, benchmark_of, write_games, write_json
+from support import cli, cli_rows
+
+DERIVED = ("data/validated", "data/tables", "data/report", ".arcledger", ".git/arcledger")
+
+
+def with_a_changed_byte(content, chance):
+    at = chance.randrange(len(content))
+    return content[:at] + bytes([content[at] ^ 0xFF]) + content[at + 1 :]
+
+
+def with_a_spoilt_middle(content, chance):
+    return content[:4] + chance.randbytes(len(content[4:-8])) + content[-8:]
+
+
+def with_spoilt_rows(content, chance):
+    """A Parquet file's list of columns comes last, and is left to be read."""
+    return content[:4] + chance.randbytes(len(content) // 4) + content[4 + len(content) // 4 :]
+
+
+def cut_short(content, _chance):
+    return content[: len(content) // 2]
+
+
+HARMS = pytest.mark.parametrize("harm", [with_a_changed_byte, with_a_spoilt_middle, with_spoilt_rows, cut_short])
+
+
+@pytest.fixture(scope="module")
+def project(tmp_path_factory):
+    """With a play that is written out from Duck's history, which has a cache of its own."""
+    folder = tmp_path_factory.mktemp("damage")
+    Play(2, A).save(folder / "runs")
+    card = benchmark_of([play := Play(1, B)])
+    card["game_runs"][0]["history"] = [{"action": {"id": "ACTION1"}}] * sum(play.level_actions)
+    write_json(folder / "runs/duck/benchmark.json", card)
+    cli("init", "p", "--recordings", "runs", "--environments", write_games(folder / "games"), cwd=folder)
+    made = QuickProject(folder / "p")
+    build(made)
+    made.run("dvc", "commit", "--force")
+    return made
+
+
+def build(project):
+    project.build()
+    cli("stage", "report", cwd=project.root)
+    return project.digests("raw", "validated", "tables", "report")
+
+
+@HARMS
+def test_every_derived_file_is_made_again(project, harm):
+    before, chance = build(project), Random(0)
+    files = sorted(file for name in DERIVED for file in (project.root / name).rglob("*") if file.is_file())
+    assert {"seen", "games.parquet", "manifest.json"} <= {file.name.partition("-")[0] for file in files}
+    for file in (*files, project.root / "data/arc.duckdb"):
+        if file.stat().st_size and file.name != ".gitignore":
+            file.write_bytes(harm(file.read_bytes(), chance))
+    assert build(project) == before
+    assert project.rows("SELECT count(*) FROM runs WHERE is_recorded") == [(2,)]
+
+
+@HARMS
+def test_verify_names_what_is_damaged(project, harm):
+    build(project)
+    for file in (*sorted(project.root.glob("data/tables/**/*.parquet")), project.root / "data/arc.duckdb"):
+        if file.is_file():
+            file.write_bytes(harm(file.read_bytes(), Random(0)))
+    errors = [row for row in cli_rows("verify", cwd=project.root, status=1) if row["status"] == "error"]
+    assert {("tables", "data/tables"), ("lock", "data/arc.duckdb")} <= {
+        (row["check"], row["subject"]) for row in errors
+    }
