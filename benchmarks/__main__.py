@@ -18,9 +18,6 @@ parser.add_argument("recordings", nargs="?", type=Path, default=_DEMO / "recordi
 parser.add_argument("--environments", type=Path, default=_DEMO / "environment_files", help="metadata and game sources")
 parser.add_argument("--duck", type=Path, metavar="DIR", help="logs of the Duck harness, for the cases that need them")
 parser.add_argument("--script", type=Path, default=_ROOT / "benchmarks" / "peer_script.py", help="the script to race")
-parser.add_argument(
-    "--earlier", type=Path, metavar="FILE", help="the `arcledger` command of an earlier release, to race"
-)
 parser.add_argument("--only", nargs="+", choices=CASES, default=list(CASES), help="the benchmarks to run")
 parser.add_argument("--scale", type=float, default=1, help="multiplies the size of each input")
 parser.add_argument("--tenfold", action="store_true", help="also time ten times each input; needs 21 GB of disk")
@@ -35,7 +32,6 @@ setting = Setting(
     arguments.environments.resolve(),
     arguments.duck,
     arguments.script,
-    arguments.earlier,
     arguments.scale,
     arguments.tenfold,
 )

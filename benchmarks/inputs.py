@@ -1,5 +1,6 @@
 """Building large inputs out of a few toolkit recordings, as copies under fresh guids."""
 
+import gzip
 import json
 import random
 import string
@@ -7,7 +8,7 @@ import uuid
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime, timedelta
-from itertools import cycle
+from itertools import cycle, islice
 from pathlib import Path
 
 import arcledger
@@ -96,6 +97,27 @@ def fill_with_duck_logs(folder: Path, logs: Path, times: int) -> Path:
         for log in logs.rglob("*_events.jsonl"):
             (home / log.name).write_bytes(log.read_bytes().replace(rb"[THINKING]\n", rb"[THINKING]\n%d " % number))
     return folder
+
+
+def fill_with_side_files(folder: Path) -> None:
+    """Beside each Duck log, as many bytes again, unpacked, of the two files that its harness can leave there.
+
+    Half are its tools' state, which lists the boards with a cell a line. Half are its model calls, in gzip.
+    """
+    for log in list(folder.rglob("*_events.jsonl")):
+        events, half = list(map(json.loads, log.read_bytes().splitlines())), log.stat().st_size // 2
+        entries = [{"action": "UP", "frame": {"grid": event["board"], "step": 1, "level": 1}} for event in events]
+        count = max(1, round(half / len(json.dumps({"history": entries[:1]}, indent=2))))
+        state = {"current_frame": entries[-1]["frame"], "history": list(islice(cycle(entries), count))}
+        log.with_name(log.name.replace("events.jsonl", "tool_runtime_state.json")).write_text(
+            json.dumps(state, indent=2)
+        )
+        texts = [event["transcript"] for event in events if event.get("transcript")] or ["Your move."]
+        with gzip.open(log.with_name(log.name.replace("events.jsonl", "requests.jsonl.gz")), "wb", 1) as calls:
+            for text in cycle(texts):
+                call = {"messages": [{"role": "user", "content": text}], "tools": [], "event": "request"}
+                if calls.write(json.dumps(call).encode() + b"\n") and calls.tell() >= half:
+                    break
 
 
 def fill_with_thoughts(folder: Path, sample: Sample, size: float, files: int) -> Path:

@@ -9,10 +9,9 @@ from statistics import mean, median
 
 from benchmarks.inputs import fill
 from benchmarks.measure import measure, middle, spread, walls_of
-from benchmarks.setting import Setting, size_of
+from benchmarks.setting import ROUNDS, Setting, size_of
 
 _STEPS_A_RECORDING = 2e6 / 3_000
-_ROUNDS = 11
 _STAGES = ("pull", "validate", "tables", "report")
 
 
@@ -45,22 +44,16 @@ def _changes(setting: Setting, work: Path, files: int) -> Iterator[str]:
         file.write_text(json.dumps(metadata))
 
     def repro(what: str, change: Callable[[], None]) -> str:
-        """The trivial project is run both with nothing to do, and with its one stage to run."""
-        ours, idle, busy = [], [], []
-        for _ in range(_ROUNDS):
+        ours, idle = [], []
+        for _ in range(ROUNDS):
             change()
             before = measure("dvc", "repro", cwd=trivial).wall
             ours.append(measure("dvc", "repro", cwd=root))
             idle.append(mean([before, measure("dvc", "repro", cwd=trivial).wall]))
-            with (trivial / "in").open("a") as file:
-                file.write(".")
-            busy.append(measure("dvc", "repro", cwd=trivial).wall)
         run = middle(ours)
         read = "".join(re.findall(r"Read ([\d,]+) recording", run.output)[:1]) or "none"
-        return (
-            f"{what}: {run}, {read} read; {spread(walls_of(ours), idle)} a trivial project's {median(idle):.2f} s with"
-            f" nothing to do, and {spread(walls_of(ours), busy)} its {median(busy):.2f} s with a stage to run"
-        )
+        ratio = spread(walls_of(ours), idle)
+        return f"{what}: {run}, {read} read; {ratio} a trivial project's {median(idle):.2f} s with nothing to do"
 
     first = measure("dvc", "repro", cwd=root)
     size = measure(

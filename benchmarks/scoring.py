@@ -5,11 +5,9 @@ import sys
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from benchmarks.inputs import fill, fill_one_file, fill_with_duck_logs
+from benchmarks.inputs import fill, fill_one_file, fill_with_duck_logs, fill_with_side_files
 from benchmarks.measure import Command, Measure, alternate, measure, middle, spread, walls_of
 from benchmarks.setting import ROUNDS, Setting, peer, size_of
-
-_PAIRS = 11  # On a shared machine, a median of three moves by a third from one run to the next.
 
 
 def _score(setting: Setting, folder: Path) -> Command:
@@ -20,16 +18,13 @@ def _race(
     setting: Setting, folder: Path, script: Command, size: str, build: Callable[[Path, int], Path]
 ) -> Iterator[str]:
     score = _score(setting, folder)
-    own_runs, script_runs = alternate(_PAIRS, score, script)
+    own_runs, script_runs = alternate(ROUNDS, score, script)
     ours, theirs = middle(own_runs), middle(script_runs)
     counted = measure(*setting.ours("sql", "SELECT sum(actions) FROM runs", folder, "--format", "csv")).output
     if counted.split()[-1] != theirs.output.split()[-1]:
         raise SystemExit(f"The script counted {theirs.output} actions and arcledger {counted}.")
     yield f"{size}: {ours}"
     yield f"script: {theirs.wall:.1f} s, {spread(walls_of(script_runs), walls_of(own_runs))} ours"
-    if setting.earlier:
-        runs = alternate(_PAIRS, score, (setting.earlier, *score[1:]))
-        yield f"{spread(*map(walls_of, runs))} as long as the earlier release"
     yield from _tenfold(setting, folder, ours, build)
 
 
@@ -74,6 +69,18 @@ def duck(setting: Setting, work: Path) -> Iterator[str]:
     yield from _race(setting, folder, peer("duck", folder), f"{size_of(folder) / 1e6:,.0f} MB", build)
 
 
+def side_files(setting: Setting, work: Path) -> Iterator[str]:
+    if not (logs := setting.duck_logs):
+        yield "skipped, since it needs --duck"
+        return
+    alone, beside = (fill_with_duck_logs(work / name / "input", logs, 1) for name in ("alone", "beside"))
+    fill_with_side_files(beside)
+    with_files, without = alternate(ROUNDS, _score(setting, beside), _score(setting, alone))
+    if with_files[0].output.partition("For the totals")[0] != without[0].output.partition("For the totals")[0]:
+        raise SystemExit("The side files changed the scores.")
+    yield f"{middle(with_files)}, {spread(walls_of(with_files), walls_of(without))} as long as the logs alone"
+
+
 def one_file(setting: Setting, work: Path) -> Iterator[str]:
     def build(folder: Path, times: int) -> Path:
         return fill_one_file(folder, setting.framed, 770e6 * setting.scale * times)
@@ -98,4 +105,4 @@ def start_up(setting: Setting, work: Path) -> Iterator[str]:
     yield f"check: {ours.wall:.2f} s, {ours.wall / imports.wall:.2f} times the {imports.wall:.2f} s of the imports"
 
 
-CASES = (framed, frameless, duck, one_file, tiny_files, start_up)
+CASES = (framed, frameless, duck, side_files, one_file, tiny_files, start_up)

@@ -8,7 +8,7 @@ from pathlib import Path
 from benchmarks.inputs import Sample, samples_in
 from benchmarks.measure import Command
 
-ROUNDS = 3
+ROUNDS = 5
 
 
 @dataclass
@@ -17,7 +17,6 @@ class Setting:
     environments: Path
     duck_logs: Path | None
     script: Path
-    earlier: Path | None  # The `arcledger` command of an earlier release.
     scale: float
     grows_tenfold: bool
 
