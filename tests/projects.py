@@ -1,4 +1,4 @@
-"""Projects whose stages run in this process, with no DVC and no Prefect, which makes them quick."""
+"""Projects whose stages run in this process, with no Prefect, which makes them quick."""
 
 import json
 import shutil
@@ -10,6 +10,7 @@ import yaml
 from arcledger.project import folders
 from arcledger.sources.stored import origin_of_project
 from arcledger.store.index import Store
+from relay import relayed
 from scripted import A, B, Play, write_games
 from support import GAMES, NEW, ROOT, Project, cli, edited_json
 
@@ -32,6 +33,16 @@ class QuickProject(Project):
     def pull(self, status=0):
         with mock.patch("arcledger.stages.pull.reason_for_prefect", return_value=None):
             return cli("stage", "pull", cwd=self.root, status=status).stderr
+
+    def dvc(self, *arguments, **options):
+        """Real DVC. The stages get processes of their own only where they need other variables."""
+        if self.env or "env" in options:
+            return self.run("dvc", *arguments, **options).output
+        with relayed() as path:
+            return self.run("dvc", *arguments, env=path, **options).output
+
+    def repro(self, *arguments, **options):
+        return self.dvc("repro", *arguments, **options)
 
     def build(self):
         self.pull()

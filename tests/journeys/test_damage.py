@@ -75,3 +75,30 @@ def test_verify_names_what_is_damaged(project, harm):
     assert {("tables", "data/tables"), ("lock", "data/arc.duckdb")} <= {
         (row["check"], row["subject"]) for row in errors
     }
+
+
+def test_a_damaged_block_of_the_database_is_named_by_the_command_that_meets_it(project):
+    build(project)
+    database = project.root / "data/arc.duckdb"
+    ((block, size),) = project.rows(
+        "SELECT min(block_id), min(block_size) FROM pragma_storage_info('steps'), pragma_database_size() WHERE block_id >= 0"
+    )
+    with database.open("r+b") as file:
+        file.seek(3 * 4096 + block * size + 100)
+        file.write(b"X" * 50)
+    for command in (("sql", "FROM steps"), ("explain", "runs")):
+        assert "arc.duckdb is damaged. Run `dvc repro --force`" in cli(*command, cwd=project.root, status=1).stderr
+
+
+def test_a_dangling_link_and_a_folder_give_way_to_their_tables(project):
+    before, tables = build(project), project.root / "data/tables"
+    for file in (min((tables / "steps.parquet").iterdir()), tables / "games.parquet"):
+        file.unlink()
+        file.symlink_to("lost")
+    (tables / "runs.parquet").unlink()
+    (tables / "runs.parquet").mkdir()
+    (project.root / "data/report/index.html").write_text("damaged")
+    rows = cli_rows("verify", cwd=project.root, status=1)
+    assert any(row["message"].startswith("The table games is missing") for row in rows)
+    assert ("warning", "data/report") in {(row["status"], row["subject"]) for row in rows}
+    assert build(project) == before

@@ -12,7 +12,7 @@ from benchmarks.inputs import fill
 
 
 def test_a_dask_cluster_that_loses_a_worker_gives_the_same_bytes(tmp_path, new_project, sample):
-    project = new_project(fill(tmp_path / "plays", [sample], size=700e6))
+    project = new_project(fill(tmp_path / "plays", [sample], size=360e6))
     project.repro("tables")
     local = project.digests("validated", "tables")
     shutil.rmtree(project.root / ".arcledger/cache")

@@ -34,7 +34,7 @@ def test_every_parameter_is_written_out_with_its_default(tmp_path):
 
 def test_an_experiment_sets_a_budget_and_runs_only_what_that_changes(project):
     assert project.rows("SELECT score > 10 FROM runs") == [(True,)]
-    assert "Stage 'validate' didn't change" in project.run("dvc", "exp", "run", "-S", "score.budget=5").output
+    assert "Stage 'validate' didn't change" in project.dvc("exp", "run", "-S", "score.budget=5")
     assert project.rows("SELECT score FROM runs") == [(10,)]
     assert "score.budget" in project.run("dvc", "params", "diff").stdout
 

@@ -7,7 +7,7 @@ import sys
 
 from projects import QuickProject
 from scripted import write_games
-from support import ROOT, Project, cli, cli_rows, run, wait_for
+from support import ROOT, cli, cli_rows, run, wait_for
 
 # A scripted agent. `LEVELS` is its code, and `boost` its setting.
 AGENT = """
@@ -37,9 +37,10 @@ OVERFITS = """SELECT scorecard_id, 'it overfits' AS message
 FROM ref('scorecard_scores') JOIN ref('gaps') USING (agent) WHERE gap > 50"""
 
 
-def test_three_commits_and_a_sweep(tmp_path):
+def test_three_commits_and_a_sweep(tmp_path, monkeypatch):
     run("git", "init", root := tmp_path / "agent")
-    team = Project(root, {"PYTHONPATH": f"{ROOT / 'tests'}:{ROOT / 'data/demo'}:{':'.join(sys.path)}"})
+    monkeypatch.setenv("PYTHONPATH", f"{ROOT / 'tests'}:{ROOT / 'data/demo'}:{':'.join(sys.path)}")
+    team = QuickProject(root)
     write_games(root / "environment_files")
     cli("init", ".", cwd=root)
     for name, text in {"sql/tables/gaps.sql": GAP, "sql/checks/overfits.sql": OVERFITS}.items():
@@ -52,7 +53,7 @@ def test_three_commits_and_a_sweep(tmp_path):
     def metrics():
         return json.loads((root / "metrics.json").read_text())
 
-    QuickProject(root).pull()  # Spares Prefect's start.
+    team.pull()  # Spares Prefect's start.
     commits = []
     for tuned, held_out in (1, 1), (2, 2), (4, 1):
         (root / "agent.py").write_text(AGENT.format(levels={"aa01-v1": tuned, "bb01-v1": held_out}))
@@ -76,7 +77,7 @@ def test_three_commits_and_a_sweep(tmp_path):
     assert sorted(commits, key=page.index) == commits
     cli("verify", cwd=root)
     team.set(validate={"strict": True})
-    assert "overfits (warning)" in team.run("dvc", "repro", status=255).output
+    assert "overfits (warning)" in team.repro(status=255)
 
     team.run("git", "checkout", commits[1], "agent.py")
     team.set(validate={"strict": False}, boost=0)
@@ -88,10 +89,10 @@ def test_three_commits_and_a_sweep(tmp_path):
     (root / "dvc.yaml").write_text(stages.replace("stages:\n", EVALUATE))
     team.repro()
     team.commit()
-    team.run("dvc", "exp", "run", "--name", "temporary", "--temp", "-S", "boost=2")
+    team.dvc("exp", "run", "--name", "temporary", "--temp", "-S", "boost=2")
     team.run("dvc", "exp", "run", "--name", "queued", "--queue", "-S", "boost=-1")
     team.run("dvc", "queue", "start")
-    team.run("dvc", "exp", "run", "--name", "here", "-S", "boost=1")
+    team.dvc("exp", "run", "--name", "here", "-S", "boost=1")
     wait_for(lambda: "Success" in team.run("dvc", "queue", "status").stdout)
     rows = list(csv.DictReader(io.StringIO(team.run("dvc", "exp", "show", "--csv").stdout)))
     scores = {row["Experiment"] or row["typ"]: float(row["by_family.recordings.mean_score"]) for row in rows[1:]}

@@ -20,7 +20,7 @@ def built(tmp_path_factory):
     files = {
         "tables/a_total.sql": "\ufeff-- Not ref('this').\r\nSELECT sum(clicks) AS clicks FROM ref('clicks');\r\n",
         "tables/a_dash.sql": "SELECT '→--' AS a, /* ref('no') */ $$ref('clicks')$$ AS b FROM ref('clicks') LIMIT 1",
-        "tables/clicks.sql": "SELECT recording_hash, count(x) AS clicks FROM ref('steps') GROUP BY ALL",
+        "tables/clicks.sql": "SELECT recording_hash, count(x) AS clicks FROM REF( 'steps' ) GROUP BY ALL; -- Each.",
         "checks/too-long.sql": LONG,
         "checks/few.sql": "SELECT scorecard_id, 'few clicks' AS message FROM ref('scorecard_scores'), ref('a_total')",
     }

@@ -18,7 +18,7 @@ def project(tmp_path):
 
 
 def forget(project, *names, status=0):
-    with mock.patch("arcledger.project.programs.dvc"):  # The journeys run DVC.
+    with mock.patch("arcledger.cli.projects.dvc"):  # The journeys run DVC.
         return cli("forget", *names, "--yes", cwd=project.root, status=status).stderr
 
 

@@ -60,9 +60,3 @@ def test_a_copy_of_the_card_alone_adds_nothing(run, tmp_path):
     shutil.copy(run / "benchmark.json", tmp_path / "backup")
     totals = load_whole(run, tmp_path / "backup").execute("SELECT scorecards, mean_score FROM agent_scores").fetchall()
     assert totals == [(2, 20)]
-
-
-def test_the_published_case(shared):
-    tables = load_whole(shared.parent / "cases/duck-history-unused/run")
-    query = "SELECT round(score, 3), total_tokens, (SELECT count(*) FROM steps WHERE is_counted) FROM runs"
-    assert tables.execute(query).fetchall() == [(29.694, 2300, 23)]

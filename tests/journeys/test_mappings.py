@@ -61,15 +61,6 @@ def test_each_shape_gives_the_score_and_names_its_file_and_mapping(shape):
     assert run["is_recorded"] == (shape != "summary")
 
 
-def test_the_published_cases_score_as_expected(shared):
-    case = shared.parent / "cases/own-flat-log/run"
-    flat = load_whole(case, mapping=MAPPINGS / "results.sql", match="results.json")
-    bare = load_whole(case, mapping=MAPPINGS / "solutions.sql", match="solutions.json", replay=True)
-    assert (
-        column(flat, "SELECT round(score, 3) FROM runs") == column(bare, "SELECT round(score, 3) FROM runs") == [6.694]
-    )
-
-
 def test_a_log_as_people_save_it_reads_the_same(tmp_path):
     text = (LOGS / "moves.csv").read_text()
     windows = text.replace("\n", "\r\n\r\n")
@@ -195,7 +186,7 @@ def test_forgetting_a_part_forgets_the_play(tmp_path):
         tmp_path / "ledger", environments=[str(write_games(tmp_path / "games"))], recordings=sources
     )
     project.build()
-    with mock.patch("arcledger.project.programs.dvc"):  # The journeys run DVC.
+    with mock.patch("arcledger.cli.projects.dvc"):  # The journeys run DVC.
         cli("forget", "b.json", f"c.json#{B}", "--yes", cwd=project.root)
     project.build()
     assert project.rows("SELECT path FROM recordings") == [(f"d.json#{C}",)]

@@ -1,7 +1,6 @@
 """Plays that were once misread, in the shapes that people publish."""
 
 import json
-import shutil
 import tarfile
 
 import pytest
@@ -15,11 +14,6 @@ from writers import as_writer
 @pytest.fixture
 def result(tmp_path):
     return lambda: Result(tmp_path / "runs", games=write_games(tmp_path / "games"))
-
-
-@pytest.fixture
-def cases(shared):
-    return shared.parent / "cases"
 
 
 @pytest.mark.parametrize("suffix", ["_final", ".old", "_seed0", "-2"])
@@ -125,39 +119,3 @@ def test_a_list_of_actions_that_leaves_a_reset_in_doubt_names_both_scores(tmp_pa
     assert f"{listed}:{len(winning(1)) + 1} reset-ambiguous" in said
     assert f"10.0 if it did, as is assumed, and {card.score} under `--resets level-only`" in said
     assert "reset-ambiguous" not in cli(*command, "--resets", "level-only").output
-
-
-@pytest.mark.parametrize(
-    ("path", "options", "scores"),
-    [
-        ("click-off-board/run", [], [5.625]),
-        ("first-reset-in-competition/run", [], [6.694]),
-        ("card-as-string/run", [], [29.694]),
-        ("json-state-dumps/run", [], [29.694]),
-        ("side-logs/run", [], [8.929]),
-        ("side-logs/agents-run", [], [29.694]),
-        ("one-card-per-game/logs", [], [15.179]),
-        ("duck-arms-one-label/results", [], [8.929, 0.446]),
-        ("duck-arms-one-label/results", ["--agent", "x"], [4.688]),
-    ],
-)
-def test_the_published_cases(cases, path, options, scores):
-    rows = cli_rows("score", cases / path, "--environments", GAMES, "--by", "agent", *options)
-    assert [row["mean_score"] for row in rows] == pytest.approx(scores, abs=1e-3)
-    assert [row["score_ceiling"] - row["mean_score"] + row["unscored_recordings"] for row in rows] == [0] * len(scores)
-
-
-def test_the_other_values_of_the_published_cases(cases, tmp_path):
-    (row,) = cli_rows("score", cases / "one-card-per-game/logs", "--by", "agent")
-    assert row["best_of_n_score"] == pytest.approx(16.071, abs=1e-3)
-
-    sides = cases / "duck-arms-one-label/results/0910-short", cases / "side-logs/run"
-    assert "Missing" not in cli("compare", *sides, "--max-drop", 0).stderr
-
-    (recording,) = cases.glob("first-reset-in-competition/run/*.jsonl")
-    assert column(load(recording.parent), "SELECT code FROM findings") == []
-    alone = load(shutil.copy(recording, tmp_path), resets="level-only")
-    assert column(alone, "SELECT round(score, 3) FROM runs") == [6.694]
-
-    said = cli("replay", cases / "replay-guesses-resets/run", "--environments", GAMES).stderr
-    assert "6.694 if it did, as is assumed, and 26.694 under `--resets level-only`" in said

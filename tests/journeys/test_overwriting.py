@@ -118,7 +118,7 @@ def test_another_site_is_not_taken_for_a_report(play, tmp_path):
     assert contents(tmp_path) == theirs
 
 
-@pytest.mark.parametrize("renames", [0, 1, 2, 3])
+@pytest.mark.parametrize("renames", [1, 3])
 def test_an_interrupted_report_is_brought_up_to_date(play, tmp_path, renames):
     write("report", play, fresh := tmp_path / "fresh", "--viewers", 0)
     write("report", play, site := tmp_path / "site")

@@ -11,6 +11,7 @@ import pytest
 from arcledger import connect
 from arcledger.formats.inputs import zstd
 from arcledger_schemas.tables import TABLES
+from projects import QuickProject
 from support import (
     GAMES,
     NEW,
@@ -51,6 +52,7 @@ def test_the_demo_builds_once_and_then_rests(tmp_path):
     assert "| prefect\n" not in idle.replace("  ", "")
     assert project.run("git", "status", "--porcelain", "--", ":!data/demo").stdout == ""
 
+    project = QuickProject(project.root)
     for workers in (1, 2):
         for kept in ("data/validated", ".arcledger/cache"):
             shutil.rmtree(tmp_path / kept)
@@ -144,9 +146,7 @@ def test_strict_fails_the_stage_and_keys_stay_out_of_the_store(tmp_path, new_pro
     (file.parent / "card.json").write_text(json.dumps(card.model_dump(mode="json") | {"user_name": "name-secret"}))
     (tmp_path / f"plays/{NEW}.jsonl").touch()
     project = new_project(tmp_path / "plays", validate={"strict": True})
-    failed = project.run("dvc", "repro", status=None)
-    assert failed.returncode
-    assert f"{NEW}.jsonl not-a-recording" in failed.output
+    assert f"{NEW}.jsonl not-a-recording" in project.repro(status=255)
     assert not (project.root / "data/tables").exists()
     stored = b"".join(zstd.decompress(each.read_bytes()) for each in (project.root / "data/raw").rglob("*.zst"))
     assert b'"api_key": null' in stored

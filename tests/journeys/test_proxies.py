@@ -9,7 +9,7 @@ from support import record, winning
 
 
 @pytest.fixture(autouse=True)
-def without_own_proxies(prefect_server, monkeypatch):
+def without_own_proxies(monkeypatch):
     for name in [name for name in os.environ if name.lower().endswith("_proxy")]:
         monkeypatch.delenv(name)
 

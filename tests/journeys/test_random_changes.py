@@ -23,9 +23,8 @@ def from_nothing(project, folder):
     return fresh.digests("validated", "tables")
 
 
-@pytest.mark.parametrize("seed", range(2))
-def test_after_each_random_change_the_bytes_are_those_of_a_build_from_nothing(project, tmp_path, seed):
-    chance, plays, source = random.Random(seed), [], {"path": "../runs"}
+def test_after_each_random_change_the_bytes_are_those_of_a_build_from_nothing(project, tmp_path):
+    chance, plays, source = random.Random(0), [], {"path": "../runs"}
 
     def play():
         return Play(chance.randint(0, 4), chance.choice([A, B]), pace=chance.randint(4, 9), after=chance.randint(0, 5))

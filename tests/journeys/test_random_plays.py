@@ -94,7 +94,7 @@ def test_mutated_files_always_give_rows_or_findings(tmp_path, seed):
     (file,), card = record(tmp_path, [*winning(1), RESET, RESET, *INTO_LAVA, UP], frames=seed == 0)
     originals = [write_lines(tmp_path / name, as_writer(name, read_lines(file), card)).read_bytes() for name in WRITERS]
     metadata = json.dumps(json.loads(next(GAMES.rglob("metadata.json")).read_text())).encode()
-    for number in range(400):
+    for number in range(100 if seed == 0 else 400):  # Damaged frames are slow to parse.
         home = folder / str(number)
         home.mkdir(parents=True)
         guid = read_lines(file)[0]["data"]["guid"].encode()

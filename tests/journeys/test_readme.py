@@ -18,7 +18,7 @@ def test_the_installed_tool_builds_a_project_anywhere(tmp_path):
     run(*install.split(), cwd=clone, env=places)
     shutil.rmtree(clone)
 
-    only_the_tool = {"PATH": f"{tmp_path / 'bin'}{os.pathsep}{os.defpath}"}
+    only_the_tool = {"PATH": f"{tmp_path / 'bin'}{os.pathsep}{os.defpath}", "PYTHONDONTWRITEBYTECODE": ""}
     project, careful = tmp_path / "project", DEMO / "recordings" / "careful"
     run("arcledger", "init", project, "--recordings", careful, "--environments", GAMES, env=only_the_tool)
     assert "Run `dvc repro`" in run("arcledger", "verify", cwd=project, env=only_the_tool, status=1).stderr

@@ -5,7 +5,8 @@ import shutil
 
 import pytest
 
-from support import Project, record, run, winning, write_lines
+from projects import QuickProject
+from support import record, run, winning, write_lines
 
 LS20, APRIL = "ls20-9607627b", [22, 123, 73, 84, 96, 192, 186]
 
@@ -66,7 +67,7 @@ def test_a_teammate_without_the_sources(tmp_path, new_project):
     owner.repro()
     owner.commit()
     run("git", "clone", owner.root, tmp_path / "clone")
-    teammate = Project(tmp_path / "clone", owner.env)
+    teammate = QuickProject(tmp_path / "clone")
 
     def assert_is_told_to_pull():
         lock = (teammate.root / "dvc.lock").read_text()

@@ -28,6 +28,7 @@ from arcledger.tables.metrics import metrics_of
 from arcledger.tables.publish import write_project_tables
 
 _LOCKED = ("data/raw", "data/tables", "data/arc.duckdb", "metrics.json")
+_UNLOCKED = "It is not what dvc.lock records. Run `dvc checkout` or `dvc repro`."
 _RESTORE = "Restore it with `dvc checkout --force data/raw`, or with `dvc pull`."
 _REVOKE = "Revoke it, and blank it with `arcledger forget {}`."
 
@@ -148,8 +149,14 @@ def _lock_checks(project: Project, dvc: DvcView) -> list[Check]:
     stages = Lockfile.read(project.root).stages.values()
     locked = {out["path"]: out.get("md5") for stage in stages for out in stage.get("outs", [])}
     faults = [
-        Check("error", "lock", path, "It is not what dvc.lock records. Run `dvc checkout` or `dvc repro`.")
+        Check("error", "lock", path, _UNLOCKED)
         for path in _LOCKED
         if path not in locked or locked[path] != dvc.hash_of(project.root / path)
     ]
-    return faults or [Check("ok", "lock", "dvc.lock", "It records exactly this store and these tables.")]
+    # The tables do not rest on these, and a clone need not have pulled them.
+    others = [
+        Check("warning", "lock", path, _UNLOCKED)
+        for path in ("data/validated", "data/report")
+        if path in locked and (project.root / path).exists() and locked[path] != dvc.hash_of(project.root / path)
+    ]
+    return (faults or [Check("ok", "lock", "dvc.lock", "It records exactly this store and these tables.")]) + others

@@ -21,7 +21,7 @@ from arcledger.runtime.workers import Compute
 from arcledger.sources.origin import Origin
 from arcledger.sources.paths import Request, origin_of_paths
 from arcledger.sources.stored import origin_of_project
-from arcledger.tables.built import is_of_this_version, open_built
+from arcledger.tables.built import is_of_this_version, reading_built
 from arcledger.tables.ledger import Ledger, ledger_of
 from arcledger.tables.publish import in_memory, validated_ledger
 from arcledger.validate.trials import with_games_tried
@@ -140,7 +140,7 @@ class Reading:
         if given := [f"--{name}" for name, value in vars(self).items() if value and name not in {"workers", "games"}]:
             raise UsageError(f"{', '.join(given)} needs a PATH. In a project, edit params.yaml and run `dvc repro`.")
         project = Project.find(Path())
-        with open_built(project) as tables:
+        with reading_built(project) as tables:
             is_old = (self.games or not as_built) and not is_of_this_version(tables)
             if not is_old and not self.games:
                 yield tables, origin_of_project(project)

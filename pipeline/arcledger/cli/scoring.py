@@ -16,7 +16,7 @@ from arcledger.cli import options
 from arcledger.cli.output import print_dicts, print_rows
 from arcledger.project.params import OWN_SHAPE
 from arcledger.report.summary import describe_total
-from arcledger.runtime.database import Connection, Row
+from arcledger.runtime.database import Connection, Row, is_corrupt
 from arcledger.runtime.errors import UsageError
 from arcledger.runtime.terminal import printable, say
 from arcledger.sources.origin import Origin
@@ -116,6 +116,8 @@ def sql(
         try:
             _print_query(tables, query, format_name)
         except duckdb.Error as error:
+            if is_corrupt(error):
+                raise
             raise UsageError(f'{error}\n`arcledger sql "SHOW TABLES"` lists the tables.') from error
 
 

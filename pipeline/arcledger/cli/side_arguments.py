@@ -12,7 +12,7 @@ from arcledger.project.folders import Project
 from arcledger.runtime.database import Connection, fetch
 from arcledger.runtime.errors import LedgerError, UsageError
 from arcledger.sources.origin import Origin
-from arcledger.tables.built import is_of_this_version, open_built
+from arcledger.tables.built import is_of_this_version, reading_built
 
 
 @contextmanager
@@ -56,7 +56,7 @@ def names_are_paths(names: Sequence[str]) -> bool:
     if not all(map(os.path.exists, names)):
         return False
     try:
-        with open_built(Project.find(Path())) as tables:
+        with reading_built(Project.find(Path())) as tables:
             if not is_of_this_version(tables):
                 return not all(fetch(tables, "FROM scorecard_scores WHERE agent = ?", name) for name in names)
             return not all(scorecards_named(tables, name) for name in names)

@@ -26,7 +26,7 @@ from arcledger.project.programs import DVC
 from arcledger.runtime.errors import LedgerError, UsageError
 from arcledger.runtime.terminal import say
 from arcledger.store.index import Entry, Store
-from arcledger.tables.built import open_built
+from arcledger.tables.built import reading_built
 
 _NOT_PULLED = "Not pulled: "
 _ERRORS = ("arcledger: ", "ERROR: ")
@@ -137,7 +137,7 @@ def _rejected_sections(project: Project, pulled: list[Entry]) -> str:
     """The errors of earlier runs stand apart, or they would bury the new ones."""
     places = {(entry.source, entry.path) for entry in pulled}
     new, earlier = list[str](), list[str]()
-    with open_built(project) as tables:
+    with reading_built(project) as tables:
         query = "SELECT source, path, line, code, message FROM findings WHERE severity = 'error' ORDER BY ALL"
         for source, path, line, code, message in tables.execute(query).fetchall():
             where = f"{source}/{path}" + (f":{line}" if line is not None else "")

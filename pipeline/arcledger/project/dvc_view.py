@@ -1,5 +1,6 @@
 """A project's outputs as DVC sees them, which is without what `.dvcignore` names."""
 
+from contextlib import suppress
 from pathlib import Path
 
 from dvc.fs import localfs
@@ -17,11 +18,11 @@ class DvcView:
         self._objects = HashFileDB(localfs, str(scratch))
 
     def files_in(self, folder: Path) -> list[Path]:
-        return sorted(map(Path, self._ignore.find(localfs, str(folder))))
+        return sorted(filter(Path.exists, map(Path, self._ignore.find(localfs, str(folder)))))
 
     def hash_of(self, path: Path) -> str | None:
         """As `dvc.lock` would record it."""
-        if not path.exists():
-            return None
-        *_, built = build(self._objects, str(path), localfs, "md5", ignore=self._ignore, dry_run=True)
-        return str(built.hash_info.value)
+        with suppress(FileNotFoundError):  # Also for a link into DVC's cache that has lost its file.
+            *_, built = build(self._objects, str(path), localfs, "md5", ignore=self._ignore, dry_run=True)
+            return str(built.hash_info.value)
+        return None

@@ -54,8 +54,18 @@ def fetch(connection: Connection, query: str, *parameters: object) -> list[Row]:
     return [dict(zip(names, row, strict=True)) for row in result.fetchall()]
 
 
-def is_one_select(connection: Connection, text: str) -> bool:
-    return [each.type for each in connection.extract_statements(text)] == [duckdb.StatementType.SELECT]
+def one_select(connection: Connection, text: str) -> str | None:
+    """The query without its closing semicolon, so that it can stand in another. None unless it is one SELECT."""
+    if [each.type for each in connection.extract_statements(text)] != [duckdb.StatementType.SELECT]:
+        return None
+    content = text.encode()  # DuckDB gives each token's place in bytes.
+    ends = [start for start, _ in duckdb.tokenize(text) if content[start : start + 1] == b";"]
+    return content[: min(ends, default=None)].decode()
+
+
+def is_corrupt(error: duckdb.Error) -> bool:
+    """DuckDB has no class for a block that fails its checksum."""
+    return "Corrupt database file" in str(error)
 
 
 def fault_in(error: duckdb.Error) -> tuple[str, str]:

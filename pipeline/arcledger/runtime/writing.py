@@ -55,5 +55,9 @@ def refuse_foreign_file(output: Path, is_own: Callable[[Path], bool], *, force: 
 
 def remove_all_but(folder: Path, kept: Set[Path]) -> None:
     """For a folder that belongs to a stage."""
-    for file in {file for file in folder.rglob("*") if not file.is_dir()} - kept:
-        file.unlink()
+    for path in sorted(folder.rglob("*"), reverse=True):
+        if path.is_dir() and not path.is_symlink():
+            if not any(path.iterdir()):
+                path.rmdir()
+        elif path not in kept:
+            path.unlink()

@@ -9,14 +9,14 @@ from arcledger.report.site import SiteRequest, write_site
 from arcledger.report.summary import summarise_project
 from arcledger.runtime.terminal import count_of, printable, say
 from arcledger.sources.stored import origin_of_project
-from arcledger.tables.built import open_built
+from arcledger.tables.built import reading_built
 
 
 def run(project: Project) -> None:
     request = SiteRequest(project.params.report, splits=project.params.splits)
     is_first = not (project.data("report") / FRONT_PAGE).exists()
     # dvc.yaml gives this folder to the stage.
-    with ReportFolder(project.data("report"), force=True) as folder, open_built(project) as tables:
+    with ReportFolder(project.data("report"), force=True) as folder, reading_built(project) as tables:
         folder.adopt()
         written = write_site(tables, cache(lambda: prepared(origin_of_project(project))), folder, request)
         packed = f"Packed {count_of(written.packed, 'run')}" if written.packed else "No run had to be packed"

@@ -1,7 +1,7 @@
 """The tables that `dvc repro` built, and the originals behind them."""
 
-from collections.abc import Iterable
-from contextlib import suppress
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import duckdb
@@ -9,7 +9,7 @@ import msgspec
 
 from arcledger.formats.inputs import Input
 from arcledger.project.folders import Project
-from arcledger.runtime.database import CONFIG, DAMAGE, Connection, literal
+from arcledger.runtime.database import CONFIG, DAMAGE, Connection, is_corrupt, literal
 from arcledger.runtime.errors import LedgerError
 from arcledger.sources.origin import Origin
 from arcledger_schemas.tables import TABLES
@@ -32,6 +32,18 @@ def open_built(project: Project) -> Connection:
         return duckdb.connect(config=CONFIG).execute(f"ATTACH {literal(file)} AS arc (READ_ONLY); USE arc")
     except DAMAGE as error:
         raise LedgerError(f"{file} cannot be opened ({error}). {REBUILD}") from error
+
+
+@contextmanager
+def reading_built(project: Project) -> Iterator[Connection]:
+    """A damaged block shows only once a query reads it."""
+    with open_built(project) as tables:
+        try:
+            yield tables
+        except duckdb.Error as error:
+            if is_corrupt(error):
+                raise LedgerError(f"{project.data('arc.duckdb')} is damaged. {REBUILD}") from error
+            raise
 
 
 def is_of_this_version(tables: Connection) -> bool:

@@ -9,7 +9,7 @@ from pathlib import Path
 import duckdb
 
 from arcledger.project.folders import Project
-from arcledger.runtime.database import Connection, Row, fault_in, fetch, is_one_select, literal, open_database, rows_in
+from arcledger.runtime.database import Connection, Row, fault_in, fetch, literal, one_select, open_database, rows_in
 from arcledger.runtime.errors import LedgerError
 from arcledger.tables.graph import MACROS, REF
 from arcledger_schemas.codes import CODES
@@ -106,10 +106,10 @@ class Extension:
                     f"{self._shown(file)}:{line}: there is no published table {ref[1]}, nor one of yours."
                 )
             text = f'{text[: ref.start()]}"{ref[1]}"{text[ref.end() :]}'
-        if not is_one_select(connection, text):
+        if not (query := one_select(connection, text)):
             raise LedgerError(f"{self._shown(file)}:1: expected one SELECT statement.")
-        connection.execute(f"DESCRIBE {text}").fetchall()  # Unlike a relation's, its errors have a line.
-        return connection.sql(text)
+        connection.execute(f"DESCRIBE {query}").fetchall()  # Unlike a relation's, its errors have a line.
+        return connection.sql(query)
 
     @contextmanager
     def _blaming(self, file: Path) -> Iterator[None]:

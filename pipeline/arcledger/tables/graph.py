@@ -9,7 +9,7 @@ from graphlib import TopologicalSorter
 from pathlib import Path
 
 _FOLDER = Path(__file__).with_name("sql")
-REF = re.compile(r"\bref\('(\w+)'\)")
+REF = re.compile(r"\b(?i:ref) *\( *'(\w+)' *\)")
 
 MACROS = (_FOLDER / "macros.sql").read_text("utf-8")
 

@@ -43,7 +43,9 @@ def write_steps(ledger: Ledger, tables: Path, earlier: Path | None = None) -> No
             continue
         recipe = repr([PIPELINE.key, *((each, marks[each]) for each in recordings)])
         candidates = (earlier / FOLDER).glob(f"{lines.name.removesuffix(LINES)}-*") if earlier else ()
-        if same := next((file for file in candidates if file.name == _name(lines, recipe, file)), None):
+        if same := next(
+            (file for file in candidates if file.is_file() and file.name == _name(lines, recipe, file)), None
+        ):
             shutil.copyfile(same, folder / same.name)
             continue
         with draft_in(folder) as draft:

@@ -11,7 +11,7 @@ import pyarrow as pa
 from arcledger.formats.inputs import Input, Opener
 from arcledger.project.params import MANUAL, MappingFile
 from arcledger.runtime.credentials import without_credentials
-from arcledger.runtime.database import fault_in, is_one_select, open_database
+from arcledger.runtime.database import fault_in, one_select, open_database
 from arcledger.runtime.errors import UsageError
 from arcledger.runtime.filenames import COMPRESSED
 from arcledger_schemas.mapped import MappedAction, MappedRow, MappedSummary
@@ -137,19 +137,19 @@ class Sandbox:
         """The kind of row that the query returns, and a query that gives each of its columns as text."""
         name, text = self._mapping
         try:
-            is_query = is_one_select(self._connection, text)
+            query = one_select(self._connection, text)
         except duckdb.Error as error:
             raise self._blamed(error) from error
-        if not is_query:
+        if not query:
             raise UsageError(f"{name}:1: expected one SELECT statement, as {MANUAL} shows.")
-        types = {column.lower(): kind for column, kind, *_ in self._execute(f"DESCRIBE {text}", [])}
+        types = {column.lower(): kind for column, kind, *_ in self._execute(f"DESCRIBE {query}", [])}
         model = MappedSummary if "level_actions" in types and "action" not in types else MappedAction
         if lacking := [column for column in _REQUIRED[model] if column not in types]:
             raise UsageError(
                 f"{name}:1: the query returns {', '.join(types)}, and lacks {', '.join(lacking)}. A row is an action "
                 "with game, step and action, or a summary with game, level_actions and levels_completed."
             )
-        self._connection.sql(text).create_view("mapping")
+        self._connection.sql(query).create_view("mapping")
 
         def as_text(column: str) -> str:
             value = f"\"{column}\" ->> '$'" if types.get(column) == "JSON" else f'"{column}"::TEXT'
