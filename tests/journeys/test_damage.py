@@ -80,9 +80,8 @@ def test_verify_names_what_is_damaged(project, harm):
 def test_a_damaged_block_of_the_database_is_named_by_the_command_that_meets_it(project):
     build(project)
     database = project.root / "data/arc.duckdb"
-    ((block, size),) = project.rows(
-        "SELECT min(block_id), min(block_size) FROM pragma_storage_info('steps'), pragma_database_size() WHERE block_id >= 0"
-    )
+    blocks = "pragma_storage_info('steps'), pragma_database_size()"
+    ((block, size),) = project.rows(f"SELECT min(block_id), min(block_size) FROM {blocks} WHERE block_id >= 0")
     with database.open("r+b") as file:
         file.seek(3 * 4096 + block * size + 100)
         file.write(b"X" * 50)
