@@ -35,6 +35,8 @@ def run_command(arguments: list[str]) -> None:
     try:
         app_for(next(iter(arguments), None))(arguments, prog_name="arcledger")
     except Exception as error:
+        if "thrift: transport error" in str(error):  # All that polars says if the write of a page's header fails.
+            sys.exit("arcledger: a Parquet file could not be written. The disk is full, or the file is too large.")
         if not isinstance(error, LedgerError | OSError) and not _is_storage_failure(error):
             raise
         say(f"arcledger: {error}")

@@ -63,7 +63,7 @@ def one_select(connection: Connection, text: str) -> str | None:
     return content[: min(ends, default=None)].decode()
 
 
-def is_corrupt(error: duckdb.Error) -> bool:
+def is_corrupt(error: Exception) -> bool:
     """DuckDB has no class for a block that fails its checksum."""
     return "Corrupt database file" in str(error)
 

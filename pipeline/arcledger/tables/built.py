@@ -31,7 +31,8 @@ def open_built(project: Project) -> Connection:
         # While an earlier connection lives, DuckDB would answer this path from the file that has been replaced.
         return duckdb.connect(config=CONFIG).execute(f"ATTACH {literal(file)} AS arc (READ_ONLY); USE arc")
     except DAMAGE as error:
-        raise LedgerError(f"{file} cannot be opened ({error}). {REBUILD}") from error
+        fault = "is damaged" if is_corrupt(error) else f"cannot be opened ({error})"
+        raise LedgerError(f"{file} {fault}. {REBUILD}") from error
 
 
 @contextmanager
