@@ -68,30 +68,43 @@ def test_a_duck_log_stays_out_as_it_grows_and_another_play_of_its_name_comes_in(
     assert stored_paths(project) == [f"begun/{file.name}"]
 
 
+def cached(project):
+    return list(project.root.glob(".arcledger/cache/**/*.zst"))
+
+
+def save_log(project, tmp_path):
+    """What a mapping makes of it is cached."""
+    (project.root / "m.sql").write_text("SELECT text AS game, [4] AS level_actions, 1 AS levels_completed FROM files")
+    project.params(recordings={"runs": {"path": "../runs", "mapping": "m.sql", "match": "*.txt"}})
+    (file := tmp_path / "runs/monday.txt").write_text(A)
+    return file
+
+
 def test_a_teammates_caches_lose_it_too(project, tmp_path):
-    file = Play(3).save_with_thoughts(tmp_path / "runs")
+    file = save_log(project, tmp_path)
     project.build()
     teammate = QuickProject(shutil.copytree(project.root, tmp_path / "teammate"))
+    assert cached(teammate)
     forget(project, file)
     shutil.copy(project.store.index, teammate.store.index)
     teammate.pull()
     assert stored_paths(teammate) == []
-    assert not (teammate.root / ".arcledger/cache").exists()
+    assert not cached(teammate)
 
 
 def test_what_an_older_branch_put_into_the_caches_is_lost_again(project, tmp_path):
-    file = Play(3).save_with_thoughts(tmp_path / "runs")
+    file = save_log(project, tmp_path)
     project.build()
     older = shutil.copytree(project.store.root, tmp_path / "older")
     forget(project, file)
     newer = project.store.root.rename(tmp_path / "newer")
     older.rename(project.store.root)
     project.build()
-    assert list(project.root.glob(".arcledger/cache/*/*/kept.duckdb"))
+    assert cached(project)
     shutil.rmtree(project.store.root)
     newer.rename(project.store.root)
     project.pull()
-    assert not (project.root / ".arcledger/cache").exists()
+    assert not cached(project)
 
 
 def test_verify_names_a_stored_credential_and_forgetting_it_keeps_the_play(project, tmp_path, monkeypatch):
