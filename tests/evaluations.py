@@ -7,6 +7,7 @@ import shutil
 from collections import defaultdict
 from statistics import fmean
 
+from mapped import query_of
 from scripted import Play, benchmark_of, card_of, new_id, write_json
 
 WRITERS = ("toolkit", "server", "agents-2025", "agents-2026", "benchmarking", "duck")
@@ -19,6 +20,7 @@ class Team:
 
     def __init__(self, root, chance, writer, game_ids):
         self.root, self.chance, self.writer = root, chance, writer
+        self.plays = []  # Of each pass.
         self.recordings, self.story, self.passes = [], [], defaultdict(list)
         has_cards, is_heap = chance.random() < 0.4, chance.random() < 0.3
         everything = []
@@ -34,6 +36,7 @@ class Team:
                 else:
                     self.recordings.append(play.save(home, writer, agent=root.name))
             everything += plays
+            self.plays.append(plays)
             if has_cards and writer != "duck":
                 write_json(home / f"scorecard{number}.json", card)
         if has_cards and writer == "duck":
@@ -134,3 +137,43 @@ HARMLESS = [
     *(Team.rename, Team.compress, Team.archive, Team.split),
 ]
 HARMFUL = [Team.empty, Team.damage_a_line]
+
+
+MAPPINGS = {
+    "actions": query_of(
+        "game TEXT, play TEXT, step INT, action TEXT, x INT, y INT, state TEXT, levels_completed INT, timestamp TEXT"
+    ),
+    "summaries": query_of("game TEXT, level_actions INT[], levels_completed INT"),
+}
+
+
+def rows_of(play, kind):
+    if kind == "summaries":
+        return [{"game": play.game_id, "level_actions": play.level_actions, "levels_completed": play.levels}]
+    return [
+        {"game": play.game_id, "play": play.guid, "step": step, "timestamp": line["timestamp"]}
+        | {"action": line["data"]["action_input"]["id"], **line["data"]["action_input"]["data"]}
+        | {name: line["data"][name] for name in ("state", "levels_completed")}
+        for step, line in enumerate(play.lines()[1:], 1)
+    ]
+
+
+class MappedTeam(Team):
+    """The same, in logs of its own: a file for each play, with the ending of a recording."""
+
+    def __init__(self, root, chance, kind, game_ids):
+        super().__init__(root, chance, "toolkit", game_ids)
+        shutil.rmtree(root)
+        self.writer = kind
+        self.recordings = [
+            write_json(root / f"run{number}" / f"{play.game_id}.jsonl", rows_of(play, kind))
+            for number, plays in enumerate(self.plays)
+            for play in plays
+        ]
+
+
+# Equal counts prove nothing, so the copy of a summary is a further play.
+HARMLESS_TO_LOGS = {
+    "actions": [Team.copy, Team.copy_with_other_line_ends, Team.copy_folder, Team.rename, Team.compress, Team.archive],
+    "summaries": [Team.rename, Team.compress, Team.archive],
+}

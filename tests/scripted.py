@@ -11,6 +11,7 @@ from itertools import accumulate, count
 from pathlib import Path
 from random import Random
 
+from arcledger.preparing import prepared
 from arcledger.sources.paths import Request, origin_of_paths
 from arcledger.tables.ledger import ledger_of
 from support import write_lines
@@ -136,7 +137,7 @@ class Result:
     """The scorecards and findings of some paths, without the cost of the other tables."""
 
     def __init__(self, *paths, games, **options):
-        with origin_of_paths(Request(paths, [games], **options)) as origin, ledger_of(origin) as ledger:
+        with origin_of_paths(Request(paths, [games], **options)) as origin, ledger_of(prepared(origin)) as ledger:
             self.scorecards, self.findings = ledger.rows("scorecard_scores"), ledger.rows("findings")
             self.runs, self.agents = ledger.rows("runs"), ledger.rows("agent_scores")
             self.recordings = ledger.rows("recordings")

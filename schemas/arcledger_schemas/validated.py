@@ -70,6 +70,7 @@ class Entry(Rows):
     game_id: str = optional("Its game id, as far as it is known.")
     is_home: bool = column("Whether this is the first of the play's scorecards.")
     is_open: bool = column("Whether its files show that it went on beyond what can be counted.")
+    is_pass_unknown: bool = column("Whether it may as well have been in another pass of its folder.")
 
 
 class Stretch(Rows):
@@ -87,7 +88,7 @@ class Stretch(Rows):
     lost_actions: pl.Int32 = column("The steps that its action numbers show to be missing.")
     gap_reach: pl.Int32 = optional("The last level that a gap in it touches, if the gap cannot be counted.")
     undos: pl.Int32 = column("Those that were undo.")
-    game_overs: pl.Int32 = column("Those that lost the game.")
+    game_overs: pl.Int32 = optional("Those that lost the game. Null if no step has a state.")
     no_effect_actions: pl.Int32 = column("Those that left the board as it was.")
     revisit_actions: pl.Int32 = column("Those that led to a board seen before.")
     has_boards: bool = column("Whether any step has a sound frame.")
@@ -149,8 +150,9 @@ class PlacedCardRun(CardRun):
     card_key: str = column("What ties it to a recording's runs.")
     play_key: str = optional("Its play. Null if it speaks of the recording that holds it, without naming its guid.")
     is_card: bool = column("False for a card on a line of a recording.")
-    total_tokens: pl.Int64 = optional("As a mapped summary states them.")
-    cost_usd: float = optional("The same.")
+    total_tokens: pl.Int64 = optional("As a summary or Duck states them, for the whole run.")
+    has_only_output_tokens: bool = optional("Whether those leave out what was sent to the model.")
+    cost_usd: float = optional("As a summary states it.")
     seconds_by_level: pl.List = optional(
         "At the end of each level, and then of the run.", dtype_kwargs={"inner": pl.Float64}
     )
@@ -169,6 +171,7 @@ class Evaluation(Rows):
     commit: str = optional("The commit of the agent's code.")
     model: str = optional("The model.")
     opened_at: pl.Datetime = optional("When it began.")
+    is_local_time: bool = column("Whether that is stated without a time zone.")
     tags: pl.List = texts("Its tags.")
     source_url: str = optional("The address of the agent's code.")
     config: str = optional("Its settings, as JSON.")

@@ -140,7 +140,7 @@ def test_only_the_engine_catches_a_forged_action(bundle, tmp_path):
     ("change", "words"),
     [
         (None, "is missing"),
-        ({"format": 3}, "Upgrade"),
+        ({"format": 4}, "Upgrade"),
         ({"scoring": {"rules": "mine"}}, "damaged"),
         ({"files": {"recordings/../../x.jsonl": {"sha256": "", "bytes": 0}}}, "no path"),
     ],

@@ -10,6 +10,7 @@ from unittest import mock
 import pytest
 
 from arcledger.runtime.errors import UsageError
+from mapped import STEPS, query_of, rows
 from projects import QuickProject
 from scripted import A, B, C, write_games
 from support import DEMO, GAMES, NEW, cli, cli_rows, column, fetch, load_whole, write_lines
@@ -17,20 +18,6 @@ from support import DEMO, GAMES, NEW, cli, cli_rows, column, fetch, load_whole, 
 LOGS, MAPPINGS = DEMO / "logs", DEMO / "mappings"
 SCORE = (100 * (9 / 11) ** 2 + 2 * 115) / 10
 SHAPES = {"results": "results.json", "text": "*.log", "csv": "*.csv", "summary": "summary.json"}
-
-
-def query_of(columns):
-    shape = json.dumps([dict(column.split() for column in columns.split(", "))])
-    return f"SELECT unnest(from_json(text, '{shape}'), recursive := true) FROM files"
-
-
-STEPS = query_of("game TEXT, play TEXT, scorecard TEXT, step TEXT, action TEXT, levels_completed INT")
-
-
-def rows(game, levels, **more):
-    """Four actions a level, as the invented games' baselines have it, and then one more."""
-    steps = range(1, 4 * levels + 1 + (levels < 4))
-    return [{"game": game, "step": step, "action": 1, "levels_completed": step // 4} | more for step in steps]
 
 
 @pytest.fixture
@@ -82,7 +69,7 @@ def test_plays_are_passes_unless_a_scorecard_joins_them(mapped):
     cards = mapped(log=[row | {"scorecard": "night/1" if row["play"] > "1" else "day"} for row in plays])
     assert cards.execute("SELECT scorecard_id, score FROM scorecard_scores").fetchall() == [
         ("day", 100),
-        ("night%2F1", 100),
+        ("night/1", 100),
     ]
 
 
@@ -97,7 +84,8 @@ def test_summaries_are_passes_too_with_what_they_spent(mapped):
     assert tables.execute(query).fetchall() == [(70, 3, 3, 21, 1.5)]
     assert set(column(tables, "SELECT code FROM findings")) == {"recording-missing", "version-assumed"}
     tables = mapped(shape, log=[spent | {"level_actions": [4] * 5, "levels_completed": 5}])
-    assert column(tables, "SELECT code FROM findings WHERE severity = 'error'") == ["level-count-mismatch"]
+    assert "level-count-mismatch" in column(tables, "SELECT code FROM findings")
+    assert column(tables, "SELECT score FROM runs") == [None]
 
 
 def test_each_step_keeps_its_thought_time_and_usage(mapped):
@@ -124,7 +112,7 @@ def test_a_reset_that_comes_first_is_the_opening_one(mapped):
         ({"action": "UP"}, f"game {B}, play p, step 3: action is 'UP', expected RESET"),
         ({"action": None}, f"game {B}, play p, step 3: action is missing"),
         ({"step": "2.0"}, "the step is there twice"),
-        ({"step": "third"}, "step is 'third', expected a number"),
+        ({"step": "third"}, "step 3 is missing"),
     ],
 )
 def test_a_bad_row_rejects_its_play_alone(mapped, fault, words):
@@ -141,36 +129,6 @@ def test_a_file_that_gives_no_play_still_counts(mapped, content):
     tables = mapped(good=rows(A, 4), bad=content)
     assert [path.rpartition("/")[2] for path in column(tables, "SELECT path FROM findings")] == ["bad.json"]
     assert total(tables) == [(50, 100)]
-
-
-def test_a_skipped_number_is_a_lost_action_unless_the_steps_only_give_an_order(mapped):
-    whole = rows(A, 4)
-    tables = mapped(log=rows(B, 4) + whole[:5] + whole[6:])
-    assert "step 7: the step before it is missing" in column(tables, "SELECT message FROM findings")[0]
-    assert total(tables) == [(50, 100)]
-    for renumber in (lambda step: 3 * step, lambda step: step + 100 * (step > 4), lambda step: 1.7e9 + step / 8):
-        assert total(mapped(log=[row | {"step": renumber(row["step"])} for row in whole])) == [(100, 100)]
-
-
-def test_a_play_that_lost_its_first_steps_has_no_score(mapped):
-    tables = mapped(log=rows(B, 4) + rows(A, 4)[2:])
-    assert "step 3: the play begins here, expected step 1" in column(tables, "SELECT message FROM findings")[0]
-    assert total(tables) == [(50, 100)]
-    assert column(mapped(log=rows(A, 4)[5:]), "SELECT score FROM runs") == []
-
-
-@pytest.mark.parametrize("files", ["a", "ab"])
-@pytest.mark.parametrize("starts", [(0, 16), (0, 20), (1, 1)], ids=["rows", "lines with banners", "after a header"])
-def test_steps_may_run_on_from_play_to_play_or_all_start_late(mapped, starts, files):
-    def log(name):
-        plays = zip((A, B), starts, strict=True)
-        return [row | {"step": row["step"] + start} for game, start in plays for row in rows(game, 4, play=name)]
-
-    assert total(mapped(**{name: log(name) for name in files})) == [(100, 100)]
-
-
-def test_a_tuple_of_texts_is_ordered_by_its_numbers(mapped):
-    assert total(mapped(f"SELECT * REPLACE ((game, step) AS step) FROM ({STEPS})", log=rows(A, 4))) == [(100, 100)]
 
 
 def test_a_play_that_may_have_lost_a_part_has_no_score(mapped):
@@ -211,9 +169,9 @@ def test_each_play_names_the_files_that_it_came_from(mapped, tmp_path):
         ("SELECT\n  nonsense FROM files", "logs.sql:2: Binder Error"),
         ("SELECT\n\n  1 1", "logs.sql:3: Parser Error"),
         ("SELECT text::INT AS step, 1 AS game, 1 AS action FROM files", "while it read .*log.json"),
-        ("FROM read_text('{secret}')", "can read only the table `files`"),
-        ("FROM glob('{secret}')", "can read only the table `files`"),
-        ("FROM 'http://127.0.0.1:9/steps.csv'", "can read only the table `files`"),
+        ("FROM read_text('{secret}')", "can read only the tables `files` and `csv_rows`"),
+        ("FROM glob('{secret}')", "can read only the tables `files` and `csv_rows`"),
+        ("FROM 'http://127.0.0.1:9/steps.csv'", "can read only the tables `files` and `csv_rows`"),
         ("COPY files TO '{secret}'", "expected one SELECT"),
         ("SET enable_external_access = true; FROM files", "expected one SELECT"),
         ("", "expected one SELECT"),
@@ -236,9 +194,9 @@ def test_a_function_in_from_gets_the_memory_that_it_needs(mapped):
 def test_nothing_to_read_says_what_to_do(mapped, tmp_path):
     with pytest.raises(UsageError, match=r"no file that matches \*\.csv"):
         mapped(match="*.csv", log=rows(A, 1))
-    assert "docs/inputs.md#mappings" in cli("score", tmp_path / "logs", status=2).stderr
+    assert "docs/mappings.md" in cli("score", tmp_path / "logs", status=2).stderr
     (tmp_path / "logs/calls.jsonl").write_text('{"move": 1}\n')
-    assert "docs/inputs.md#mappings" in cli("score", tmp_path / "logs", status=2).stderr
+    assert "docs/mappings.md" in cli("score", tmp_path / "logs", status=2).stderr
     assert "needs --match" in cli("score", tmp_path / "logs", "--mapping", tmp_path / "logs.sql", status=2).stderr
 
 

@@ -16,6 +16,7 @@ _PLAYS = """
             line,
             action,
             effect,
+            state,
             coalesce(effect IN ('none', 'revisit'), false) AS is_stale,
             count(*) FILTER (NOT is_stale) OVER (PARTITION BY recording_hash, run ORDER BY line) AS stretch
         FROM steps
@@ -42,7 +43,7 @@ _PLAYS = """
         max(length) AS longest_stretch,
         first(line ORDER BY length DESC, line) FILTER (is_stale) AS stretch_line,
         bool_or(effect = 'progress') AS is_finished,
-        count(*) FILTER (effect = 'loss') AS game_overs,
+        CASE WHEN count(state) > 0 THEN count(*) FILTER (effect = 'loss') END AS game_overs,
         min(line) FILTER (effect = 'loss') AS game_over_line,
         count(*) FILTER (effect = 'reset') AS resets,
         min(line) FILTER (effect = 'reset') AS reset_line
@@ -56,13 +57,15 @@ _PLAYS = """
 def advise(tables: Connection, scorecard_ids: Sequence[str], level: Row) -> Row:
     """The advice for a row of `costliest_levels`, by the first cause that its figures show clearly."""
     plays = fetch_for_sides(tables, _PLAYS, {"": scorecard_ids}, level["game_id"], level["level"])
-    idle, repeated, abandoned = (level[f"{kind}_share"] or 0 for kind in ("idle", "repeated", "abandoned"))
+    is_seen = is_most(level["seen_actions"], level["all_actions"])
+    idle, repeated = (level["idle_share"], level["repeated_share"]) if is_seen else (0, 0)
+    abandoned = level["abandoned_share"] if is_most(level["followed_actions"], level["all_actions"]) else 0
     # Under a budget, a play that finished the level too late counts as stalled.
     finished = sum(bool(play["is_finished"]) for play in plays)
     is_slow = level["slow_points"] > level["points"] / 2 or finished - level["completions"] > level["plays"] / 2
 
     def pointing(advice: str, line: str, evidence: str, most: str, sign: int = 1) -> Row:
-        play = max(plays, key=lambda play: sign * play[most], default=None)
+        play = max(plays, key=lambda play: sign * (play[most] or 0), default=None)
         if play is None or play[line] is None:
             return {"advice": advice, "evidence": None}
         place = {name: play[name] for name in ("recording_hash", "run", "path")}
@@ -74,7 +77,11 @@ def advise(tables: Connection, scorecard_ids: Sequence[str], level: Row) -> Row:
             advice = f"It goes in circles: {repeated:.0%} of its actions lead to an earlier board. Tell the agent so."
         return pointing(advice, "stretch_line", "{longest_stretch} in a row with no new board", "longest_stretch")
     if abandoned >= _NOTABLE_SHARE:
-        game_overs, resets = (sum(play[kind] for play in plays) for kind in ("game_overs", "resets"))
+        told = [play for play in plays if play["game_overs"] is not None]
+        game_overs, resets = (sum(play[kind] for play in told) for kind in ("game_overs", "resets"))
+        if not is_most(resets, sum(play["resets"] for play in plays)):
+            advice = f"Resets throw away {abandoned:.0%} of its actions. Add --replay to see if game overs forced them."
+            return pointing(advice, "reset_line", "reset 1 of {resets}", "resets")
         if game_overs >= resets / 2:
             advice = f"Game overs throw away {abandoned:.0%} of its actions. Have the agent note what caused each."
             return pointing(advice, "game_over_line", "game over 1 of {game_overs}", "game_overs")
@@ -88,11 +95,17 @@ def advise(tables: Connection, scorecard_ids: Sequence[str], level: Row) -> Row:
         advice = "It gets there by a long way. The trim command looks for a shorter one."
     elif not plays:
         advice = "Only cards tell of these plays. Add their recordings to see why they stall."
-    elif level["idle_share"] is None:
-        advice = "It does not find the goal, and there are no frames to show why."
+    elif not is_seen:
+        frames = "too few frames" if level["seen_actions"] else "no frames"
+        advice = f"It does not find the goal, and there are {frames} to show why."
     else:
         advice = "It finds new boards but not the goal. Read what it thinks the goal is."
     return pointing(advice, "first_line", "action 1 of {actions} on the level", "actions")
+
+
+def is_most(part: int, whole: int) -> bool:
+    """No advice rests on less."""
+    return 2 * part > whole
 
 
 def _mostly(plays: list[Row]) -> str:

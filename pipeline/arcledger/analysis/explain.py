@@ -15,6 +15,7 @@ TABLES = (*losses.TABLES, *curves.TABLES, "steps")
 COLUMNS = (
     *("scope", "game_id", "level", "points", "points_behind", "plays", "completions", "early_stops"),
     *("median_actions", "baseline_actions", "idle_share", "repeated_share", "abandoned_share"),
+    *("all_actions", "seen_actions"),
     *("human_plays", "human_completions", "human_median_actions"),
     *("recording_hash", "run", "path", "line", "evidence", "advice", "budget"),
 )
@@ -48,7 +49,9 @@ def explain(tables: Connection, side: Side, most_levels: int) -> Explanation:
         level | advise(tables, side.ids, level) for level in losses.costliest_levels(tables, side.ids, most_levels)
     ]
     budget = side.scorecards[0]["budget"]
-    summary = _summary(split, plays) + _flattening(curves.curves_of(tables, side.ids))
+    summary = _summary(split, plays) + _flattening(
+        curves.curves_of(tables, side.ids), curves.units_of(tables, side.ids)
+    )
     limits = _limits(side, split, levels)
     return Explanation(_headline(side, split, budget), split, plays, summary, levels, limits, budget)
 
@@ -77,12 +80,8 @@ def _summary(split: losses.Split, plays: dict[str, Row]) -> list[str]:
     return [first, stalled, *_waste("On the stalled levels", stalls)]
 
 
-def _flattening(found: dict[str, curves.Curve]) -> list[str]:
-    limits = [
-        _amount(found[name].reaches(_MOST_OF_THE_SCORE), unit)
-        for name, unit in curves.MEASURES.items()
-        if name in found
-    ]
+def _flattening(found: dict[str, curves.Curve], units: dict[str, str]) -> list[str]:
+    limits = [_amount(found[name].reaches(_MOST_OF_THE_SCORE), unit) for name, unit in units.items() if name in found]
     return [f"It gets {_MOST_OF_THE_SCORE:.0%} of its score within {', or '.join(limits)} a run."] if limits else []
 
 
@@ -94,7 +93,9 @@ def _waste(where: str, plays: Row) -> list[str]:
     if plays["idle_share"] is None:
         return []
     idle, repeated = plays["idle_share"], plays["repeated_share"]
-    return [f"{where}, {idle:.0%} of actions changed nothing and {repeated:.0%} led back to an earlier board."]
+    seen, total = plays["seen_actions"], plays["all_actions"]
+    basis = f" That is of the {seen:,} of their {total:,} actions that have frames." if seen < total else ""
+    return [f"{where}, {idle:.0%} of actions changed nothing and {repeated:.0%} led back to an earlier board.{basis}"]
 
 
 def _limits(side: Side, split: losses.Split, levels: list[Row]) -> list[str]:
@@ -106,6 +107,6 @@ def _limits(side: Side, split: losses.Split, levels: list[Row]) -> list[str]:
         limits.append(f"{split.unknown:.2f} points belong to plays that have no score. `arcledger check` says why.")
     if unrecorded := total("unrecorded_runs"):
         limits.append(f"The score takes {count_of(unrecorded, 'run')} from cards alone. Their waste is unknown.")
-    if any(level["path"] and level["idle_share"] is None for level in levels):
+    if any(level["path"] and level["seen_actions"] < level["followed_actions"] for level in levels):
         limits.append("Idle and repeated actions need frames. The replay command can restore those.")
     return limits

@@ -10,7 +10,8 @@ from arcledger.tables.ledger import Ledger
 _RUNS = """
     SELECT runs.*, games.baseline_actions, level_scores
     FROM runs
-    SEMI JOIN (FROM scorecard_plays WHERE scorecard_id = ? AND score IS NOT NULL) USING (recording_hash, run)
+    SEMI JOIN (FROM scorecard_plays WHERE scorecard_id = ? AND score IS NOT NULL AND NOT is_pass_unknown)
+        USING (recording_hash, run)
     JOIN games USING (game_id)
     JOIN (SELECT recording_hash, run, list(score ORDER BY level) AS level_scores FROM run_levels GROUP BY ALL)
         USING (recording_hash, run)

@@ -1,6 +1,5 @@
 """Turning a name that the user typed into scorecards."""
 
-import re
 from contextlib import suppress
 from dataclasses import dataclass
 
@@ -12,7 +11,6 @@ from arcledger.tables import totals
 
 TABLES = ("recordings", "cards", "runs", *totals.TABLES)
 
-_PASSING_VALUE = re.compile(r"\d{4}-\d\d-\d\dT")
 _OF_SOURCE = """scorecard_id IN (
     SELECT scorecard_id FROM recordings WHERE source = $1 UNION SELECT scorecard_id FROM cards WHERE source = $1
 )"""
@@ -69,7 +67,7 @@ def firm_settings(scorecards: list[Row]) -> dict[str, str | None]:
     each, found = [settings_of(card) for card in scorecards], {}
     for key in {key for settings in each for key in settings if not is_personal(key.rpartition(".")[2])}:
         value, *others = {settings.get(key, "unset") for settings in each}
-        is_firm = not others and is_lasting(key, value) and not _PASSING_VALUE.match(value)
+        is_firm = not others and is_lasting(key, value)
         found[key] = public_text(value) if is_firm else None
     return dict(sorted(found.items()))
 

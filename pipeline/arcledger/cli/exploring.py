@@ -58,14 +58,15 @@ def _print_screen(explanation: Explanation, format_name: Literal["table", "markd
     paragraph([f"{explanation.headline} Of the other {100 - split.score:.2f} points:", *parts])
     paragraph([*explanation.summary, *explanation.limits])
     has_people = any(level["human_plays"] for level in levels)
-    rows = [_brief(level, has_people) for level in levels]
+    is_partly_seen = any(0 < level["seen_actions"] < level["all_actions"] for level in levels)
+    rows = [_brief(level, has_people, is_partly_seen) for level in levels]
     paragraph([_LEGEND], end="\n\n" if format_name == "markdown" else "\n")
     print_dicts(rows, list(rows[0]), format_name)
     print()
     paragraph([line for level in levels for line in _pointer(level)], end="\n")
 
 
-def _brief(level: Row, has_people: bool) -> Row:
+def _brief(level: Row, has_people: bool, is_partly_seen: bool) -> Row:
     shares = {kind: level[f"{kind}_share"] for kind in ("idle", "repeated", "abandoned")}
     brief = {
         "game_id": level["game_id"],
@@ -77,6 +78,8 @@ def _brief(level: Row, has_people: bool) -> Row:
         "baseline": level["baseline_actions"],
         **{kind: None if share is None else f"{share:4.0%}" for kind, share in shares.items()},
     }
+    if is_partly_seen:
+        brief["with_frames"] = f"{level['seen_actions']}/{level['all_actions']}"
     if has_people:
         speed = f" in {level['human_median_actions']:.0f}" if level["human_completions"] else ""
         brief["people"] = (

@@ -44,13 +44,15 @@ def init(
     ] = None,
     environments: Annotated[list[str] | None, typer.Option(metavar="PATH", help="Metadata and game sources.")] = None,
     humans: Annotated[list[str] | None, typer.Option(metavar="PATH", help="Human plays.")] = None,
+    mapping: options.Mapping = None,
+    match: options.Match = None,
 ) -> None:
     """Make a project that is ready for `dvc repro`, in a new folder or in your git or DVC repository.
 
     It adds your recordings and .env to .gitignore, and changes no other file of yours. If a name that the project
     needs is taken, it goes into DIR/ledger.
     """
-    root = init_project(folder, recordings or [], environments or [], humans or [])
+    root = init_project(folder, recordings or [], environments or [], humans or [], mapping, match)
     keep_out_of_git(Project(root.resolve()))
     if root != folder:
         say(f"The project is in {root}, because you already use a name that it needs, such as dvc.yaml.")

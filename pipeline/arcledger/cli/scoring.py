@@ -78,6 +78,8 @@ def score(
 ) -> None:
     """Print scores. Exits 1 if a file was rejected."""
     with reading.ledger(paths) as (ledger, origin):
+        if not any(item.kind in {"recording", "scorecard"} for item in origin.inputs):
+            raise UsageError(f"there is metadata, and no recording or scorecard to score. {OWN_SHAPE}")
         table, brief = _SCORE_TABLES[by]
         if format_name == "scorecard":
             print(json.dumps(rebuild_scorecard(ledger, scorecard), indent=2), flush=True)
@@ -151,6 +153,7 @@ def _brief(rows: pl.DataFrame, names: list[str]) -> list[str]:
 def _finish(ledger: Ledger, origin: Origin, findings: list[Row], hint: str = "") -> None:
     ledger.validated.tell_of_bystanders()
     kinds = Counter(item.kind for item in origin.inputs)
+    kinds["scorecard"] = len({(item.source, item.path_of_file) for item in origin.inputs if item.kind == "scorecard"})
     kinds["recording"] -= ledger.validated.passed_over
     if not kinds["recording"] + kinds["scorecard"] and ledger.validated.passed_over:
         raise UsageError(f"there is no recording or scorecard to read. {OWN_SHAPE}")

@@ -2,12 +2,13 @@
 
 import json
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from typing import Any
 
 import msgspec
 
 from arcledger.formats.documents import canonical_json, parse_fields
+from arcledger.formats.names import UUID
 from arcledger.runtime.filenames import COMPRESSED
 
 GIT_INFO, RUN_META = "git_info.txt", "run_meta.json"
@@ -23,10 +24,12 @@ _COMMITS = (
     re.compile(rf"^(?:(?:git|commit|sha)[:=_-]|(?=\d*[a-f])(?=[a-f]*\d)){_HASH}$", re.MULTILINE),
 )
 # What differs from one pass of an agent to the next.
-_PASSING_KEY = re.compile(
-    r"seed|^(pass|rep|repeat|trial)(_?(id|index|number))?$|^(n_)?passes$|game_?(id|count)?s?$", re.I
-)
-_TIME_IN_SECONDS = re.compile(r"\d{10,}(\.\d+)?")  # No setting is so large.
+_PASSING_KEYS = {"seed", "random_seed", "pass", "rep", "repeat", "trial", "passes", "n_passes", "num_passes"}
+_KEYS_OF_GAMES = {"game", "games", "game_id", "game_ids", "game_count", "n_games", "num_games"}
+_DATE = r"20\d\d-?(?:0[1-9]|1[0-2])-?(?:0[1-9]|[12]\d|3[01])"
+_CLOCK = r"[T _-]?\d\d[:-]?\d\d(?:[:-]?\d\d(?:[.,]\d+)?)?(?: ?(?:Z|UTC|[+-]\d\d(?::?\d\d)?))?"
+_SINCE_1970 = r"1[6-9]\d{8}(?:\d{3})?(?:\.\d+)?"  # In seconds or milliseconds, from 2020 to 2033.
+_TIME_OR_UUID = re.compile(rf"{_DATE}(?:{_CLOCK})?|{_SINCE_1970}|{UUID}", re.IGNORECASE)
 
 
 class About(msgspec.Struct, frozen=True):
@@ -86,9 +89,17 @@ def flat_settings(config: str | None) -> dict[str, str]:
     return dict(leaves(json.loads(config or "{}"), ""))
 
 
-def is_lasting(key: str, value: str) -> bool:
-    """Whether a setting would be the same in the agent's next pass."""
-    return not any(map(_PASSING_KEY.search, key.split("."))) and not _TIME_IN_SECONDS.fullmatch(value)
+def is_lasting(key: str, value: str, games: Collection[str] = ()) -> bool:
+    """Whether a setting would be the same in the agent's next pass. Its key and its value are judged only as wholes."""
+    named = re.split(r'[\s,"]+', value.strip('[]" '))
+    is_passing_key = key.rpartition(".")[2].lower() in _PASSING_KEYS | _KEYS_OF_GAMES
+    return not (is_passing_key or all(each in games for each in named) or _TIME_OR_UUID.fullmatch(value))
+
+
+def is_lasting_tag(tag: str, games: Collection[str]) -> bool:
+    """A tag may be a setting, as in `seed=3` or `seed:3`."""
+    setting = re.fullmatch(r"([A-Za-z_][\w.]*) *[=:] *(.+)", tag)
+    return is_lasting(setting[1], setting[2], games) if setting else is_lasting("", tag, games)
 
 
 def merged(abouts: Iterable[About]) -> About:

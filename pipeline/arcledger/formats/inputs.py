@@ -46,6 +46,14 @@ class Made(msgspec.Struct, frozen=True, omit_defaults=True):
     mapping_hash: str | None = None
     scorecard: str | None = None  # As the mapping names it.
     duck_pass: int | None = None
+    agent: str | None = None
+    model: str | None = None
+    commit: str | None = None
+
+    @property
+    def is_part_of_a_file(self) -> bool:
+        """Its path is then that file's, a `#`, and its own name."""
+        return self.duck_pass is not None or bool(self.mapping_hash and self.game_id)
 
 
 class Input(msgspec.Struct, frozen=True):
@@ -64,10 +72,20 @@ class Input(msgspec.Struct, frozen=True):
     is_cut: bool = False  # The stored content came from a compressed file that was cut off.
     continued_in: "tuple[Input, ...]" = ()  # The later parts of a session that is split over files.
     is_alone: bool = False  # It is the only input in its archive.
+    earlier: tuple[str, int] | None = None  # For a file that is shown as in `run~1`: its real path, and that number.
     made: Made | None = None
     # A play keeps its `sha256` when the engine adds the results. These then say what `file` holds, and how it fared.
     played_hash: str | None = None
     verdict: bytes | None = None
+
+    @property
+    def path_in_source(self) -> str:
+        return self.earlier[0] if self.earlier else self.path.removeprefix(self.prefix)
+
+    @property
+    def path_of_file(self) -> str:
+        """For one of several plays in a file, that file's path."""
+        return self.path.rpartition("#")[0] if self.made and self.made.is_part_of_a_file else self.path
 
     @property
     def is_read_by_lines(self) -> bool:

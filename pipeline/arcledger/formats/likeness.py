@@ -3,6 +3,7 @@
 import hashlib
 from collections import defaultdict
 from contextlib import suppress
+from itertools import islice
 
 from arcledger.formats.about import read_about
 from arcledger.formats.cards import read_scorecard
@@ -10,6 +11,7 @@ from arcledger.formats.documents import parse_fields
 from arcledger.formats.inputs import Input, Opener
 from arcledger.formats.lines import Notes, decode_block
 from arcledger.formats.names import read_name
+from arcledger.formats.signs import may_be_of_a_play
 from arcledger.formats.step_shapes import NumberedStep
 from arcledger.runtime.problems import UnreadableError
 from arcledger_schemas.domain import ACTIONS
@@ -30,6 +32,17 @@ def hold_two_plays(old: Input, new: Input) -> bool:
 def guids_in(item: Input) -> tuple[str, ...]:
     """Those of the sessions that begin near the start of a recording."""
     return tuple(sorted(map(str, _marks(item, only_ids=True).get("id", ()))))
+
+
+def signs_of_excluded(item: Input) -> tuple[str, ...]:
+    """Its guids or, for a play without any, a word that tells it from a log of model calls under the same name."""
+    if guids := guids_in(item):
+        return guids
+    with suppress(UnreadableError), Opener() as opener:
+        for first_line, block in islice(opener.jsonl(item), 1):
+            if may_be_of_a_play(block) and decode_block(block, first_line, Notes()).steps:
+                return ("steps",)
+    return ()
 
 
 def signs_of(item: Input) -> tuple[str, ...]:

@@ -38,6 +38,11 @@ class Name(NamedTuple):
     uuid: str | None = None  # The guid, except in the agents repository's names.
     suffix: str = ""  # What follows the name that the writer gave, apart from a file manager's marks.
 
+    @property
+    def duck_slot(self) -> tuple[str | None, int] | None:
+        """The game id and the pass, if this is just the name that Duck gives a log."""
+        return (self.game_id, int(self.duck_pass)) if self.duck_pass and not self.suffix else None
+
 
 def is_uuid(text: str) -> bool:
     return bool(re.fullmatch(UUID, text))
@@ -102,9 +107,7 @@ type Folder = tuple[str, ...]  # Its source's name, and then the folders below t
 
 def folder_of(item: Input) -> Folder:
     """An archive is a folder, unless it only packs one file, or a folder of its own name."""
-    if item.made and item.made.mapping_hash:
-        return item.source, *filter(None, [item.made.scorecard])
-    return _folder_at(item.source, tuple(item.path.removeprefix(item.prefix).split("/")[:-1]), item.is_alone)
+    return _folder_at(item.source, tuple(item.path_of_file.removeprefix(item.prefix).split("/")[:-1]), item.is_alone)
 
 
 @lru_cache(1)  # Files come a folder at a time.

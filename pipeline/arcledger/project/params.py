@@ -165,7 +165,7 @@ def _explain(error: msgspec.ValidationError, document: Any) -> str:
     return f"`{place}`: {reason}" + (f". Choose from {', '.join(get_args(choices))}" if choices else "")
 
 
-MANUAL = "docs/inputs.md#mappings"
+MANUAL = "docs/mappings.md"
 OWN_SHAPE = f"A log of your own shape needs a mapping, as {MANUAL} shows."
 
 

@@ -8,9 +8,10 @@ from string import Template
 from urllib.parse import urlsplit
 
 import msgspec
+from msgspec.structs import replace
 
 from arcledger.project.folders import OUTPUTS, SUBFOLDER, Project, is_project
-from arcledger.project.params import API_SOURCE, Source
+from arcledger.project.params import API_SOURCE, Source, read_mapping
 from arcledger.project.programs import ask_git, dvc, git
 from arcledger.project.toolkit_folders import default_environments
 from arcledger.runtime.errors import UsageError
@@ -23,9 +24,20 @@ _PLOT = "arcledger-trend.json"
 _NEEDED = ("dvc.yaml", "dvc.lock", "params.yaml", "data/.gitignore", "data.dvc", *OUTPUTS)
 
 
-def init_project(folder: Path, recordings: Sequence[str], environments: Sequence[str], humans: Sequence[str]) -> Path:
+def init_project(
+    folder: Path,
+    recordings: Sequence[str],
+    environments: Sequence[str],
+    humans: Sequence[str],
+    mapping: Path | None,
+    match: str | None,
+) -> Path:
     """Returns the project's root. With nothing named, the sources are the toolkit's usual folders in `folder`."""
     root = _free_root(folder)
+    if (mapping is None) != (match is None):
+        raise UsageError("--mapping and --match go together, as in --mapping logs.sql --match '*.json'.")
+    if mapping:
+        read_mapping(Path(), str(mapping))
     for path in (*recordings, *environments, *humans):
         if not Source(path).is_url and not Path(path).exists():
             raise UsageError(f"{path} does not exist. Give a folder, a file, an archive or a URL.")
@@ -43,6 +55,8 @@ def init_project(folder: Path, recordings: Sequence[str], environments: Sequence
         while name in sources or name == API_SOURCE:
             name += "-2"
         sources[name] = Source(_from_root(path, root, repository), human=is_human)
+        if mapping and not is_human:
+            sources[name] = replace(sources[name], mapping=_from_root(str(mapping), root, repository), match=match)
 
     (root / "dvc.yaml").write_bytes((_TEMPLATES / "stages.yaml").read_bytes())
     _ignore_outputs(root / "data")

@@ -1,5 +1,6 @@
 """Times in UTC, from ISO 8601 text or from a number since 1970."""
 
+from contextlib import suppress
 from datetime import datetime
 
 import polars as pl
@@ -23,6 +24,12 @@ def parse_timestamps(texts: pl.Series) -> pl.Series:
         parsed = parsed.fill_null(_from_epoch(texts.cast(pl.Float64, strict=False)))
     # Python has no year 0, so such a time could never be shown.
     return pl.select(pl.when(parsed.is_between(datetime.min, datetime.max)).then(parsed)).to_series()
+
+
+def is_without_zone(text: str | None) -> bool:
+    with suppress(ValueError):
+        return datetime.fromisoformat(text or "").tzinfo is None
+    return False
 
 
 def _from_epoch(numbers: pl.Series) -> pl.Series:

@@ -7,6 +7,7 @@ from itertools import accumulate
 from typing import Any, NamedTuple
 
 from arcledger.report.addresses import page_of_game, page_of_scorecard
+from arcledger.report.figures import moment
 from arcledger.report.palette import AGENT_COLOURS, GOLDEN_RATIO
 from arcledger.runtime.database import Row
 from arcledger.runtime.terminal import count_of
@@ -89,7 +90,7 @@ def trend(scorecards: Sequence[Row], colour: str) -> Figure:
         },
         **_hover(
             f"<b>{card['score']:.2f}</b> over {count_of(card['games'], 'game')}<br>"
-            f"{card['started_at']:%Y-%m-%d %H:%M} UTC<br>{_text(card['scorecard_id'])}"
+            f"{moment(card)}<br>{_text(card['scorecard_id'])}"
             for card in scorecards
         ),
     }

@@ -40,6 +40,15 @@ def duration(seconds: float | None) -> str:
     return f"{seconds / length:,.1f} {unit}"
 
 
+def moment(row: Row) -> str:
+    """When a scorecard or an agent started."""
+    return (
+        f"{row['started_at']:%Y-%m-%d %H:%M} {'local time' if row['is_local_time'] else 'UTC'}"
+        if row["started_at"]
+        else _UNKNOWN
+    )
+
+
 def shade(level_score: float) -> int:
     """0 for no points, up to 7 for the baseline or better."""
     return bisect_right(_SHADES_FROM, level_score) + 1 if level_score else 0

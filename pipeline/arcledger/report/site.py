@@ -147,6 +147,7 @@ def _templates(standings: Standings, public: Callable[[str], str]) -> Environmen
         share=figures.share,
         dollars=figures.dollars,
         duration=figures.duration,
+        moment=figures.moment,
         shade=figures.shade,
         axis_end=figures.axis_end,
         dots=figures.dots,

@@ -1,5 +1,6 @@
 """What a personal detail is. One stays in the user's own tables, and leaves whatever is made to be published."""
 
+import hashlib
 import re
 from collections.abc import Iterable
 from itertools import pairwise
@@ -58,3 +59,11 @@ def public_document(value: Any) -> Any:
     if isinstance(value, list):
         return list(map(public_document, public_arguments(value)))
     return public_text(value) if isinstance(value, str) else value
+
+
+def public_name(key: str, value: str) -> str:
+    """A name is published, so a personal detail stands in it as a short hash, after a path's last part."""
+    if public_text(value) == value and not is_personal(key.rpartition(".")[2]):
+        return value
+    last = public_text(value.rpartition("/")[2]) if value.count("/") > 2 else ""
+    return f"{last}#{hashlib.sha256(value.encode()).hexdigest()[:6]}"

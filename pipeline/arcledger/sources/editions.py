@@ -1,4 +1,4 @@
-"""History by scorecard. When a folder comes to hold another evaluation, the earlier one stays whole as an edition."""
+"""History by scorecard. When a folder or a log comes to hold another evaluation, the first stays as an edition."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -7,30 +7,43 @@ from msgspec.structs import replace
 
 from arcledger.formats.likeness import hold_two_plays
 from arcledger.formats.names import is_uuid
-from arcledger.sources.stored import as_input
-from arcledger.store.index import Entry, Store, edition_of, evaluation_folder
+from arcledger.sources.stored import as_input, signs_of_stored_log
+from arcledger.store.index import Entry, Store, edition_of
 
 type _Edition = dict[str, list[Entry]]  # What each of its paths has held, oldest first.
 
 
 def in_editions(store: Store, history: Iterable[Entry], present: list[Entry], news: set[str]) -> Iterator[Entry]:
-    """The present files of each folder that has news, each with its edition. Their originals must be stored."""
-    folders: dict[str, list[Entry]] = {evaluation_folder(path): [] for path in sorted(news)}
+    """The present files of each unit that has news, each with its edition. Their originals must be stored."""
+    units: dict[str, list[Entry]] = {unit: [] for unit in sorted({each.unit for each in present if each.path in news})}
     editions: dict[str, dict[str | None, _Edition]] = defaultdict(lambda: defaultdict(lambda: defaultdict(list)))
-    # Only its mapping can tell what plays a log holds, so a log always replaces itself.
-    for entry in (entry for entry in present if entry.kind != "log"):
-        folders.get(evaluation_folder(entry.path), []).append(entry)
+    for entry in present:
+        units.get(entry.unit, []).append(entry)
     for entry in history:
-        if entry.path and entry.kind != "log" and (folder := evaluation_folder(entry.path)) in folders:
-            editions[folder][entry.edition][entry.path].append(entry)
-    for folder, files in folders.items():
-        yield from _placed(store, files, news, editions[folder], is_uuid(folder.rpartition("/")[2]))
+        if entry.path and entry.unit in units:
+            editions[entry.unit][entry.edition][entry.path].append(entry)
+    for unit, files in units.items():
+        yield from _placed(store, files, news, editions[unit], is_uuid(unit.rpartition("/")[2]))
 
 
 def are_two_plays(store: Store, old: Entry, new: Entry) -> bool:
-    is_comparable = old.sha256 and new.sha256 and old.sha256 != new.sha256 and old.kind == new.kind != "log"
     is_of_plays = old.origin is not None  # The API names each play by its id, and games' files are no plays.
-    return bool(is_comparable and is_of_plays and hold_two_plays(as_input(store, old), as_input(store, new)))
+    if not (is_of_plays and old.sha256 and new.sha256 and old.sha256 != new.sha256 and old.kind == new.kind):
+        return False
+    if old.kind != "log":
+        return hold_two_plays(as_input(store, old), as_input(store, new))
+    # A log without a play, such as one that is being written, says nothing yet.
+    before, now = signs_of_stored_log(store, old), signs_of_stored_log(store, new)
+    return bool(before and now and now.reached and not now.goes_on_from(before.ends))
+
+
+def _fullest(store: Store, versions: Iterable[Entry]) -> Entry | None:
+    """A file that is written again passes through states that are too short, or too broken, to tell from its play."""
+
+    def has_a_play(entry: Entry) -> bool:
+        return entry.kind != "log" or bool(entry.sha256 and (signs := signs_of_stored_log(store, entry)) and signs.ends)
+
+    return next(filter(has_a_play, sorted(versions, key=lambda entry: -entry.bytes)), None)
 
 
 def _placed(
@@ -42,24 +55,17 @@ def _placed(
         for entry in (entry for versions in edition.values() for entry in versions):
             owners.setdefault(entry.sha256, name)
     for name, edition in reversed(editions.items()):
-        # A file that is written again passes through states that are too short to tell from the earlier play.
         own = {
-            path: max((each for each in versions if owners[each.sha256] == name), key=_size, default=None)
-            for path, versions in edition.items()
+            path: _fullest(store, (each for each in edition[path] if owners[each.sha256] == name))
+            for path in edition.keys() & news
         }
-        displaced = [
-            old for new in files if new.path in news and (old := own.get(new.path)) and are_two_plays(store, old, new)
-        ]
+        displaced = [old for new in files if (old := own.get(new.path)) and are_two_plays(store, old, new)]
         if not displaced and (is_named_by_id or _shares_a_file(files, edition)):
             yield from (replace(entry, edition=name) for entry in files)
             return
         yield from displaced
     name = edition_of(files)
     yield from (replace(entry, edition=name) for entry in files)
-
-
-def _size(entry: Entry) -> int:
-    return entry.bytes
 
 
 def _shares_a_file(files: list[Entry], edition: _Edition) -> bool:

@@ -4,6 +4,7 @@ import hashlib
 import os
 import re
 import shutil
+from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
@@ -22,7 +23,7 @@ from arcledger.runtime.problems import UnreadableError
 from arcledger.runtime.terminal import count_of, say
 from arcledger.sources.intake import take
 from arcledger.sources.jobs import Part
-from arcledger.sources.stored import as_input
+from arcledger.sources.stored import as_input, signs_of_stored_log
 from arcledger.store.index import Entry, Store, forgotten_in, originals_in
 from arcledger.store.selection import selected
 
@@ -53,11 +54,14 @@ def plan_for(project: Project, store: Store, names: Iterable[str], mapped: Mappi
             named |= by_hash or set(mapped.get(name, ())) or _at_path(project, store, name)
     named |= {each for files in mapped.values() if not named.isdisjoint(files) for each in files}
     named &= originals.keys()
-    signs = _signs(project, store)
+    signs = dict(_signs(project, store))
     named |= _of_the_plays([signs[each] for each in named], signs)
     entries = [entry for entry in store.history if entry.sha256 in named]
     places = {entry.place for entry in entries} | set(map(_viewer_data, entries))
     named |= {str(entry.sha256) for entry in store.history if entry.place in places and entry.sha256 in originals}
+    # A log is known by how far its plays had come, which its last version says.
+    logs = (entry for entry in store.latest.values() if entry.kind == "log" and entry.sha256 in named)
+    signs |= {str(log.sha256): found.ends for log in logs if (found := signs_of_stored_log(store, log))}
     return Plan({each: signs[each] for each in named}, leaking - named)
 
 
@@ -76,7 +80,8 @@ def keep_forgotten(project: Project, store: Store) -> None:
     """Erases what a pull or a merge brought back, and the caches of a clone that has only now learnt of it."""
     if forgotten := forgotten_in(store.history):
         signs = _signs(project, store)
-        if back := {each: signs[each] for each in _of_the_plays(forgotten.values(), signs)}:
+        returned = _of_the_plays(forgotten.values(), signs) | _logs_that_grew(store, forgotten)
+        if back := {each: signs[each] for each in returned}:
             _record(store, back)
             forgotten |= back
             say(f"Left out {count_of(len(back), 'file')} of a play that was forgotten.")
@@ -114,6 +119,21 @@ def _of_the_plays(plays: Collection[tuple[str, ...]], files: _Signs) -> set[str]
     return {each for each, signs in files.items() if signs and (signs[-1] in known or not ends.isdisjoint(signs))}
 
 
+def _logs_that_grew(store: Store, forgotten: _Signs) -> set[str]:
+    """Those that go on with all the plays of a forgotten log at their path."""
+    logs, ends = [entry for entry in store.history if entry.kind == "log"], defaultdict(set)
+    for log in (log for log in logs if forgotten.get(str(log.sha256))):
+        ends[log.source, log.path].add(forgotten[str(log.sha256)])
+    later = (log for log in store.latest.values() if log.kind == "log" and log.sha256 and log.sha256 not in forgotten)
+    return {
+        str(log.sha256)
+        for log in later
+        if (earlier := ends.get((log.source, log.path)))
+        and (signs := signs_of_stored_log(store, log))
+        and any(map(signs.goes_on_from, earlier))
+    }
+
+
 def _record(store: Store, doomed: _Signs) -> None:
     store.append(Entry("forgotten", "", sha256, guids=signs) for sha256, signs in sorted(doomed.items()))
 
@@ -122,7 +142,7 @@ def _at_path(project: Project, store: Store, name: str) -> set[str]:
     """`name` is a file or a folder, as it lies on disk or as the tables show it."""
     is_named = _matcher(project, name)
     originals = originals_in(store.history)
-    shown = [entry for entry, _ in selected(store, project.params)]
+    shown = [entry for entry, *_ in selected(store, project.params)]
     for entries in (shown, store.history):  # A path that the tables show means that edition alone.
         if found := {entry.sha256 for entry in entries if entry.sha256 in originals and is_named(entry)}:
             return set(map(str, found))

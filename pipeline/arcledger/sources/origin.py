@@ -16,13 +16,13 @@ class Withdrawn(NamedTuple):
     """A recording that the user left out. A card must not bring its plays back."""
 
     item: Input
-    guids: tuple[str, ...]
+    guids: tuple[str, ...]  # Or other signs of its play.
 
     @property
     def duck_slot(self) -> tuple[str | None, int] | None:
-        """The game id and the pass, which stand in for the guid of a Duck log."""
+        """The game id and the pass, which stand in for the guid of a Duck log. Any other name needs signs of a play."""
         name = read_name(self.item.path)
-        return (name.game_id, int(name.duck_pass)) if name.duck_pass else None
+        return (name._replace(suffix="") if self.guids else name).duck_slot
 
 
 @dataclass(frozen=True)

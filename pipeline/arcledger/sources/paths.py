@@ -12,7 +12,7 @@ import msgspec
 
 from arcledger.formats.documents import storable
 from arcledger.formats.inputs import Input
-from arcledger.formats.likeness import guids_in
+from arcledger.formats.likeness import signs_of_excluded
 from arcledger.project.params import OWN_SHAPE, Params, Source
 from arcledger.project.toolkit_folders import default_environments
 from arcledger.runtime.errors import UsageError
@@ -46,7 +46,7 @@ def origin_of_paths(request: Request) -> Iterator[Origin]:
     inputs = [item for item in found if item.path not in gone]
     if excluded and all(item.kind in {*ENVIRONMENT_KINDS, "config"} for item in inputs):
         raise UsageError("--exclude leaves nothing to read.")
-    withdrawn = [Withdrawn(item, guids_in(item)) for item in excluded if item.kind == "recording"]
+    withdrawn = [Withdrawn(item, signs_of_excluded(item)) for item in excluded if item.kind == "recording"]
     with tempfile.TemporaryDirectory(prefix="arcledger-") as folder:
         yield Origin(inputs, sources, request.params, Path(folder, "caches"), Path(folder), withdrawn=withdrawn)
 
@@ -71,7 +71,7 @@ def _find_inputs(request: Request) -> tuple[list[Input], dict[str, Source]]:
         place = storable(os.path.abspath(home))  # noqa: PTH100 - a link keeps the name it was given by
         label = name if request.label_by_path else request.agent
         mapping = str(request.mapping) if request.mapping else None
-        sources[name] = Source(place, label, is_human, mapping=mapping, match=match)
+        sources[name] = Source(place, label, is_human, tuple(request.exclude), mapping, match)
         is_metadata = root.name.lower() == "metadata.json"
         found = [] if is_metadata else _shown_from(root, discover(root, name, "recordings", match))
         # A path with no recordings may be metadata that the user wants checked.

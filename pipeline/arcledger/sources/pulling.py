@@ -46,7 +46,7 @@ class Pulling:
         for entry in {entry.sha256: entry for entry in store.history if entry.sha256 in damaged}.values():
             file = Path(store.originals.locate(str(entry.sha256)).file).relative_to(project.root)
             say(f"{file}, the original of {entry.path}, is missing or does not match its hash.")
-        if any(entry.sha256 in damaged for entry, _ in selected(store, project.params)):
+        if any(entry.sha256 in damaged for entry, *_ in selected(store, project.params)):
             raise LedgerError(
                 "the raw store is damaged. Restore it with `dvc checkout --force data/raw` or `dvc pull --force`. "
                 "If no copy is left, add the path to its source's `exclude`."

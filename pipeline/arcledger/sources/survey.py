@@ -10,7 +10,7 @@ import msgspec
 from msgspec.structs import replace
 
 from arcledger.formats.inputs import Input
-from arcledger.formats.likeness import guids_in
+from arcledger.formats.likeness import signs_of_excluded
 from arcledger.formats.names import read_name
 from arcledger.project.folders import OUTPUTS, Project
 from arcledger.project.params import Source
@@ -91,7 +91,7 @@ class Survey:
         return outcome
 
     def _with_editions(self, entries: list[Entry]) -> list[Entry]:
-        fresh = {entry.path: entry for entry in entries if entry.kind != "log" and not self._is_versioned(entry.path)}
+        fresh = {entry.path: entry for entry in entries if not self._is_versioned(entry.path)}
         if self.wanted == "environments" or not fresh:
             return entries
         versioned = [entry for entry in entries if entry.path not in fresh]
@@ -207,7 +207,7 @@ class Survey:
         noted = {e.path for e in self._store.latest.values() if e.kind == "withdrawn" and e.origin == self._origin}
         items = [item for item in stored if item.path not in noted] + self._excluded
         for item in (item for item in items if item.kind == "recording"):
-            if (guids := guids_in(item)) or read_name(item.path).duck_pass:
+            if (guids := signs_of_excluded(item)) or read_name(item.path).duck_pass:
                 yield Entry("withdrawn", self.name, item.path, origin=self._origin, guids=guids)
 
     def _was_here(self, entry: Entry) -> bool:

@@ -59,6 +59,11 @@ class Entry(msgspec.Struct, frozen=True, omit_defaults=True):
         return self.source, self.origin, self.path, self.kind if self.kind == "withdrawn" else self.edition
 
     @property
+    def unit(self) -> str:
+        """What has editions: a folder of recordings, or a log, which can hold a whole evaluation by itself."""
+        return self.path if self.kind == "log" else evaluation_folder(self.path)
+
+    @property
     def identity(self) -> str:
         """Equal for two entries of one place unless it really changed."""
         return f"{self.kind} {self.revision or self.sha256 or self.problem} {self.is_cut} {self.as_of} {self.guids}"
@@ -138,6 +143,7 @@ class Store:
     """`history` is oldest first. `latest` has the last entry of each place."""
 
     def __init__(self, project: Project, lockfile: Lockfile | None = None) -> None:
+        self.project = project
         self.root, self.scratch = project.data("raw"), project.scratch
         self.index, self.originals = self.root / INDEX, Originals(self.root, self.scratch)
         self.clone = _short_hash(f"{platform.node()} {project.root}")[:8]

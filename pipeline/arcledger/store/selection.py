@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable
 from functools import cache
+from typing import NamedTuple
 
 from msgspec.structs import replace
 from wcmatch import glob
@@ -62,7 +63,13 @@ def sources_of(params: Params) -> dict[str, Source]:
     return {**params.recordings, API_SOURCE: Source(API_SOURCE)}
 
 
-def selected(store: Store, params: Params) -> list[tuple[Entry, bool]]:
+class Chosen(NamedTuple):
+    entry: Entry
+    is_present: bool
+    earlier: tuple[str, int] | None = None  # As an input's.
+
+
+def selected(store: Store, params: Params) -> list[Chosen]:
     """Oldest first, the latest content of each recording and card, and every revision of the games' files.
 
     Each comes with whether it is present. A game's file that was replaced or deleted, or whose source is no longer
@@ -84,15 +91,16 @@ def selected(store: Store, params: Params) -> list[tuple[Entry, bool]]:
         is_left_out = bool(is_excluded and is_excluded(entry.path))
         if entry.kind == "withdrawn":
             if is_present and is_left_out:
-                chosen.append((entry, False))
+                chosen.append(Chosen(entry, False))
         elif (entry.sha256 or entry.problem) if is_present else (is_games and entry.sha256):
-            shown = _as_edition(entry, earlier[entry.place]) if entry.place in earlier else entry
+            real = (entry.path, earlier[entry.place]) if entry.place in earlier else None
+            shown = _as_edition(entry, real[1]) if real else entry
             if entry.sha256 in forgotten:
                 withdrawn = replace(shown, kind="withdrawn", sha256=None, guids=forgotten[entry.sha256])
                 if entry.kind in {"recording", "log"}:
-                    chosen.append((withdrawn, False))
+                    chosen.append(Chosen(withdrawn, False, real))
             elif not is_left_out and not (shown is not entry and is_excluded and is_excluded(shown.path)):
-                chosen.append((shown, is_present))
+                chosen.append(Chosen(shown, is_present, real))
     return chosen
 
 
@@ -100,8 +108,8 @@ def _earlier_editions(store: Store) -> dict[Place, int]:
     """The number of its edition, for each file of an evaluation that its folder has since given up for another."""
     folders: dict[object, dict[str | None, list[Place]]] = defaultdict(lambda: defaultdict(list))
     for place, entry in store.latest.items():
-        if (entry.sha256 or entry.problem) and entry.kind != "log":
-            folders[entry.source, entry.origin, evaluation_folder(entry.path)][entry.edition].append(place)
+        if entry.sha256 or entry.problem:
+            folders[entry.source, entry.origin, entry.unit][entry.edition].append(place)
     editions = (list(each.values())[:-1] for each in folders.values())
     return {place: number for each in editions for number, places in enumerate(each, 1) for place in places}
 

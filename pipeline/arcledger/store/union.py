@@ -7,7 +7,7 @@ from datetime import datetime, timedelta
 import msgspec
 from msgspec.structs import replace
 
-from arcledger.store.index import NEVER, Entry, Place, edition_of, evaluation_folder
+from arcledger.store.index import NEVER, Entry, Place, edition_of
 
 type _Event = tuple[Place, str, int]  # A place came to hold something, for the nth time.
 
@@ -54,7 +54,7 @@ def set_apart(rivals: Sequence[tuple[Entry, Entry]], *sides: Sequence[Entry]) ->
 
 
 def _folder(entry: Entry) -> object:
-    return entry.source, entry.origin, evaluation_folder(entry.path), entry.edition
+    return entry.source, entry.origin, entry.unit, entry.edition
 
 
 def _events(history: Sequence[Entry]) -> dict[_Event, Entry]:

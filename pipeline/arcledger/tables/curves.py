@@ -77,3 +77,13 @@ def curves_by_game(tables: Connection, sides: Sides) -> defaultdict[tuple[str, s
 
 def curves_of(tables: Connection, scorecard_ids: Sequence[str]) -> dict[str, Curve]:
     return curves_by_side(tables, {"": scorecard_ids})[""]
+
+
+def units_of(tables: Connection, scorecard_ids: Sequence[str]) -> dict[str, str]:
+    """As `MEASURES`, with what these scorecards' tokens really count."""
+    query = "FROM runs SEMI JOIN side_passes USING (recording_hash, run) WHERE has_only_output_tokens LIMIT 1"
+    return units(has_only_output_tokens=bool(fetch_for_sides(tables, query, {"": scorecard_ids})))
+
+
+def units(*, has_only_output_tokens: bool) -> dict[str, str]:
+    return MEASURES | {"total_tokens": "output tokens"} if has_only_output_tokens else MEASURES

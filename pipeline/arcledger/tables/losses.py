@@ -24,11 +24,14 @@ _WITH_WASTE = """
         FROM level_waste
     ) USING (recording_hash, run, level)
 """
-# A share is of the actions for which that kind of waste is known.
+# A share is of the actions for which that kind of waste is known: those seen in frames, or followed step by step.
 _PLAY_FIGURES = """
     count(*) AS plays,
     count(*) FILTER (is_completed) AS completions,
     count(*) FILTER (NOT is_completed AND actions < baseline_actions) AS early_stops,
+    sum(greatest(actions, recorded_actions)) AS all_actions,
+    coalesce(sum(recorded_actions) FILTER (no_effect_actions IS NOT NULL), 0) AS seen_actions,
+    coalesce(sum(recorded_actions) FILTER (abandoned_actions IS NOT NULL), 0) AS followed_actions,
     sum(no_effect_actions) / sum(recorded_actions) FILTER (no_effect_actions IS NOT NULL) AS idle_share,
     sum(revisit_actions) / sum(recorded_actions) FILTER (revisit_actions IS NOT NULL) AS repeated_share,
     sum(abandoned_actions) / sum(recorded_actions) FILTER (abandoned_actions IS NOT NULL) AS abandoned_share

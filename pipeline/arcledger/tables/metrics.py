@@ -12,7 +12,8 @@ _AGENTS = """
             mean_score: round(mean_score, 6), score_ceiling: round(score_ceiling, 6),
             latest_score: round(latest_score, 6), scorecards: scorecards, budget: budget,
             unscored_recordings: nullif(unscored_recordings, 0), unrecorded_runs: nullif(unrecorded_runs, 0),
-            total_tokens: total_tokens, cost_usd: round(cost_usd, 6)
+            total_tokens: total_tokens, has_only_output_tokens: nullif(has_only_output_tokens, false),
+            cost_usd: round(cost_usd, 6)
         } AS figures
     FROM agent_scores
     ORDER BY started_at NULLS FIRST, agent

@@ -19,7 +19,7 @@ from arcledger.sources.origin import Origin
 from arcledger.translate.shelf import Action, Shelf
 from arcledger_schemas.domain import RESET
 
-type _Slot = tuple[str, int]  # A game id and a pass.
+type _Slot = tuple[str | None, int]  # A game id and a pass.
 
 
 def with_histories(origin: Origin) -> Origin:
@@ -27,9 +27,11 @@ def with_histories(origin: Origin) -> Origin:
     if not cards:
         return origin
     logged: dict[object, set[_Slot]] = defaultdict(set)
-    for item in (*origin.inputs, *(each.item for each in origin.withdrawn)):
-        if item.kind != "scorecard" and (name := read_name(item.path)).duck_pass and name.game_id:
-            logged[duck.run_folder(folder_of(item))].add((name.game_id, int(name.duck_pass)))
+    # A file with more in its name may be no log. If it turns out to be one, it displaces the history then.
+    named = [(item, read_name(item.path).duck_slot) for item in origin.inputs if item.kind == "recording"]
+    for item, slot in (*named, *((each.item, each.duck_slot) for each in origin.withdrawn)):
+        if slot:
+            logged[duck.run_folder(folder_of(item))].add(slot)
     shelf, plays = Shelf(origin.caches), []
     copies = defaultdict(list)
     for card in cards:
@@ -68,4 +70,7 @@ def _lines(run: duck.History) -> Iterator[bytes]:
     for number, step in enumerate(run.history, 1):
         levels += ends[number]
         sent, place = step.action, step.action.data or ActionData()
-        yield Action(str(sent.id), place.x, place.y, None, levels, None, step.tokens).line(None)
+        move = Action(
+            str(sent.id), place.x, place.y, None, levels, None, step.tokens, output_tokens=step.generated_tokens
+        )
+        yield move.line(None)

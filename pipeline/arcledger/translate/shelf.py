@@ -26,10 +26,12 @@ class Action(NamedTuple):
     total_tokens: float | None = None
     cost_usd: float | None = None
     timestamp: str | None = None
+    output_tokens: int | None = None
 
     def line(self, game_id: str | None) -> bytes:
         """In the toolkit's shape. Usage is itemised, so that equal figures on two steps both count."""
-        usage = {"usage": {"total_tokens": self.total_tokens}, "cost": {"total_cost": self.cost_usd}}
+        tokens = _stated(total_tokens=self.total_tokens, output_tokens=self.output_tokens)
+        usage = {"usage": tokens, "cost": _stated(total_cost=self.cost_usd)}
         is_metered = self.total_tokens is not None or self.cost_usd is not None
         reasoning = _stated(thought=self.thought) | (usage if is_metered else {})
         sent = _stated(id=self.action, data=_stated(x=self.x, y=self.y), reasoning=reasoning or None)

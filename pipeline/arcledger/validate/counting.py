@@ -121,7 +121,7 @@ def sum_up_stretches(rows: pl.DataFrame) -> pl.DataFrame:
         stretch=pl.any_horizontal(key.ne_missing(key.shift())).cum_sum().set_sorted(),
         played=_PLAYED,
         undos=_PLAYED & col("action").eq_missing(UNDO),
-        game_overs=_PLAYED & col("state").eq_missing("GAME_OVER"),
+        game_overs=pl.when("has_states").then(_PLAYED & col("state").eq_missing("GAME_OVER")),
         no_effect_actions=col("effect").eq_missing("none"),
         revisit_actions=col("effect").eq_missing("revisit"),
         is_reset=_IS_RESET,
@@ -133,7 +133,8 @@ def sum_up_stretches(rows: pl.DataFrame) -> pl.DataFrame:
         .agg(
             key.first(),
             col("is_opening", "is_reset", "full_reset", "is_at_level_start", "levels_before", "state_before").first(),
-            col("played", "undos", "game_overs", "no_effect_actions", "revisit_actions").sum().cast(pl.Int32),
+            total("game_overs").cast(pl.Int32),
+            col("played", "undos", "no_effect_actions", "revisit_actions").sum().cast(pl.Int32),
             col("lost_actions").cast(pl.Int64).sum().clip(0, _MOST_LOST).cast(pl.Int32),
             col("gap_reach").max(),
             col("text_bytes").sum(),

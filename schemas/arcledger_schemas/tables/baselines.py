@@ -19,6 +19,7 @@ class Games(Table):
     baseline_hash: str = shared("baseline_hash", nullable=True)
     baseline_actions: pl.List = counts("The baseline that its runs are scored against.")
     is_current: bool = column("Whether this is the game's current version.")
+    version_rank: pl.Int32 = column("1 for the game's current version, 2 for the one before it, and so on.", ge=1)
     is_public: bool = column("Whether the game is in the catalogue's newest release.")
     pulled_baseline_hash: str = optional("The hash of the list in the user's own metadata, used or not.")
     is_newest_pulled: bool = column("Whether this is the newest version in the user's own metadata.")

@@ -24,6 +24,8 @@ _SHARED: dict[str, tuple[str, dict[str, Any]]] = {
     "game": ("The game, whatever its version, such as `ls20`.", {}),
     "game_id": ("The game and its version, such as `ls20-9607627b`.", {}),
     "guid": ("The session's id.", {}),
+    "has_only_output_tokens": ("Whether `total_tokens` leaves out what was sent to the model, as Duck's does.", {}),
+    "is_local_time": ("Whether `started_at` was stated without a time zone, as Duck's is.", {}),
     "high": ("The top of that interval. For a range, it lies as far above the ceiling.", {}),
     "low": ("The bottom of the score's 95% interval over passes. Null with too few plays.", {}),
     "is_best": ("Whether this is the run that gives its scorecard's score for the game id.", {}),

@@ -27,7 +27,7 @@ class Runs(Table):
     levels_completed: pl.Int32 = shared("levels_completed", nullable=True)
     actions: pl.Int32 = column("The counted actions.", ge=0)
     resets: pl.Int32 = optional("The level resets among them. Null where the actions were lost.")
-    game_overs: pl.Int32 = optional("How often the game was lost.")
+    game_overs: pl.Int32 = optional("How often the game was lost. Null where the file has no states.")
     level_actions: pl.List = counts("The counted actions of each level, padded with zeros.")
     score: float = columns.score(
         "The run's score, 0 to 100. Null without a baseline, or if a completed level has a gap."
@@ -37,6 +37,7 @@ class Runs(Table):
     ended_at: pl.Datetime = optional("The time of its last step, in UTC.")
     seconds: float = optional("The time from its first step to its last.")
     total_tokens: pl.Int64 = shared("total_tokens", nullable=True)
+    has_only_output_tokens: bool = shared("has_only_output_tokens")
     cost_usd: float = shared("cost_usd", nullable=True)
     stalled_level: pl.Int32 = optional("The first level that it did not complete within the budget, if there is one.")
     is_best: bool = shared("is_best")
@@ -118,6 +119,9 @@ class ScorecardPlays(Table):
     score: float = columns.score("What the run is sure to score. Null if it is unknown, or another file disputes it.")
     score_ceiling: float = shared("score_ceiling")
     is_best: bool = shared("is_best")
+    is_pass_unknown: bool = column(
+        "Whether it may have been in another pass. It then counts for its agent, and as unknown on this scorecard."
+    )
 
     _references: ClassVar = {("scorecard_id",): "scorecard_scores", ("recording_hash", "run"): "runs"}
 
@@ -162,8 +166,9 @@ class ScorecardScores(Table):
     is_current: bool = optional("Whether every game id is its game's current version.")
     unrecorded_runs: pl.Int32 = shared("unrecorded_runs")
     started_at: pl.Datetime = optional(
-        "When the evaluation began, in UTC, by its card, its settings or its first step."
+        "When the evaluation began, by its card, its settings or its first step. In UTC, unless `is_local_time`."
     )
+    is_local_time: bool = shared("is_local_time")
     tags: pl.List = texts("The tags on its card.")
     family: str = shared("family")
     commit: str = optional(
@@ -218,7 +223,8 @@ class AgentScores(Table):
     low: float = shared("low", nullable=True)
     high: float = shared("high", nullable=True)
     commit: str = optional("The commit of its scorecards, if they name just one.")
-    started_at: pl.Datetime = optional("When its latest scorecard began, in UTC.")
+    started_at: pl.Datetime = optional("When its latest scorecard began. In UTC, unless `is_local_time`.")
+    is_local_time: bool = shared("is_local_time")
     latest_score: float = columns.score("The mean over those games of each one's latest pass.")
     stddev_score: float = optional("The scorecards' sample standard deviation. Null with one scorecard.")
     min_score: float = columns.score("The worst scorecard's score.")
@@ -230,6 +236,7 @@ class AgentScores(Table):
     game_set: str = optional("A hash of the game ids in its score. Only agents with equal ones can be ranked.")
     seconds: float = optional("The time that its runs took, as far as they have timestamps.")
     total_tokens: pl.Int64 = shared("total_tokens", nullable=True)
+    has_only_output_tokens: bool = shared("has_only_output_tokens")
     cost_usd: float = shared("cost_usd", nullable=True)
     unmetered_runs: pl.Int32 = column("Runs with actions but no token count, which `total_tokens` leaves out.")
     budget: float = shared("budget", nullable=True)
@@ -266,7 +273,9 @@ class Progress(Table):
     score: float = columns.score("What the run would have scored if it had stopped here.")
     actions: pl.Int32 = column("Its actions so far.")
     seconds: float = optional("Its time so far, if its files state times.")
-    total_tokens: pl.Int64 = optional("Its tokens so far, if its files state any.")
+    total_tokens: pl.Int64 = optional(
+        "Its tokens so far, if its files state any. Duck states only those of the output."
+    )
     cost_usd: float = optional("Its cost so far in US dollars, if its files state any.")
 
     _references: ClassVar = {("recording_hash", "run"): "runs"}

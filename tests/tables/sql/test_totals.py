@@ -7,12 +7,12 @@ from pytest import approx
 from planted import FILE, UNUSED, each, planted, table
 
 GAMES = table(
-    "game_id game is_current is_public",
-    ("a-old", "a", False, True),
-    ("a-new", "a", True, True),
-    ("b-1", "b", True, True),
-    ("c-1", "c", True, True),
-    ("own-1", "own", True, False),
+    "game_id game is_current is_public version_rank",
+    ("a-old", "a", False, True, 2),
+    ("a-new", "a", True, True, 1),
+    ("b-1", "b", True, True, 1),
+    ("c-1", "c", True, True, 1),
+    ("own-1", "own", True, False, 1),
     is_available=True,
     baseline_actions=[10],
 )

@@ -277,7 +277,7 @@ def test_two_commits_under_the_same_tags_are_two_agents(runs, result, stating):
             {"opaque": {"seed": 2, "at": "2026-06-02T10:00"}},
             ["runs"],
         ),
-        ({"tags": ["agent", "seed-1", "aa01"]}, {"tags": ["agent", "seed-2"]}, ["runs"]),
+        ({"tags": ["agent", "seed=1", "aa01"]}, {"tags": ["agent", "seed=2"]}, ["runs"]),
         ({"tags": ["agent"], "model": "small"}, {}, ["runs"]),
         (
             {"agent": "xai-grok-4-fast-reasoning"},

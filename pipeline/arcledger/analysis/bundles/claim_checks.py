@@ -50,10 +50,8 @@ def verify_bundle(
     manifest, checks = check_files(bundle)
     if manifest is None:
         return checks
-    with scored(bundle, manifest.scoring, compute, manifest.rejected, manifest.excluded, manifest.made) as (
-        tables,
-        origin,
-    ):
+    left_out = manifest.rejected, manifest.excluded
+    with scored(bundle, manifest.scoring, compute, *left_out, manifest.made, manifest.format) as (tables, origin):
         claim = claim_of(tables)
         checks += _claim_checks(manifest, claim)
         checks += _baseline_checks(tables, claim)

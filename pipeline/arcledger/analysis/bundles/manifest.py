@@ -14,7 +14,7 @@ from arcledger.runtime.errors import LedgerError
 from arcledger.runtime.terminal import count_of
 from arcledger.tables.totals import as_range, total_of
 
-FORMAT = 2
+FORMAT = 3
 MANIFEST = "manifest.json"
 RECORDINGS = "recordings"
 ENVIRONMENTS = "environment_files"

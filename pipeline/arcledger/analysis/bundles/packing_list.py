@@ -17,7 +17,7 @@ from arcledger.replay.sources import game_sources
 from arcledger.runtime.database import Connection, Row, fetch
 from arcledger.runtime.errors import LedgerError, UsageError
 from arcledger.runtime.filenames import ARCHIVE, COMPRESSED, is_of_file
-from arcledger.runtime.personal import public_text
+from arcledger.runtime.personal import public_name, public_text
 from arcledger.sources.origin import Origin
 from arcledger.validate.metadata_checks import check_revisions
 
@@ -80,7 +80,7 @@ class PackingList:
     def made(self) -> dict[str, Made]:
         rejected = (self._inputs[each.source, each.path] for each in rejected_recordings(self._tables, self._side))
         named = self.recordings_and_cards() | {self._name(item): item for item in rejected}
-        return {name: item.made for name, item in named.items() if item.made}
+        return {name: _public(item.made) for name, item in named.items() if item.made}
 
     def withdrawn(self) -> tuple[LeftOut, ...]:
         """Those of the bundled sources, so the recordings must have been named first."""
@@ -136,6 +136,11 @@ class PackingList:
                 stem = re.sub(r"[^\w-]", "_", (source.class_name or source.game_id.partition("-")[0]).lower())
                 yield f"{home}/metadata.json", _metadata(game | {"class_name": source.class_name})
                 yield f"{home}/{stem}.py", source.code
+
+
+def _public(made: Made) -> Made:
+    texts = {name: getattr(made, name) for name in ("scorecard", "agent", "model")}
+    return msgspec.structs.replace(made, **{name: public_name(name, text) for name, text in texts.items() if text})
 
 
 def _metadata(game: Row) -> bytes:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from arcledger.analysis.bundles.manifest import ENVIRONMENTS, RECORDINGS, LeftOut, Scoring
+from arcledger.analysis.bundles.manifest import ENVIRONMENTS, FORMAT, RECORDINGS, LeftOut, Scoring
 from arcledger.formats.inputs import Input, Made
 from arcledger.formats.names import read_name
 from arcledger.project.params import Params, Score, Source, Validate
@@ -35,6 +35,7 @@ def scored(
     rejected: Sequence[LeftOut],
     excluded: Sequence[LeftOut],
     made: Mapping[str, Made],
+    bundle_format: int = FORMAT,
 ) -> Iterator[tuple[Connection, Origin]]:
     """Paths in the tables are the names in the zip. Only the bundle's own baselines are used."""
     params = Params(
@@ -52,6 +53,8 @@ def scored(
         plays = [_placed(item, str(item.member)) for item in packed if str(item.member).startswith(f"{RECORDINGS}/")]
         plays += [_placed(_UNREAD, each.path if each.path in made else _telling_name(each)) for each in rejected]
         plays = [replace(item, made=made.get(item.path)) for item in plays]
+        if bundle_format < 3:  # Its claim takes every mapped play to lie at the top of its source.
+            plays = [_at_the_top(item) if item.made and item.made.mapping_hash else item for item in plays]
         withdrawn = [Withdrawn(_placed(_UNREAD, each.path), each.guids) for each in excluded]
         sources = {item.source: Source(f"{RECORDINGS}/{item.source}", _AGENT) for item in plays}
         origin = Origin(inputs + plays, sources, params, Path(folder, "caches"), Path(folder), withdrawn=withdrawn)
@@ -62,6 +65,10 @@ def scored(
 def _placed(item: Input, path: str) -> Input:
     source = path.split("/")[1]
     return replace(item, source=source, path=path, prefix=f"{RECORDINGS}/{source}/")
+
+
+def _at_the_top(item: Input) -> Input:
+    return replace(item, prefix=f"{item.path_of_file.rpartition('/')[0]}/")
 
 
 def _telling_name(rejected: LeftOut) -> str:

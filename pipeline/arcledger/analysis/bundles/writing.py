@@ -8,6 +8,8 @@ from collections.abc import Iterable
 from importlib.metadata import version
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from arcledger.analysis.bundles import manifest
 from arcledger.analysis.bundles.file_checks import check_files
 from arcledger.analysis.bundles.manifest import Claim, Digest, Manifest, Scoring, claim_of
@@ -68,9 +70,10 @@ def write_bundle(
     return written
 
 
-def _results(claim: Claim) -> Counter[object]:
-    """A rejected play has no time in the bundle, so it may fall into another pass of its folder."""
-    return Counter(game for card in claim.scorecards for game in card.games)
+def _results(claim: Claim) -> tuple[object, ...]:
+    """A rejected play has no time in the bundle, so the passes of its folder may be less certain there."""
+    games = (game for card in claim.scorecards for game in card.games)
+    return round(claim.score or 0, 9), Counter(replace(game, score=None) for game in games)
 
 
 def _add_recordings(archive: zipfile.ZipFile, contents: PackingList, with_thoughts: bool) -> dict[str, Digest]:

@@ -4,7 +4,7 @@ import re
 from codecs import BOM_UTF8
 from contextlib import suppress
 from itertools import accumulate
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 import msgspec
 
@@ -17,6 +17,7 @@ from arcledger_schemas.domain import ACTIONS, RESET
 NAME = "duck"
 _BOARD_KEY = re.compile(rb'"board"\s*:\s*(?=\[)')
 _CLICK = re.compile(r"MOUSE\(row=(-?\d{1,9}),\s*col=(-?\d{1,9})\)")
+_NOTED_TOKENS = re.compile(r"(?<!\w)tokens=(\d{1,12})\b")
 _OWN_HEADINGS = ("\n[THINKING]\n", "\n[ASSISTANT]\n")
 _HEADING = re.compile(
     r"\n\[(THINKING|ASSISTANT|(?:SYSTEM|USER) PROMPT|MODEL RESPONSE META|ANALYZER STATUS|"
@@ -122,6 +123,7 @@ class History(msgspec.Struct):
     final_wallclock_seconds: float | None = None
     final_generated_tokens: Int | None = None
     final_uncached_input_tokens: Int | None = None
+    solver_note: Any = None
 
     @property
     def is_whole(self) -> bool:
@@ -144,17 +146,34 @@ def histories_in(card: bytes) -> list[History]:
     return []
 
 
-def spending_in(card: bytes) -> list[tuple[list[float], list[int]] | None]:
-    """For each run of a `benchmark.json`, its seconds and tokens by the end of each completed level and of the run."""
+class Spending(NamedTuple):
+    """The lists say how things stood at the end of each completed level, and then of the run."""
+
+    seconds_by_level: list[float] | None
+    tokens_by_level: list[int] | None
+    total_tokens: int | None
+    has_only_output_tokens: bool
+
+
+def spending_in(card: bytes) -> list[Spending]:
+    """For each run of a `benchmark.json`."""
     return list(map(_spending, histories_in(card)))
 
 
-def _spending(run: History) -> tuple[list[float], list[int]] | None:
-    seconds = [0, *(move.wallclock_seconds for move in run.history if move.wallclock_seconds is not None)]
-    if not run.is_whole or len(seconds) <= len(run.history):
-        return None
-    tokens = [0, *accumulate(move.tokens or 0 for move in run.history)]
+def _spending(run: History) -> Spending:
     ends = list(accumulate(run.actions_per_level[: run.levels_completed]))
-    last_tokens = tokens[-1] + (run.final_generated_tokens or 0) + (run.final_uncached_input_tokens or 0)
-    last_seconds = max(seconds[-1], run.final_wallclock_seconds or 0)
-    return [*(float(seconds[end]) for end in ends), float(last_seconds)], [*(tokens[end] for end in ends), last_tokens]
+    seconds = [0, *(move.wallclock_seconds for move in run.history if move.wallclock_seconds is not None)]
+    times = None
+    if run.is_whole and len(seconds) > len(run.history):
+        times = [*(float(seconds[end]) for end in ends), float(max(seconds[-1], run.final_wallclock_seconds or 0))]
+    tokens = [0, *accumulate(move.tokens or 0 for move in run.history)]
+    is_metered = run.is_whole and any(move.tokens is not None for move in run.history)
+    totals = (
+        [tokens[-1] + (run.final_generated_tokens or 0) + (run.final_uncached_input_tokens or 0)] if is_metered else []
+    )
+    # What the model wrote after its last action is counted only here.
+    totals += map(int, _NOTED_TOKENS.findall(str(run.solver_note)))
+    total = max(totals, default=None)
+    has_input = run.final_uncached_input_tokens or any(move.uncached_input_tokens for move in run.history)
+    by_level = [*(tokens[end] for end in ends), max(totals)] if is_metered else None
+    return Spending(times, by_level, total, total is not None and not has_input)

@@ -129,7 +129,11 @@ function drawCurves(sides, shared) {
     const lacking =
       curves.includes(null) &&
       element("p", { className: "note" }, `${"AB"[curves.indexOf(null)]} does not state them.`);
-    return element("figure", {}, element("figcaption", {}, element("h3", {}, title), lacking), box);
+    const outputOnly = [..."AB"].filter((_, at) => measure === "total_tokens" && sides[at].hasOnlyOutputTokens);
+    const partial =
+      outputOnly.length > 0 &&
+      element("p", { className: "note" }, `For ${outputOnly.join(" and ")}, only the model's output is counted.`);
+    return element("figure", {}, element("figcaption", {}, element("h3", {}, title), lacking, partial), box);
   });
   for (const old of byId("curves").querySelectorAll(".chart")) Plotly.purge(old);
   byId("spending").hidden = !boxes.length;

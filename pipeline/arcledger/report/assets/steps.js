@@ -61,11 +61,18 @@ function actionText(step) {
 
 const sentText = (step) => (step.action ?? "Action") + (step.x === null ? "" : ` x=${step.x} y=${step.y}`);
 
+// Tokens and cost are shown beside the action, and are no thought.
+function withoutUsage(recorded) {
+  if (recorded?.constructor !== Object) return recorded;
+  const { usage, cost, ...rest } = recorded;
+  return Object.keys(rest).length ? rest : null;
+}
+
 // Draws a step's thought, unless it is the one that is there. Its reader then keeps their place.
 function drawThought(box, { thought, reasoning }) {
   const wanted = thought ?? reasoning;
   if (box.drawn === wanted) return;
-  const recorded = JSON.parse(reasoning);
+  const recorded = withoutUsage(JSON.parse(reasoning));
   box.drawn = wanted;
   box.replaceChildren(...(thought ? thoughtParts(thought.text) : recorded === null ? [] : [readable(recorded)]));
   box.closest(".reading").scrollTop = 0;

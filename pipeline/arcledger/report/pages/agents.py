@@ -7,7 +7,7 @@ from arcledger.report import charts
 from arcledger.report.pages.standings import Standings, Values, best_first, grouped
 from arcledger.runtime.database import Connection, fetch
 from arcledger.runtime.personal import public_document
-from arcledger.tables.curves import MEASURES, curves_by_side
+from arcledger.tables.curves import curves_by_side, units
 from arcledger.tables.losses import Split, costliest_levels_by_side
 
 # The rollup's row, over all games, has no game id of its own. A share counts only the actions for which it is known.
@@ -62,7 +62,7 @@ def agent_pages(tables: Connection, standings: Standings, splits: Mapping[str, S
             "trend": charts.trend(dated, standings.colours[name]) if has_trend else None,
             "curves": {
                 unit: charts.spending(curves[measure], unit, standings.colours[name])
-                for measure, unit in MEASURES.items()
+                for measure, unit in units(has_only_output_tokens=agent["has_only_output_tokens"]).items()
                 if measure in curves
             },
             "family": standings.families[agent["family"]],

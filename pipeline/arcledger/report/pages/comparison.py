@@ -29,9 +29,11 @@ def comparison(tables: Connection, standings: Standings, splits: Mapping[str, Se
     sides, curves = scores_by_side(tables, standings.sides), curves_by_game(tables, standings.sides)
     game_ids = sorted({game_id for name in names for game_id, _ in sides[name].scores})
     sets = {"": game_ids} | {split: games_among(game_ids, games) for split, games in splits.items()}
+    output_only = {agent["agent"] for agent in standings.agents if agent["has_only_output_tokens"]}
     agents = [
         {
             "name": name,
+            "hasOnlyOutputTokens": name in output_only,
             "settings": firm_settings([card for card in standings.scorecards_of[name] if not card["is_pick"]]),
             "games": {basis[0]: _game(sides[name], basis, curves[name, basis[0]]) for basis in sides[name].scores},
         }

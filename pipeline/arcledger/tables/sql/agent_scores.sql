@@ -13,6 +13,7 @@ spread AS (
         min(family) AS family,
         count(*) AS all_scorecards,
         max(started_at) AS started_at,
+        coalesce(last(is_local_time ORDER BY started_at NULLS FIRST, scorecard_id), false) AS is_local_time,
         CASE WHEN count(DISTINCT commit) = 1 THEN min(commit) END AS commit,
         count(score) AS scorecards,
         stddev_samp(score ORDER BY scorecard_id) AS stddev_score,
@@ -30,6 +31,7 @@ usage AS (
         agent,
         sum(seconds ORDER BY recording_hash, run) AS seconds,
         sum(total_tokens) AS total_tokens,
+        bool_or(has_only_output_tokens) AS has_only_output_tokens,
         sum(cost_usd ORDER BY recording_hash, run) AS cost_usd,
         count_if(actions > 0 AND total_tokens IS NULL) AS unmetered_runs
     FROM (
@@ -52,6 +54,7 @@ SELECT
     game_set,
     seconds,
     total_tokens,
+    coalesce(has_only_output_tokens, false) AS has_only_output_tokens,
     cost_usd,
     coalesce(unmetered_runs, 0) AS unmetered_runs
 FROM spread

@@ -9,8 +9,8 @@ SELECT
     count(run) AS runs,
     max(levels_completed) AS levels_completed,
     coalesce(sum(actions), 0) AS actions,
-    max(plays.score) AS score,
-    max(plays.score_ceiling) AS score_ceiling,
+    max(if(is_pass_unknown, NULL, plays.score)) AS score,
+    max(if(is_pass_unknown, 100, plays.score_ceiling)) AS score_ceiling,
     count(*) FILTER (is_on_trust AND actions > 0) AS unrecorded_runs,
     min(started_at) AS started_at
 FROM ref('scorecard_plays') AS plays

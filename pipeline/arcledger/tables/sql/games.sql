@@ -20,6 +20,7 @@ SELECT
     hash_of_baseline(baseline_actions) AS baseline_hash,
     baseline_actions,
     age = 1 AS is_current,
+    age AS version_rank,
     is_available,
     bool_or(is_newest_release) OVER (PARTITION BY game) AS is_public,
     hash_of_baseline(pulled_baseline) AS pulled_baseline_hash,

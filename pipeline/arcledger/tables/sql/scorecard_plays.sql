@@ -8,6 +8,7 @@ WITH placed AS (
         recording_hash,
         run,
         is_home,
+        is_pass_unknown,
         CASE WHEN NOT is_disputed THEN score_floor END AS score,
         CASE WHEN is_open THEN 100 ELSE coalesce(score_ceiling, 100) END AS score_ceiling,
         (is_recorded, levels_completed, actions) AS reach

@@ -21,7 +21,7 @@ played AS (
     GROUP BY scorecard_id
 ),
 
--- In competition a game counts once: by its current version if that was played, else by its best.
+-- In competition a game counts once: by the newest version that was played.
 competed AS (
     SELECT scorecard_id, count(*) AS competed_games, sum(score ORDER BY game) AS total
     FROM (
@@ -29,7 +29,7 @@ competed AS (
         FROM ref('game_scores')
         LEFT JOIN ref('games') USING (game_id)
         WHERE game_id IS NOT NULL
-        ORDER BY scorecard_id, game, is_current DESC, score DESC
+        ORDER BY scorecard_id, game, version_rank, score DESC
     )
     GROUP BY scorecard_id
 ),

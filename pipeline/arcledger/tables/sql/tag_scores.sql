@@ -1,6 +1,6 @@
 -- One row is a tag on a scorecard.
 WITH furthest_runs AS (
-    SELECT plays.scorecard_id, plays.game_id, runs.score, scored_levels, level_actions, is_on_trust
+    SELECT plays.scorecard_id, plays.game_id, if(is_pass_unknown, NULL, runs.score) AS score, scored_levels, level_actions, is_on_trust
     FROM ref('scorecard_plays') AS plays
     LEFT JOIN ref('runs') USING (recording_hash, run)
     QUALIFY row_number() OVER (

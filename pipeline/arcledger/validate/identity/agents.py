@@ -1,16 +1,15 @@
 """Which scorecards are one agent, and what it is called. This is rule 5."""
 
-import hashlib
-import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator
 from itertools import chain
 from typing import NamedTuple
 
-from arcledger.formats.about import RUN_META, About, flat_settings, is_lasting, merged
-from arcledger.formats.names import UUID, Folder, game_of
+from arcledger.formats.about import RUN_META, About, flat_settings, is_lasting, is_lasting_tag, merged
+from arcledger.formats.names import Folder, game_of
 from arcledger.project.params import API_SOURCE, PLACEHOLDER
-from arcledger.runtime.personal import is_personal, public_text
+from arcledger.runtime.filenames import ARCHIVE
+from arcledger.runtime.personal import public_name
 from arcledger.validate.identity.files import File, shared_depth
 from arcledger.validate.identity.passes import Scorecard
 from arcledger.validate.identity.plays import Play
@@ -18,7 +17,6 @@ from arcledger.validate.identity.plays import Play
 _COMMON_TAGS = {"agent", "human"}
 _SHORT_COMMIT = 7
 _MOST_SETTINGS_NAMED = 3
-_PASSING_TEXT = re.compile(rf"{UUID}|20\d\d-?[01]\d-?[0-3]\d([T_ -]?[\d:.+-]+Z?)?|(seed|pass|rep)[=:_ -]?\d+", re.I)
 
 
 class Agent(NamedTuple):
@@ -53,10 +51,11 @@ def name_agents(scorecards: list[Scorecard], files: list[File], game_ids: Collec
     names = {each: given or family for each, (family, given) in families.items()}
     given = {given for _, given in families.values()}
     games = {*game_ids, *map(game_of, game_ids)}
+    parents = _parents(counting, games)
     kin: dict[str, dict[Scorecard, _Facts]] = defaultdict(dict)
     for each, family in names.items():
         if family not in given:
-            kin[family][each] = _facts(each, abouts[each], games)
+            kin[family][each] = _facts(each, abouts[each], games, parents.get(each, ()))
     for family, members in kin.items():
         for marks, group in _told_apart(members, list(next(iter(members.values())))):
             names |= dict.fromkeys(group, f"{family} ({', '.join(marks)})" if marks else family)
@@ -84,7 +83,7 @@ def _about(scorecard: Scorecard, settings: dict[Folder, list[File]]) -> About:
     runs = sorted((claim.runs[0][1] for claim in claims), key=lambda run: run.events is None)
     folders = dict.fromkeys(file.folder for file in scorecard.files)
     configs = (_said_of(scorecard, file) for folder in folders for file in settings.get(folder, ()))
-    return merged([*(run.about for run in runs), *chain(*configs)])
+    return merged([*(file.player for file in scorecard.files), *(run.about for run in runs), *chain(*configs)])
 
 
 def _said_of(scorecard: Scorecard, config: File) -> list[About]:
@@ -128,37 +127,37 @@ def _filled(placeholder: str, about: About) -> str:
     return named.get(placeholder, flat_settings(about.config).get(key)) or "unknown"
 
 
-def _facts(scorecard: Scorecard, about: About, games: Collection[str]) -> _Facts:
+def _facts(scorecard: Scorecard, about: About, games: Collection[str], parent: Folder) -> _Facts:
     """A respect that its files do not show is empty."""
-    folder = scorecard.folder
-    named = (file.folder for file in scorecard.files if file.folder_name == scorecard.name)
-    parent = [part for part in next(named, folder)[:-1] if part not in games]
-    has_parent = scorecard.kind in {"card", "id"} and folder[0] != API_SOURCE
     writers = [file.writer.name for files in scorecard.plays.values() for file in files if file.writer]
     writer = "duck" if scorecard.kind == "duck" else min(writers, default=None)
-    tags = sorted(set(filter(None, (_lasting(tag, games) for tag in about.tags))))
+    tags = sorted({tag for tag in about.tags if is_lasting_tag(tag, games)})
     return {
-        "run": {"/": "/".join(folder)} if scorecard.kind == "duck" else {},
+        "run": {"/": "/".join(scorecard.folder)} if scorecard.kind == "duck" else {},
         "model": {"": about.model} if about.model else {},
         "commit": {"": about.commit[:_SHORT_COMMIT]} if about.commit else {},
         "tags": dict.fromkeys(tags, ""),
-        "settings": dict(_settings(about, games)),
-        "source": {"": url} if (url := _lasting(about.source_url or "", games)) else {},
-        "parent": {"/": "/".join(parent)} if has_parent and parent else {},
+        "settings": {key: value for key, value in flat_settings(about.config).items() if is_lasting(key, value, games)},
+        "source": {"": about.source_url} if about.source_url else {},
+        "parent": {"/": "/".join(parent)} if parent else {},
         "writer": {"": writer} if writer else {},
     }
 
 
-def _lasting(text: str, games: Collection[str]) -> str:
-    """The text without the seeds, times and game that it names."""
-    words = re.split(r"([\s=:,/]+)", _PASSING_TEXT.sub("", text))
-    return "".join(word for word in words if word not in games).rstrip(" =:,/_-").lstrip(" =:,_-")
-
-
-def _settings(about: About, games: Collection[str]) -> Iterator[tuple[str, str]]:
-    for key, value in flat_settings(about.config).items():
-        if is_lasting(key, value) and (text := _lasting(value, games)):
-            yield key, text
+def _parents(scorecards: list[Scorecard], games: Collection[str]) -> dict[Scorecard, Folder]:
+    """The folder that holds each scorecard's own. An archive of one scorecard that lies among others is one of them."""
+    parents, packed_in = {}, {}
+    for each in (each for each in scorecards if each.kind in {"card", "id"} and each.folder[0] != API_SOURCE):
+        file = next((file for file in each.files if file.folder_name == each.name), None)
+        parents[each] = parent = tuple(part for part in (file or each).folder[:-1] if part not in games)
+        parts = (file or each.files[0]).item.path_of_file.split("/")
+        names = {ARCHIVE.sub("", part) for part in parts if ARCHIVE.search(part)}
+        if depth := next((number for number, part in enumerate(parent) if number and part in names), None):
+            packed_in[each] = parent[: depth + 1]
+    held, plain = Counter(packed_in.values()), {parents[each] for each in parents.keys() - packed_in.keys()}
+    return parents | {
+        each: archive[:-1] for each, archive in packed_in.items() if held[archive] == 1 and archive[:-1] in plain
+    }
 
 
 def _told_apart(members: dict[Scorecard, _Facts], respects: list[str]) -> Iterator[tuple[list[str], list[Scorecard]]]:
@@ -185,17 +184,11 @@ def _words_for(shown: list[frozenset[tuple[str, str]]]) -> dict[frozenset[tuple[
     start = shared_depth(*(dict(facts).get("/", "").split("/")[:-1] for facts in shown))
 
     def word(key: str, value: str) -> str:
-        return "/".join(value.split("/")[start:]) if key == "/" else "=".join(filter(None, (key, _public(key, value))))
+        return (
+            "/".join(value.split("/")[start:]) if key == "/" else "=".join(filter(None, (key, public_name(key, value))))
+        )
 
     words = {facts: [word(*fact) for fact in sorted(facts - common)] or ["plain"] for facts in shown}
     lengths = range(_MOST_SETTINGS_NAMED, max(map(len, words.values())))
     most = next((n for n in lengths if len({tuple(each[:n]) for each in words.values()}) == len(words)), None)
     return {facts: " ".join(each[:most]) for facts, each in words.items()}
-
-
-def _public(key: str, value: str) -> str:
-    """A name is published, so a personal detail stands in it as a short hash, after a path's last part."""
-    if public_text(value) == value and not is_personal(key.rpartition(".")[2]):
-        return value
-    last = public_text(value.rpartition("/")[2]) if value.count("/") > 2 else ""
-    return f"{last}#{hashlib.sha256(value.encode()).hexdigest()[:6]}"

@@ -41,8 +41,20 @@ class File(msgspec.Struct, eq=False):
     part_of: "File | None" = None
 
     @property
-    def is_mapped(self) -> bool:
-        return bool(self.item.made and self.item.made.mapping_hash)
+    def is_official_card(self) -> bool:
+        """It speaks of an evaluation. A card that was written out is one play, and lies in its folder as any other."""
+        return self.is_card and not self.item.made
+
+    @property
+    def scorecard(self) -> str | None:
+        """The evaluation that it says it belongs to."""
+        return self.item.made.scorecard if self.item.made else None
+
+    @property
+    def player(self) -> About:
+        """What it says, as a card would, of who played."""
+        made = self.item.made
+        return About(made.agent, made.model, made.commit) if made else About()
 
     @property
     def is_sound(self) -> bool:
@@ -77,7 +89,7 @@ def shared_depth(*folders: Sequence[str]) -> int:
 
 def _named(item: Input, found: Contents, source: Source) -> File:
     name, place, made = _name_of(item), folder_of(item), item.made
-    folder = place if made and made.mapping_hash else duck.run_folder(place)
+    folder = duck.run_folder(place)
     folder_name = folder[-1] if len(folder) > 1 else _root(item, source)
     game_id, named_game_id = resolve_game_id(found.game_id, name, folder_name)
     if made and found.cards:
@@ -103,9 +115,11 @@ def _named(item: Input, found: Contents, source: Source) -> File:
 
 def _name_of(item: Input) -> Name:
     """A play that was taken out of a larger file has no name of its own."""
-    if not (made := item.made) or not (made.mapping_hash or made.duck_pass is not None):
+    if not (made := item.made) or not made.is_part_of_a_file:
         return read_name(item.path)
-    return Name(game_id=made.game_id) if made.mapping_hash else Name("duck", made.game_id, None, str(made.duck_pass))
+    if made.duck_pass is None:
+        return Name(game_id=made.game_id, agent=made.agent)
+    return Name("duck", made.game_id, None, str(made.duck_pass))
 
 
 def _root(item: Input, source: Source) -> str:

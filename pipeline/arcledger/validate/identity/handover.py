@@ -8,7 +8,7 @@ import polars as pl
 from arcledger.formats.names import Folder
 from arcledger.formats.writers.common import TOOLKIT
 from arcledger.project.params import API_SOURCE
-from arcledger.read.timestamps import parse_timestamps
+from arcledger.read.timestamps import is_without_zone, parse_timestamps
 from arcledger.validate.card_checks import card_row
 from arcledger.validate.handed_rows import from_columns, in_batches, rows_of
 from arcledger.validate.identity.agents import Agent
@@ -18,6 +18,8 @@ from arcledger.validate.identity.plays import Play, speaks_of_its_file
 from arcledger_schemas.codes import FindingCode
 
 type _Row = dict[str, object]
+
+_SPENDING = ("seconds_by_level", "tokens_by_level", "total_tokens", "has_only_output_tokens", "cost_usd")
 
 
 def hand_over(files: list[File], plays: list[Play], agents: dict[Scorecard, Agent]) -> dict[str, pl.DataFrame]:
@@ -42,7 +44,7 @@ def hand_over(files: list[File], plays: list[Play], agents: dict[Scorecard, Agen
         )
 
     entries = (
-        (ids[scorecard], play.key, play.game_id, homes[play] is scorecard, play.is_open)
+        (ids[scorecard], play.key, play.game_id, homes[play] is scorecard, play.is_open, play in scorecard.unplaced)
         for scorecard in agents
         for play in scorecard.plays
     )
@@ -140,7 +142,7 @@ def _play_rows(plays: list[Play]) -> tuple[list[tuple[object, ...]], list[_Row]]
     play_rows: list[tuple[object, ...]] = []
     runs: dict[tuple[File, int], tuple[str, str | None]] = {}
     for play in plays:
-        if claim := play.claim:
+        if (claim := play.claim) and not play.is_disproved:
             runs |= {(claim.card.file, position): (play.key, play.key) for position, _ in claim.runs}
         for file, session in play.scored:
             own = [] if claim or file.contents.derived or not file.contents.cards else _last_card_of(file)
@@ -149,17 +151,16 @@ def _play_rows(plays: list[Play]) -> tuple[list[tuple[object, ...]], list[_Row]]
             play_rows.append((file.item.source, file.item.path, file.contents.sha256, session.guid, play.key, card_key))
     # Only one of a Duck play's two cards has its times and tokens.
     spending: dict[str | None, _Row] = {
-        play.key: {"seconds_by_level": run.seconds_by_level, "tokens_by_level": run.tokens_by_level}
+        play.key: {name: getattr(run, name) for name in _SPENDING}
         for play in plays
         for claim in play.claims
         for _, run in claim.runs
-        if run.seconds_by_level
+        if run.seconds_by_level or run.total_tokens is not None or run.cost_usd is not None
     }
     card_runs = [
         card_row(0, file.contents.cards[position - 1])
         | {"source": file.item.source, "path": file.item.path, "card_hash": file.contents.sha256}
         | {"position": position, "card_key": card_key, "play_key": play_key, "is_card": file.is_card}
-        | {name: getattr(file.contents.cards[position - 1], name) for name in ("total_tokens", "cost_usd")}
         | spending.get(play_key, {})
         for (file, position), (card_key, play_key) in runs.items()
     ]
@@ -193,6 +194,7 @@ def _evaluations(agents: dict[Scorecard, Agent], ids: dict[Scorecard, str]) -> p
     rows = (
         {"scorecard_id": ids[scorecard], "agent": name, "family": family, "precedence": place, "is_pick": is_pick}
         | {"tags": list(about.tags), "is_competition": _is_competition(scorecard)}
+        | {"is_local_time": is_without_zone(about.opened_at)}
         | {key: getattr(about, key) for key in ("commit", "model", "source_url", "config")}
         for place, (scorecard, (name, family, about, is_pick)) in enumerate(agents.items(), 1)
     )

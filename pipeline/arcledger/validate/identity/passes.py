@@ -23,6 +23,7 @@ class Scorecard:
     plays: dict[Play, list[File]] = field(default_factory=dict)  # Each with the files that put it here.
     cards: list[Card] = field(default_factory=list)
     copies: "list[Scorecard]" = field(default_factory=list)
+    unplaced: set[Play] = field(default_factory=set)  # Those that may have been in another pass of its folder.
 
     @property
     def files(self) -> list[File]:
@@ -41,13 +42,15 @@ class _Player(NamedTuple):
     agent: str | None
     writer: str | None
     derived: str | None
+    model: str | None
+    commit: str | None
 
 
 def place_plays(plays: list[Play]) -> list[Scorecard]:
     """The scorecards in order of precedence. A play that is on several counts on the first."""
     plays = [play for play in plays if not play.is_human]
-    cards = _official_cards(plays)
-    taken = {(play, file) for card in cards for play, files in card.plays.items() for file in files}
+    cards, declared = _official_cards(plays), _declared_scorecards(plays)
+    taken = {(play, file) for card in cards + declared for play, files in card.plays.items() for file in files}
     folders: dict[Folder, dict[Play, list[File]]] = defaultdict(lambda: defaultdict(list))
     for play in plays:
         for file in play.places:
@@ -55,7 +58,7 @@ def place_plays(plays: list[Play]) -> list[Scorecard]:
                 folders[file.folder][play].append(file)
     named = {card.name: card for card in cards}
     others = [scorecard for folder, own in folders.items() for scorecard in _scorecards_in(folder, own, named)]
-    return _without_copies(_by_precedence(cards + others))
+    return _without_copies(_by_precedence(cards + declared + others))
 
 
 def ids_of(scorecards: list[Scorecard]) -> dict[Scorecard, str]:
@@ -73,7 +76,7 @@ def _official_cards(plays: list[Play]) -> list[Scorecard]:
     card_ids: dict[Card, str | None] = {}
     for play in (play for play in plays if play.duck_pass is None):
         for card, ((_, run), *_) in play.claims:
-            if (run.card_id or card.file.is_card) and not card.file.is_mapped:
+            if run.card_id or card.file.is_official_card:
                 named[card].append(play)
                 card_ids[card] = run.card_id
     nameless = [card for card, card_id in card_ids.items() if not card_id]
@@ -101,13 +104,24 @@ def _official_cards(plays: list[Play]) -> list[Scorecard]:
     return list(scorecards.values())
 
 
+def _declared_scorecards(plays: list[Play]) -> list[Scorecard]:
+    """Those that the plays themselves name. As with a card's id, the plays may lie in any folders of the source."""
+    scorecards: dict[object, Scorecard] = {}
+    for play in plays:
+        for file in play.places:
+            if name := file.scorecard:
+                key = file.item.source, name, file.label, file.player
+                scorecards.setdefault(key, Scorecard("id", file.folder, name)).plays.setdefault(play, []).append(file)
+    return list(scorecards.values())
+
+
 def _scorecards_in(folder: Folder, plays: dict[Play, list[File]], cards: dict[str, Scorecard]) -> Iterator[Scorecard]:
     files = list(chain(*plays.values()))
     name = files[0].folder_name
-    if is_uuid(name) or any(file.item.made and file.item.made.scorecard for file in files):
+    if is_uuid(name):
         for how in dict.fromkeys(file.derivation for file in files):
             own = {play: held for play, held in plays.items() if held[0].derivation == how}
-            if name in cards and not how and not files[0].is_mapped and files[0].label in {None, cards[name].label}:
+            if name in cards and not how and files[0].label in {None, cards[name].label}:
                 cards[name].plays |= {play: held for play, held in own.items() if not _is_on_a_card(play)}
             else:
                 yield Scorecard("id", folder, name, (how,) if how else (), own)
@@ -118,14 +132,15 @@ def _scorecards_in(folder: Folder, plays: dict[Play, list[File]], cards: dict[st
     for player, played in groups.items():
         marks = [value for value, differs in zip(player, has_several, strict=True) if value and differs]
         passes = _by_pass(played)
+        unplaced = _unplaced(played) if len(passes) > 1 else set()
         for number, members in sorted(passes.items()):
             kind: Literal["duck", "folder"] = "duck" if is_duck_run and player.writer == "duck" else "folder"
             suffix = (*marks, f"p{number}") if len(passes) > 1 else tuple(marks)
-            yield Scorecard(kind, folder, name, suffix, {play: plays[play] for play in members})
+            yield Scorecard(kind, folder, name, suffix, {play: plays[play] for play in members}, unplaced=unplaced)
 
 
 def _is_on_a_card(play: Play) -> bool:
-    return any(claim.card.file.is_card for claim in play.claims)
+    return any(claim.card.file.is_official_card for claim in play.claims)
 
 
 def _by_player(plays: dict[Play, list[File]]) -> dict[_Player, list[Play]]:
@@ -135,19 +150,25 @@ def _by_player(plays: dict[Play, list[File]]) -> dict[_Player, list[Play]]:
         files = [*plays[play], *play.files]
         agent = next((file.name.agent for file in files if file.name.agent), None)
         writer = next((file.writer.name for file in files if file.writer), None)
-        return _Player(agent, "duck" if play.duck_pass is not None else writer, files[0].derivation)
+        writer, about = "duck" if play.duck_pass is not None else writer, files[0].player
+        return _Player(agent, writer, files[0].derivation, about.model, about.commit)
 
     players = {play: shown(play) for play in plays}
     styles = {(player, plays[play][0].name.style) for play, player in players.items() if player.writer}
     groups = defaultdict(list)
     for play, player in players.items():
         if not player.writer:
-            alike = [each for each, style in styles if player.agent in {None, each.agent} and not each.derived]
+            alike = [each for each, style in styles if _may_be(player, each)]
             same_style = [each for each in alike if (each, plays[play][0].name.style) in styles]
             player = min(same_style or alike, key=str, default=player)
         namesakes = {each for each, _ in styles if each.agent and each[1:] == player[1:]}
         groups[namesakes.pop() if not player.agent and len(namesakes) == 1 else player].append(play)
     return groups
+
+
+def _may_be(player: _Player, other: _Player) -> bool:
+    shown = (player.agent, other.agent), (player.model, other.model), (player.commit, other.commit)
+    return not other.derived and all(ours in {None, theirs} for ours, theirs in shown)
 
 
 def _by_pass(plays: list[Play]) -> dict[int, list[Play]]:
@@ -173,7 +194,22 @@ def _by_pass(plays: list[Play]) -> dict[int, list[Play]]:
 
 
 def _earliest_first(play: Play) -> tuple[object, ...]:
-    return play.duck_pass is None, play.started_at is None, play.started_at, [file.item.path for file in play.files]
+    return play.duck_pass is None, play.started_at is None, play.started_at, [file.item.path for file in play.places]
+
+
+def _unplaced(plays: list[Play]) -> set[Play]:
+    """The plays of each game whose order is unknown, since one of them has lost its time, or may have lost its game."""
+    games: dict[str, list[Play]] = defaultdict(list)
+    for play in (play for play in plays if play.duck_pass is None):
+        games[game_of(play.game_id)].append(play)
+    has_strays, most = bool(games.pop("", None)), max(map(len, games.values()), default=0)
+    return {
+        play
+        for own in games.values()
+        if len({play.started_at is None for play in own}) > 1 or (has_strays and len(own) < most)
+        for play in own
+        if len(games) > 1
+    }
 
 
 def _by_precedence(scorecards: list[Scorecard]) -> list[Scorecard]:
@@ -206,7 +242,7 @@ def _without_copies(scorecards: list[Scorecard]) -> list[Scorecard]:
 
 def likeness(play: Play) -> object:
     """Equal for the same play, and for two that nothing tells apart."""
-    if play.is_proven or all(file.is_mapped for file in play.places):
+    if play.is_proven:
         return play
     counts = [(run.levels_completed, run.level_actions) for _, run in play.claim.runs] if play.claim else []
     return play.game_id, play.duck_pass, play.pieces[0].session.trace if play.pieces else repr(counts)
@@ -214,7 +250,7 @@ def likeness(play: Play) -> object:
 
 def _fingerprint(scorecard: Scorecard) -> object:
     """Equal actions and counts prove nothing, unless one of the plays or the time of the run does."""
-    if any(play.is_proven or play.duck_pass is None for play in scorecard.plays):
+    if any(play.is_proven for play in scorecard.plays):
         return frozenset(map(likeness, scorecard.plays)), True
     times = frozenset(about.opened_at for file in scorecard.files for about in file.abouts if about.opened_at)
-    return (frozenset(map(likeness, scorecard.plays)), times) if times else scorecard
+    return (frozenset(map(likeness, scorecard.plays)), times) if times else frozenset(scorecard.plays)

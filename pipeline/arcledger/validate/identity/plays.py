@@ -2,8 +2,8 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from functools import cache
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from itertools import permutations
 from typing import NamedTuple
 
 import msgspec
@@ -49,12 +49,18 @@ class Play(msgspec.Struct, eq=False):
         holders = (claim.card.file for claim in self.claims)
         if self.duck_pass is not None:
             return [*self.files, *holders]
-        return self.files or [file for file in holders if file.is_mapped or not file.is_card]
+        return self.files or [file for file in holders if not file.is_official_card]
 
     @property
     def claim(self) -> CardClaim | None:
         """That of its fullest card, which is the latest."""
         return min(self.claims, key=_fullest_first) if self.claims else None
+
+    @property
+    def is_disproved(self) -> bool:
+        """The engine gave other results for its recording, so a card with those results is not believed either."""
+        codes = (problem.code for file in self.files for problem in file.problems)
+        return not self.counted and FindingCode.REPLAY_MISMATCH in codes
 
     @property
     def is_human(self) -> bool:
@@ -147,7 +153,7 @@ def _addresses(file: File, guid: str | None, duck_pass: int | None) -> Iterator[
 
 def _plays_on_cards(files: list[File], known: dict[object, Play]) -> Iterator[Play]:
     """Gives each play its claims, and yields the plays that only a card knows."""
-    copied_folders = _copied_duck_cards(files, known)
+    twins = _copied_duck_runs(files, known)
     for file in (file for file in files if file.contents.cards):
         if not file.is_sound or file.part_of or file.contents.derived:
             continue
@@ -155,7 +161,7 @@ def _plays_on_cards(files: list[File], known: dict[object, Play]) -> Iterator[Pl
         for position, run in enumerate(file.contents.cards, 1):
             card = Card(file, run.card_number if file.is_card else run.line)
             if run.duck_pass is not None:
-                slots = [(folder, run.game_id, run.duck_pass) for folder in (file.folder, *copied_folders(file))]
+                slots = [(folder, run.game_id, run.duck_pass) for folder in (file.folder, *twins.get(file.folder, ()))]
                 address: object = next((slot for slot in slots if slot in known), slots[0])
             elif (address := (run.guid, game_of(run.game_id))) not in known:
                 address = run.guid or (file.contents.sha256, run.card_number, run.game_id)
@@ -170,20 +176,21 @@ def _plays_on_cards(files: list[File], known: dict[object, Play]) -> Iterator[Pl
             known[address].claims.append(claim)
 
 
-def _copied_duck_cards(files: list[File], known: dict[object, Play]) -> Callable[[File], list[Folder]]:
-    """Gives the other folders with a copy of a card. Equal counts prove that only with a time, or a log in common."""
+def _copied_duck_runs(files: list[File], known: dict[object, Play]) -> dict[Folder, list[Folder]]:
+    """For each folder, those with a copy of one of its cards. Equal counts prove that only with a time or a log."""
     holders, plays = defaultdict(list), defaultdict(set)
     for file in files:
         if file.duck_pass is not None and file.contents.steps:
             plays[file.folder].add(known.get((file.folder, file.game_id, file.duck_pass)))
-        elif file.is_card and file.contents.cards:
-            holders[file.contents.sha256].append(file.folder)
-
-    def others(card: File) -> list[Folder]:
-        has_time, own = bool(card.contents.cards[0].about.opened_at), plays[card.folder] - {None}
-        return [each for each in holders[card.contents.sha256] if has_time or not own.isdisjoint(plays[each])]
-
-    return cache(others)
+        elif file.is_card and any(run.duck_pass is not None for run in file.contents.cards):
+            holders[file.contents.sha256].append(file)
+    twins: dict[Folder, dict[Folder, None]] = defaultdict(dict)
+    for first, *rest in holders.values():
+        has_time = bool(first.contents.cards[0].about.opened_at)
+        for card, other in permutations([first, *rest], 2):
+            if has_time or (plays[card.folder] & plays[other.folder]) - {None}:
+                twins[card.folder][other.folder] = None
+    return {folder: list(others) for folder, others in twins.items()}
 
 
 def speaks_of_its_file(file: File, run: CardRun) -> bool:
@@ -200,7 +207,8 @@ def _plays_of_blanks(
     """Ties each file with no steps to its play, and yields the plays that nothing else knows."""
     expected: dict[Folder, list[Play]] = defaultdict(list)
     for unrecorded in (play for play in plays if not play.pieces):
-        expected[unrecorded.claims[0].card.file.folder].append(unrecorded)
+        if (holder := unrecorded.claims[0].card.file).is_official_card or not holder.is_card:
+            expected[holder.folder].append(unrecorded)
     occupied = {file.folder for file in files if file.contents.steps or (file.is_sound and file.contents.cards)}
     for file in files:
         if file.contents.steps or file.is_sound or file.item.kind == "config":
@@ -208,12 +216,12 @@ def _plays_of_blanks(
         addresses = list(_addresses(file, None, file.duck_pass))
         play = next((known[address] for address in addresses if address in known), None)
         if _is_bystander(file, is_known=play is not None) or (
-            file.is_card and not file.is_mapped and (play or not addresses) and file.folder in occupied
+            file.is_official_card and (play or not addresses) and file.folder in occupied
         ):
             continue
         game_id = file.game_id if file.game_id in game_ids else _game_in(file, game_ids) or file.game_id
         # Only a guid or a pass in its name would show that it is not the file that a card beside it lacks.
-        if not play and file.name.style in {"agent", "other"} and not file.is_mapped:
+        if not play and file.name.style in {"agent", "other"}:
             lacking = (each for each in expected[file.folder] if not each.blanks)
             play = next((each for each in lacking if not game_id or game_of(each.game_id) == game_of(game_id)), None)
         if not play:

@@ -44,9 +44,8 @@ SELECT
         WHEN 'actions-lost' THEN 'has only a total and no recording, expected its actions by level'
         ELSE 'is not the current version'
     END,
-    CASE WHEN code = 'level-count-mismatch' AND mapping_hash IS NULL THEN 'warning' END
+    CASE WHEN code = 'level-count-mismatch' THEN 'warning' END
 FROM ref('paired_runs')
-LEFT JOIN (SELECT source, path, mapping_hash FROM ref('in_files')) USING (source, path)
 LEFT JOIN ref('games') ON games.game_id = card.game_id
 WHERE recount IS NULL AND code IS NOT NULL
 

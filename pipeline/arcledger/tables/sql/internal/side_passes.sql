@@ -1,10 +1,14 @@
 -- One row is a pass of a game that counts for a side, or a play of an unknown game.
 WITH plays AS (
-    SELECT side, scorecard_id, game_id, play, recording_hash, run, is_best, score, score_ceiling, started_at,
+    SELECT side, scorecard_id, game_id, play, recording_hash, run, is_best, started_at,
+        -- A play that may have been in another pass is unknown to a side that has only this one.
+        is_pass_unknown AND count(DISTINCT scorecard_id) OVER (PARTITION BY side) = 1 AS is_unknown,
+        if(is_unknown, NULL, own.score) AS score,
+        if(is_unknown, 100, own.score_ceiling) AS score_ceiling,
         -- A play counts once, on the first of the side's scorecards that has it.
         precedence = min(precedence) OVER (PARTITION BY side, play) AS counts_here
     FROM ref('sides')
-    JOIN ref('scorecard_plays') USING (scorecard_id)
+    JOIN ref('scorecard_plays') AS own USING (scorecard_id)
     JOIN (SELECT scorecard_id, precedence, started_at FROM ref('scorecard_scores')) USING (scorecard_id)
 ),
 
@@ -17,19 +21,19 @@ passes AS (
         started_at,
         max(score) AS score,
         max(score_ceiling) AS score_ceiling,
-        any_value(recording_hash) FILTER (is_best) AS recording_hash,
-        any_value(run) FILTER (is_best) AS run
+        any_value(recording_hash) FILTER (is_best AND is_unknown IS NOT TRUE) AS recording_hash,
+        any_value(run) FILTER (is_best AND is_unknown IS NOT TRUE) AS run
     FROM plays
     GROUP BY ALL
     HAVING bool_or(counts_here)
 ),
 
--- A game counts once, by its current version if that was played.
+-- A game counts once, by the newest version that was played.
 counted AS (
     SELECT passes.*, baseline_hash
     FROM passes
     LEFT JOIN ref('games') USING (game_id)
-    QUALIFY coalesce(is_current, false) = bool_or(coalesce(is_current, false)) OVER (PARTITION BY side, passes.game)
+    QUALIFY version_rank IS NOT DISTINCT FROM min(version_rank) OVER (PARTITION BY side, passes.game)
 )
 
 SELECT counted.*, 1 / passes / games AS weight

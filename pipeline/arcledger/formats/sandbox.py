@@ -1,6 +1,7 @@
 """Running a mapping's query where it can see the matching files and nothing else."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any, Self
 
@@ -9,6 +10,7 @@ import polars as pl
 import pyarrow as pa
 
 from arcledger.formats.inputs import Input, Opener
+from arcledger.formats.sheets import CSV_ROWS, SheetError, Sheets
 from arcledger.project.params import MANUAL, MappingFile
 from arcledger.runtime.credentials import without_credentials
 from arcledger.runtime.database import fault_in, one_select, open_database
@@ -16,9 +18,9 @@ from arcledger.runtime.errors import UsageError
 from arcledger.runtime.filenames import COMPRESSED
 from arcledger_schemas.mapped import MappedAction, MappedRow, MappedSummary
 
-type PlayKey = tuple[str | None, str | None, str | None]  # Its scorecard, play and game.
+KEY = ("scorecard", "agent", "play", "game")  # What tells one play from another.
 
-KEY = ("scorecard", "play", "game")
+type PlayKey = tuple[str | None, ...]  # For a summary, also the `mark` of its row.
 
 _FILES = pa.schema({"path": pa.string(), "text": pa.large_string()})
 _REQUIRED: dict[type[MappedRow], tuple[str, ...]] = {
@@ -32,72 +34,57 @@ _BATCH_ROWS = 50_000
 _BATCH_BYTES = 32 * 2**20
 _PLAY = ", ".join(KEY)
 _ACTIONS = rf"""
-    WITH numbered AS NOT MATERIALIZED (SELECT *, try_cast(step AS DECIMAL(38, 12)) AS number FROM mapped),
-
-    -- Numbers that run on from play to play never repeat.
-    custom AS (
-        SELECT
-            count_if(start <= 1) >= 0.9 * (count(*) - 1)
-                AND (SELECT count(number) > count(DISTINCT number) FROM numbered) AS others_start_at_one
-        FROM (SELECT min(number) AS start FROM numbered GROUP BY {_PLAY})
-    )
-
     SELECT
-        *,
-        -- Steps may only give an order, as line numbers do. They count the actions if nearly all rise by one from 1.
-        bool_and(number IS NOT NULL) OVER play AND avg((rise = 1)::INT) OVER play >= 0.9 AS rises_by_one,
-        coalesce(rises_by_one AND first_step <= 1 AND rise > 1 AND NOT opens_level, false) AS follows_gap,
-        coalesce(
-            rises_by_one AND line = 1 AND number > 1 AND (others_start_at_one OR levels_completed ~ '0*[1-9].*'), false
-        ) AS lacks_start
-    FROM (
-        SELECT
-            * EXCLUDE (place) REPLACE (
-                replace(regexp_replace(upper(action), '^([0-7])(\.0*)?$', 'ACTION\1'), 'ACTION0', 'RESET') AS action,
-                upper(state) AS state
-            ),
-            row_number() OVER in_order AS line,
-            step IS NULL OR number IS NOT NULL OR NOT is_text AS is_ordered,
-            coalesce(number = lag(number) OVER in_order, step = lag(step) OVER in_order, false) AS is_repeat,
-            number - lag(number) OVER in_order AS rise,
-            first(number) OVER in_order AS first_step,
-            lag(levels_completed) OVER in_order IS DISTINCT FROM lag(levels_completed, 2) OVER in_order
-                AND line > 2 AS opens_level
-        FROM numbered, custom
-        WINDOW in_order AS (PARTITION BY {_PLAY} ORDER BY number, place)
-    )
-    WINDOW play AS (PARTITION BY {_PLAY})
+        * REPLACE (
+            replace(regexp_replace(upper(action), '^([0-7])(\.0*)?$', 'ACTION\1'), 'ACTION0', 'RESET') AS action,
+            upper(state) AS state
+        ),
+        dense_rank() OVER (ORDER BY {_PLAY}) AS file,
+        row_number() OVER (PARTITION BY {_PLAY} ORDER BY parts, rowid) AS line,
+        step IS NULL AND action IS NULL AND count(*) OVER (PARTITION BY {_PLAY}) = 1 AS is_empty
+    FROM mapped
 """
-# A tuple of texts would put '10' before '2'.
-_NATURAL_ORDER = r"[if(part ~ '\d+', lpad(part, 20, '0'), part) FOR part IN regexp_extract_all(step::TEXT, '\d+|\D+')]"
-_SUMMARIES = f"SELECT *, row_number() OVER (PARTITION BY {_PLAY} ORDER BY rowid) AS line FROM mapped"
+_SUMMARIES = "SELECT *, row_number() OVER (ORDER BY rowid) AS file, 1 AS line FROM mapped"
+_PARTS = """[
+    try_cast(part AS DOUBLE) FOR part IN CASE json_type(to_json(mapping.step))
+        WHEN 'ARRAY' THEN to_json(mapping.step) ->> '$[*]'
+        WHEN 'OBJECT' THEN to_json(mapping.step) ->> '$.*'
+        ELSE [to_json(mapping.step) ->> '$']
+    END
+]"""
 
 
 class QueryError(UsageError):
     """The query failed on the files that it was given."""
 
 
-class _Files:
-    """The table `files`. DuckDB gets one file at a time, so their number does not weigh on memory."""
+class _Table:
+    """DuckDB gets the rows of one file at a time, so the number of files does not weigh on memory."""
 
-    def __init__(self, logs: Sequence[Input]) -> None:
-        self._logs = logs
+    def __init__(self, schema: pa.Schema, batches: Callable[[], Iterator[pa.RecordBatch]]) -> None:
+        self._schema, self._batches = schema, batches
 
     def __arrow_c_stream__(self, requested_schema: object = None) -> object:
-        return pa.RecordBatchReader.from_batches(_FILES, self._batches()).__arrow_c_stream__()
+        return pa.RecordBatchReader.from_batches(self._schema, self._batches()).__arrow_c_stream__()
 
-    def _batches(self) -> Iterator[pa.RecordBatch]:
-        with Opener() as opener:
-            for log in self._logs:
-                blocks = (without_credentials(each, "log", opener.known_credentials) for _, each in opener.blocks(log))
-                text = b"".join(blocks).decode("utf-8-sig", "replace").replace("\r\n", "\n").replace("\r", "\n")
-                path = COMPRESSED.sub("", log.path.removeprefix(log.prefix))
-                yield pa.record_batch([[path], [text]], schema=_FILES)
+
+def _texts(logs: Sequence[Input]) -> Iterator[tuple[str, str]]:
+    """Each one's path, as the query sees it, and its text."""
+    with Opener() as opener:
+        for log in logs:
+            blocks = (without_credentials(each, "log", opener.known_credentials) for _, each in opener.blocks(log))
+            text = b"".join(blocks).decode("utf-8-sig", "replace").replace("\r\n", "\n").replace("\r", "\n")
+            yield COMPRESSED.sub("", log.path_in_source), text
+
+
+def _files(logs: Sequence[Input]) -> Iterator[pa.RecordBatch]:
+    return (pa.record_batch([[path], [text]], schema=_FILES) for path, text in _texts(logs))
 
 
 class Sandbox:
     def __init__(self, mapping: MappingFile, scratch: Path, largest_file: int) -> None:
         self._mapping, self._scratch = mapping, scratch
+        self.sheets = Sheets(scratch / "sheets") if "csv_rows" in mapping.text.lower() else None
         self._open(_BYTES_A_BYTE_OF_JSON * largest_file)
 
     def _open(self, held_bytes: int) -> None:
@@ -119,15 +106,19 @@ class Sandbox:
         """Keeps the result, for `batches`."""
         self._execute(f"CREATE OR REPLACE TABLE mapped AS {self._query}", logs)
 
-    def plays_in(self, logs: Sequence[Input]) -> dict[PlayKey, int]:
-        """Each play that these files give, with a hash of its rows."""
-        rows = self._execute(f"SELECT {_PLAY}, sum(hash(each)) FROM ({self._query}) AS each GROUP BY ALL", logs)
-        return {(scorecard, play, game): mark for scorecard, play, game, mark in rows}
+    @property
+    def key(self) -> tuple[str, ...]:
+        """The columns of a `PlayKey`."""
+        return KEY if self.model is MappedAction else (*KEY, "mark")
+
+    def plays_in(self, logs: Sequence[Input]) -> dict[PlayKey, tuple[int, int]]:
+        """Each play that these files give, with the number of its rows and a hash of them."""
+        query = f"SELECT {', '.join(self.key)}, count(*), sum(hash(each)) FROM ({self._query}) AS each GROUP BY ALL"
+        return {row[:-2]: row[-2:] for row in self._execute(query, logs)}
 
     def batches(self) -> Iterator[pl.DataFrame]:
         """The rows of the last run, play by play and in order, with the columns of `model`."""
-        rows = _ACTIONS if self.model is MappedAction else _SUMMARIES
-        query = f"SELECT *, dense_rank() OVER (ORDER BY {_PLAY}) AS file FROM ({rows}) ORDER BY file, line"
+        query = f"{_ACTIONS if self.model is MappedAction else _SUMMARIES} ORDER BY file, line"
         ((row_bytes,),) = self._connection.sql("SELECT avg(strlen(mapped::TEXT)) FROM mapped").fetchall()
         size, schema = min(_BATCH_ROWS, int(_BATCH_BYTES / (row_bytes or 1)) + 1), self.model.polars_schema()
         for batch in self._connection.sql(query).to_arrow_reader(size):
@@ -152,20 +143,22 @@ class Sandbox:
         self._connection.sql(query).create_view("mapping")
 
         def as_text(column: str) -> str:
-            value = f"\"{column}\" ->> '$'" if types.get(column) == "JSON" else f'"{column}"::TEXT'
+            value = f"mapping.{column} ->> '$'" if types.get(column) == "JSON" else f"mapping.{column}::TEXT"
             return f"nullif(trim({value}), '')" if column in types else "NULL::TEXT"
 
-        columns = [
-            f'{as_text(column)} AS "{column}"' for column, kind in model.polars_schema().items() if kind == pl.String
-        ]
+        texts = {name: as_text(name) for name, kind in model.polars_schema().items() if kind == pl.String}
+        texts["commit"] = f"lower({texts['commit']})"
         if model is MappedAction:
-            has_text = "VARCHAR" in types["step"] or "JSON" in types["step"]
-            place = _NATURAL_ORDER if has_text else "mapping.step"
-            columns += [f"{place} AS place", f"{types['step'] in {'JSON', 'VARCHAR'}} AS is_text"]
+            texts |= {"parts": _PARTS, "has_positions": str(types.keys() >= {"x", "y"})}
+        else:
+            texts["mark"] = f"md5([{', '.join(texts.values())}]::TEXT)"
+        columns = [f'{value} AS "{name}"' for name, value in texts.items()]
         return model, f"SELECT {', '.join(columns)} FROM mapping"
 
     def _execute(self, query: str, logs: Sequence[Input]) -> list[tuple[Any, ...]]:
-        self._connection.register("files", _Files(logs))
+        self._connection.register("files", _Table(_FILES, partial(_files, logs)))
+        if self.sheets:
+            self._connection.register("csv_rows", _Table(CSV_ROWS, self._parsed(self.sheets, logs)))
         try:
             return self._connection.execute(query).fetchall()
         except duckdb.OutOfMemoryException as error:
@@ -180,8 +173,17 @@ class Sandbox:
         except duckdb.Error as error:
             raise self._blamed(error, has_line=not logs) from error
 
+    def _parsed(self, sheets: Sheets, logs: Sequence[Input]) -> Callable[[], Iterator[pa.RecordBatch]]:
+        new = [log for log in logs if log.path not in sheets]
+        for log, (path, text) in zip(new, _texts(new), strict=True):
+            try:
+                sheets.add(log.path, path, text)
+            except SheetError as error:
+                raise QueryError(f"csv_rows: {error}") from error
+        return partial(sheets.batches, [log.path for log in logs])
+
     def _blamed(self, error: duckdb.Error, *, has_line: bool = True) -> QueryError:
         line, reason = fault_in(error)
         if isinstance(error, duckdb.PermissionException):
-            reason = "a mapping can read only the table `files`, and no other file or address"
+            reason = "a mapping can read only the tables `files` and `csv_rows`, and no other file or address"
         return QueryError(f"{self._mapping.name}{f':{line}' if has_line else ''}: {reason[:500]}")

@@ -1,0 +1,123 @@
+"""The plays that a mapping's rows make, and telling whether a later version of a log goes on with them."""
+
+import hashlib
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from itertools import chain, groupby, takewhile
+from operator import itemgetter
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from arcledger.formats import limits
+from arcledger.formats.inputs import Input, Opener
+from arcledger.formats.sandbox import KEY, QueryError, Sandbox
+from arcledger.project.params import MappingFile
+from arcledger.runtime.models import failures
+from arcledger.runtime.problems import UnreadableError
+from arcledger_schemas.mapped import MappedAction
+
+type Row = dict[str, Any]
+
+_ONLY_AN_ORDER = (
+    "if `step` only gives an order, return `row_number() OVER (PARTITION BY game, play ORDER BY step)` in its place"
+)
+_MOVE = itemgetter("action", "x", "y", "levels_completed", "timestamp", "thought")
+
+
+class MappedPlay:
+    """Its rows can be gone through once, and end before the first that is wrong. `fault` then says what is."""
+
+    def __init__(self, rows: Iterator[Row]) -> None:
+        self.first = next(rows)
+        self.fault: str | None = None
+        self._rows = chain([self.first], rows)
+
+    def __iter__(self) -> Iterator[Row]:
+        before = None
+        for row in self._rows:
+            if fault := row["fault"] or (row.get("step") and _fault_of_step(row, before)):
+                place = ", ".join(f"{name} {row[name]}" for name in ("game", "play", "step") if row.get(name))
+                self.fault = f"{place}: {fault}" if place else fault
+                return
+            yield row
+            before = row.get("parts")
+
+
+def plays_of(sandbox: Sandbox) -> Iterator[MappedPlay]:
+    """Those of its last run."""
+    return (MappedPlay(rows) for _, rows in groupby(_checked_rows(sandbox), itemgetter("file")))
+
+
+def counts_of(summary: Row) -> list[int]:
+    return [int(float(count)) for count in re.findall(r"[\d.]+", summary["level_actions"])]
+
+
+def _checked_rows(sandbox: Sandbox) -> Iterator[Row]:
+    for batch in sandbox.batches():
+        faults: dict[tuple[int, int | None], str] = {}
+        for file, _, problem in failures(sandbox.model, batch):
+            faults.setdefault((file, problem.line), problem.message)
+        for row in batch.iter_rows(named=True):
+            yield row | {"fault": faults.get((row["file"], row["line"]))}
+
+
+def _fault_of_step(row: Row, before: Sequence[float] | None) -> str | None:
+    """Each part of a step counts up by one, and the parts after it then begin again at 0 or 1."""
+    parts = row["parts"]
+    if not parts or not all(part is not None and part.is_integer() and part >= 0 for part in parts):
+        return f"the step is no whole number, expected one that counts the actions; {_ONLY_AN_ORDER}"
+    if parts == before:
+        return (
+            "the step is there twice, expected it once; if these are two plays, return a `play` or `scorecard` column"
+        )
+    rising = next((n for n, pair in enumerate(zip(parts, before or (), strict=False)) if pair[0] != pair[1]), -1)
+    due = [*before[:rising], before[rising] + 1] if before and rising >= 0 else []
+    if parts[: len(due)] == due:
+        due += takewhile(lambda part: part <= 1, parts[len(due) :])
+    if due == parts:
+        return None
+    missing = tuple(map(int, due + [1] * (len(parts) - len(due))))
+    return f"step {missing if missing[1:] else missing[0]} is missing, expected every action; {_ONLY_AN_ORDER}"
+
+
+class LogSigns(NamedTuple):
+    """Hashes of a log's path with how each of its plays went, which reveal nothing of either."""
+
+    reached: dict[str, int]  # For each moment of each play, the actions that it is known to have taken from there.
+    ends: tuple[str, ...]  # The last moment of each sound play, then a colon and that number.
+
+    def goes_on_from(self, ends: Iterable[str]) -> bool:
+        return all(self.reached.get(moment, -1) >= int(count) for moment, count in (end.split(":") for end in ends))
+
+
+def signs_of_log(mapping: MappingFile, log: Input, scratch: Path) -> LogSigns:
+    """A file that cannot be read or mapped has no plays. A mistake in the query raises `UsageError`."""
+    reached, ends, seen = dict[str, int](), list[str](), Counter[object]()
+    with suppress(UnreadableError, QueryError), Opener() as opener:
+        if sum(len(block) for _, block in opener.blocks(log)) <= limits.LOG_BYTES:
+            with Sandbox(mapping, scratch / "mapping", log.size) as sandbox:
+                sandbox.run([log])
+                for play in plays_of(sandbox):
+                    seen[key := itemgetter(*KEY)(play.first)] += 1
+                    digest, end = hashlib.sha256(ascii((log.path_in_source, key, seen[key])).encode()), ""
+                    for event, count in _moves(play) if sandbox.model is MappedAction else _levels(play):
+                        digest.update(ascii(event).encode())
+                        reached[moment := digest.hexdigest()[:16]] = count
+                        end = f"{moment}:{count}"
+                    if not play.fault:
+                        ends.append(end)
+    return LogSigns(reached, tuple(ends))
+
+
+def _moves(play: MappedPlay) -> Iterator[tuple[object, int]]:
+    yield "start", 0
+    yield from ((_MOVE(row), 0) for row in play if not row["is_empty"])
+
+
+def _levels(play: MappedPlay) -> Iterator[tuple[object, int]]:
+    """A summary's moments are the starts of its levels."""
+    for row in play:
+        counts, completed = [*counts_of(row), 0], int(float(row["levels_completed"]))
+        yield from zip(["start", *counts[:completed]], counts, strict=False)
