@@ -1,4 +1,4 @@
-"""A scripted agent to sweep over. `python evaluate.py CLUMSINESS` plays the demo game three times into `recordings`."""
+"""A scripted agent to sweep over. `python evaluate.py CLUMSINESS` plays the demo game three times into `sweep`."""
 
 import random
 import sys
@@ -6,7 +6,7 @@ from pathlib import Path
 
 from make_demo import HERE, NEW, open_arcade, play
 
-clumsiness, folder = float(sys.argv[1]), Path("recordings")
+clumsiness, folder = float(sys.argv[1]), Path("sweep")
 arcade = open_arcade(HERE / "environment_files", folder)
 for seed in range(3):
     card = arcade.open_scorecard(opaque={"clumsiness": clumsiness, "seed": seed})

@@ -10,7 +10,7 @@ import yaml
 from evaluations import HARMLESS, WRITERS, Team
 from projects import QuickProject
 from scripted import GAME_IDS, A, B, C, D, Play, benchmark_of, card_of, write_games, write_json
-from support import cli, write_lines
+from support import cli, read_lines, write_lines
 
 TOTALS = "SELECT scorecard_id, round(score, 6) FROM scorecard_scores"
 
@@ -141,3 +141,14 @@ def test_a_project_equals_a_fresh_one_on_the_same_files(tmp_path, seed):
         project.build()
         digests.append({name: digest for name, digest in project.digests().items() if "pulls" not in name})
     assert digests[0] == digests[1]
+
+
+def test_a_log_that_is_blanked_otherwise_is_the_same_play(tmp_path):
+    write_games(tmp_path / "games")
+    file = Play(3).save_with_thoughts(tmp_path / "runs")
+    project = QuickProject.make(tmp_path / "p", environments=["../games"], recordings={"runs": {"path": "../runs"}})
+    lines = read_lines(file)
+    for thought in ('The secret: … and {"secret": null}', 'The secret: 3x3-pattern and {"secret": "door"}', "Another"):
+        write_lines(file, [*lines, {"type": "analysis", "action_num": 14, "analysis_step": 9, "transcript": thought}])
+        project.pull()
+        assert len(project.paths()) == 1 + (thought == "Another")

@@ -21,6 +21,9 @@ def built(tmp_path_factory):
         "tables/a_total.sql": "\ufeff-- Not ref('this').\r\nSELECT sum(clicks) AS clicks FROM ref('clicks');\r\n",
         "tables/a_dash.sql": "SELECT '→--' AS a, /* ref('no') */ $$ref('clicks')$$ AS b FROM ref('clicks') LIMIT 1",
         "tables/clicks.sql": "SELECT recording_hash, count(x) AS clicks FROM REF( 'steps' ) GROUP BY ALL; -- Each.",
+        "tables/labels.sql": "FROM 'tables/labels.csv'",
+        "tables/labels.csv": "game,label\naa01,easy\n",
+        "labels.csv": "game,label\naa01,unwatched\n",
         "checks/too-long.sql": LONG,
         "checks/few.sql": "SELECT scorecard_id, 'few clicks' AS message FROM ref('scorecard_scores'), ref('a_total')",
     }
@@ -56,6 +59,8 @@ def test_their_tables_and_every_offender_are_published(built):
         ("tables/bad.sql", "SELECT '--' FROM ref('rusn')", "tables/bad.sql:1: there is no published table rusn"),
         ("tables/bad.sql", "FROM ref('bad')", "bad → bad"),
         ("tables/bad.sql", "DROP VIEW runs", "expected one SELECT"),
+        ("tables/bad.sql", "FROM 'labels.csv'", "tables/bad.sql:1: it reads labels.csv, and a change to that"),
+        ("checks/bad.sql", "FROM read_text('tables/../params.yaml')", "Put the file in a folder under `extend`"),
         ("tables/runs.sql", "SELECT 1", "needs a name of its own"),
         ("checks/bad.sql", "SELECT 1 AS message", "`recording_hash` or `scorecard_id`"),
     ],
@@ -70,9 +75,11 @@ def test_a_mistake_is_named_and_the_last_good_tables_stay(built, name, text, wor
     assert built.digests() == before
 
 
-def test_every_dvc_yaml_sees_a_change_to_their_sql(built):
+@pytest.mark.parametrize(("name", "more"), [("checks/too-long.sql", "\n"), ("tables/labels.csv", "bb01,hard\n")])
+def test_every_dvc_yaml_sees_a_change_to_their_files(built, name, more):
     code = built.root / "data/code.sha256"
     before = code.read_text()
-    (built.root / "checks/too-long.sql").write_text(f"{LONG}\n")
-    built.pull()
+    (built.root / name).write_text((built.root / name).read_text() + more)
+    built.build()
     assert code.read_text() != before
+    assert len(built.rows("FROM labels")) == (built.root / "tables/labels.csv").read_text().count("\n") - 1

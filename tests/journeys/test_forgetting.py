@@ -109,12 +109,12 @@ def test_what_an_older_branch_put_into_the_caches_is_lost_again(project, tmp_pat
 
 def test_verify_names_a_stored_credential_and_forgetting_it_keeps_the_play(project, tmp_path, monkeypatch):
     lines = Play(3).lines()
-    lines[1]["data"]["action_input"]["reasoning"] = "my key is 0b5e55ed-4000"
+    lines[1]["data"]["action_input"]["reasoning"] = "my key is 0b5e55ed40008000"
     write_lines(tmp_path / "runs/x.jsonl", lines)
     write_json(tmp_path / "runs/run_config.json", {"model": "m"})
     project.build()
     before = project.digests("raw")
-    monkeypatch.setenv("ARC_API_KEY", "0b5e55ed-4000")
+    monkeypatch.setenv("ARC_API_KEY", "0b5e55ed40008000")
 
     def leaks():
         return [
@@ -128,3 +128,36 @@ def test_verify_names_a_stored_credential_and_forgetting_it_keeps_the_play(proje
     project.build()
     assert leaks() == []
     assert project.rows("SELECT score FROM scorecard_scores") == [(60,)]
+
+
+@pytest.mark.parametrize("is_pulled_later", [False, True])
+def test_another_evaluation_keeps_its_settings_unless_their_hash_is_named(project, tmp_path, is_pulled_later):
+    def evaluate(day, levels):
+        Play(levels).save(tmp_path / "runs" / day)
+        write_json(tmp_path / "runs" / day / "run_config.json", {"model": "m"})
+        (tmp_path / "runs" / day / "git_info.txt").write_text("commit: 1a2b3c4")
+        project.build()
+
+    evaluate("monday", 1)
+    if not is_pulled_later:
+        evaluate("tuesday", 3)
+    said = forget(project, "monday")
+    assert ("runs/tuesday/git_info.txt has the same bytes, and keeps them" in said) != is_pulled_later
+    assert (stored_paths(project) == []) == is_pulled_later
+    evaluate("tuesday", 3) if is_pulled_later else project.build()
+    query = 'SELECT score, model, "commit" FROM scorecard_scores'
+    assert project.rows(query) == [(60, "m", "1a2b3c4")]
+    assert project.rows("SELECT DISTINCT split_part(path, '/', 1) FROM pulls WHERE source = 'runs'") == [("tuesday",)]
+
+    ((sha256,),) = project.rows("SELECT sha256 FROM pulls WHERE path = 'tuesday/git_info.txt'")
+    forget(project, sha256)
+    project.build()
+    assert project.rows(query) == [(60, "m", None)]
+
+
+def test_a_summary_with_the_bytes_of_a_forgotten_one_stays(project, tmp_path):
+    shutil.copy(save_log(project, tmp_path), tmp_path / "runs/tuesday.txt")
+    project.build()
+    forget(project, "monday.txt")
+    project.build()
+    assert project.rows("SELECT path LIKE 'tuesday.txt%' FROM runs") == [(True,)]

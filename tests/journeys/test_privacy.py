@@ -5,19 +5,24 @@ import json
 import re
 import zipfile
 import zlib
+from pathlib import Path
 
 import duckdb
 import pyarrow.parquet as pq
 
 from arcledger.formats.inputs import zstd
 from projects import QuickProject, copy_of_game
-from support import cli, edited_json, read_lines, record, run, winning, write_lines
+from secrets_and_puzzles import LEAKS, PUZZLE_THOUGHTS
+from support import NEW, cli, cli_rows, edited_json, read_lines, record, run, winning, write_lines
 
-CARD_KEY = "card-secret"  # What `record` gives the toolkit.
-VARIABLE, PROVIDERS = "hush-0b5e55ed-4000-8000", "sk-ant-api03-hush" + "Zq7" * 14
+CARD_KEY, VARIABLE, IN_COLUMN = (f"hush{name}-0b5e55ed-4000-8000-9000-123456789012" for name in ("card", "env", "csv"))
+PROVIDERS, KAGGLE = "sk-ant-api03-hush" + "Zq7" * 14, "KGAT_hush" + "0f3" * 10
+IN_LOG = [f"hush{number}" + "Zq7" * 9 for number in range(len(LEAKS))]
 SETTINGS = {"model": "xai-grok-4-fast-non-reasoning", "sort_key": "v2", "temperature": 0.7}
 PERSONAL = {"author": "lovelace", "checkpoint": "/home/lovelace/ckpt/7.pt"}
 NAMED = {key: f"hush-{key}" for key in ("authorization", "secret_key", "aws_secret_access_key", "cookie")}
+MOVES = """SELECT cell['game'] AS game, cell['step'] AS step, cell['action'] AS action,
+    cell['levels'] AS levels_completed FROM csv_rows"""
 
 
 def unpacked(file):
@@ -52,6 +57,7 @@ def test_no_credential_leaves_and_no_personal_detail_is_published(tmp_path, monk
     run("git", "init", home)
     (home / ".env").write_text(f"ARC_API_KEY={VARIABLE}\n")
     thought = f"The lava is left. I have {PROVIDERS} and {VARIABLE} in /home/lovelace/notes/keys."
+    thought += f" Others are {CARD_KEY}, {KAGGLE}, {IN_COLUMN} and {' '.join(IN_LOG)}."
     (file,), card = record(home / "recordings", winning(2), reasoning={"reasoning": thought})
     opaque = SETTINGS | PERSONAL | {"headers": {"Authorization": "Bearer hush"}}
     write_lines(
@@ -61,14 +67,20 @@ def test_no_credential_leaves_and_no_personal_detail_is_published(tmp_path, monk
     write_lines(file.with_name("broken.jsonl"), [*read_lines(file)[:2], "{"])
     with edited_json(copy_of_game(home / "environment_files") / "metadata.json") as metadata:
         metadata |= {"api_key": "hush-metadata", "local_dir": str(home)}
+    (home / "recordings/moves.csv").write_text(
+        f"Moves\ngame;step;action;levels;API_KEY\n{NEW};1;ACTION1;0;{IN_COLUMN}\n"
+    )
+    (home / "recordings/stdout.log").write_text("\n".join(map(str.format, LEAKS, IN_LOG)))
+    (home / "moves.sql").write_text(MOVES)
 
-    cli("init", ".", cwd=home)
+    mapping = "--mapping", home / "moves.sql", "--match", "*.[cl][so][vg]"
+    cli("init", ".", *mapping, cwd=home)
     project = QuickProject(home, {"ARC_API_KEY": VARIABLE})
     log = project.repro()
     project.run("dvc", "remote", "add", "--default", "team", tmp_path / "remote")
     project.commit()
     project.run("dvc", "push")
-    paths = home / "recordings", "--environments", home / "environment_files"
+    paths = home / "recordings", "--environments", home / "environment_files", *mapping
     for name, source in {"project": (), "paths": paths}.items():
         (out / name).mkdir(parents=True)
         log += cli("report", *source, "--output", out / name / "report", cwd=home).output
@@ -80,13 +92,42 @@ def test_no_credential_leaves_and_no_personal_detail_is_published(tmp_path, monk
     shared, published = text_in(tmp_path / "remote", home / "data"), text_in(out, home / "data/report")
     for text in (log, in_git, shared, published, text_in(home / ".arcledger")):
         assert "hush" not in text
-        assert CARD_KEY not in text
     assert "lovelace" not in published
     for output in out.glob("*/*"):
         assert "The lava is left. I have … and … in …" in text_in(output).replace("\\u2026", "…")
     assert SETTINGS["model"] in text_in(out / "project/report")
-    ((config,),) = project.rows("SELECT config FROM scorecard_scores")
+    assert "Got anonymous API key: …" in shared
+    assert cli("verify", cwd=home).stderr.endswith("Verified.\n")
+    ((config,),) = project.rows(f"SELECT config FROM scorecard_scores WHERE scorecard_id = '{card.card_id}'")
     assert json.loads(config).items() >= (SETTINGS | PERSONAL).items()
+
+
+def test_a_puzzles_thoughts_are_stored_as_they_are(tmp_path, new_project, monkeypatch):
+    monkeypatch.setenv("OPENAI_API_KEY", "lm-studio")
+    files = [record(tmp_path / "plays", winning(1), reasoning={"a": each})[0][0] for each in PUZZLE_THOUGHTS]
+    write_lines(settings := tmp_path / "plays/run_config.json", [{"model": "lm-studio/qwen3", "api_key": "not-needed"}])
+    project = new_project(tmp_path / "plays")
+    stored = {zstd.decompress(file.read_bytes()) for file in project.store.root.rglob("*.zst")}
+    assert stored >= {*map(Path.read_bytes, files), settings.read_bytes().replace(b'"not-needed"', b"null")}
+
+
+def test_a_key_is_known_to_later_pulls_and_verify_finds_it_in_earlier_ones(tmp_path, new_project):
+    def play():
+        return record(tmp_path / "plays", winning(1), reasoning={"reasoning": f"I am {CARD_KEY}"})
+
+    (early,), card = play()
+    project = new_project(tmp_path / "plays")
+    write_lines(early.with_name("scorecard.json"), [card.model_dump(mode="json") | {"api_key": CARD_KEY}])
+    project.pull()
+    play()
+    project.repro()
+    (leak,) = (row for row in cli_rows("verify", cwd=project.root, status=1) if row["status"] != "ok")
+    assert early.name in leak["message"]
+    cli("forget", leak["message"].removesuffix("`.").split()[-1], "--yes", cwd=project.root)
+    project.repro()
+    assert "hush" not in text_in(project.root / "data", project.root / ".arcledger", project.root / ".git/arcledger")
+    assert project.rows("SELECT count(*), min(levels_completed) FROM runs") == [(2, 1)]
+    cli("verify", cwd=project.root)
 
 
 PROMPT = "the private prompt of the lighthouse"
@@ -139,7 +180,7 @@ def test_a_forgotten_recording_is_in_no_file_after_a_pull_and_a_merge(tmp_path):
 
     assert PROMPT in text_in(root / ".dvc/cache")
     project.run("git", "branch", "--delete", "other")
-    project.run(*re.search("dvc gc --all-branches", said)[0].split(), "--force")
+    project.run(*re.search("dvc gc [^#]*", said)[0].split(), "--force")
     assert PROMPT not in text_in(root)
     cli("verify", cwd=root)
     assert "`dvc gc` removed them" in cli("changes", "HEAD~1", cwd=root, status=2).stderr

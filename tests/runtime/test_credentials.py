@@ -1,80 +1,107 @@
 """What a credential is, and what a personal detail is."""
 
+import base64
 import json
-import re
+import random
+import uuid
 
 import pytest
 
-from arcledger.runtime.credentials import known_credentials, without_credentials
+from arcledger.runtime.credentials import random_tokens, tokens_in_environment, without_credentials
 from arcledger.runtime.personal import public_document, public_text
+from secrets_and_puzzles import LEAKS, PUZZLE_THOUGHTS
 
-RANDOM = "Zq7" * 14
-TOKENS = [start + RANDOM for start in ("sk-", "sk-ant-api03-", "sk-proj-", "xai-", "hf_", "gsk_", "ghp_")]
+RANDOM, UUID = "Zq7" * 14, "0b5e55ed-4000-8000-9000-123456789012"
+STARTS = "sk-", "sk-ant-api03-", "sk-proj-", "xai-", "hf_", "gsk_", "ghp_", "KGAT_", "ABSK", "nvapi-"
+TOKENS = [start + RANDOM for start in STARTS]
 TOKENS += ["AKIA" + "Z7" * 8, "AIza" + RANDOM[:35], f"eyJ{RANDOM}.eyJ{RANDOM}.{RANDOM}"]
+KINDS = "recording", "log", "scorecard", "config", "metadata"
 
 
-def blanked(document, kind="config", known=()):
+def blanked(document, kind="config", known=frozenset()):
     return json.loads(without_credentials(json.dumps(document).encode(), kind, known))
 
 
 @pytest.mark.parametrize(
-    "key", ["api_key", "authorization", "secret_key", "aws_secret_access_key", "cookie", "X-API-Key", "HF_TOKEN"]
+    "key", ["api_key", "authorization", "aws_secret_access_key", "cookie", "X-API-Key", "HF_TOKEN", "ARC_API_KEY_2"]
 )
-def test_a_credential_is_known_by_its_key_at_any_depth(key):
-    document = {"a": [{key: 'hush "hush" \\'}], "text": json.dumps({key: "hush", "b": 1}), key: {"c": ["hush"]}}
-    assert blanked(document) == {"a": [{key: None}], "text": json.dumps({key: None, "b": 1}), key: {"c": ["…"]}}
-    assert blanked(document, "recording") == blanked(document)
+def test_in_a_card_or_settings_the_key_decides_at_any_depth(key):
+    document = {"a": [{key: 'hush "hush" \\'}], "text": json.dumps({key: "hush", "b": 1}), key: {"c": ['h"]', "h"]}}
+    expected = {"a": [{key: None}], "text": json.dumps({key: None, "b": 1}), key: {"c": ["…", "…"]}}
+    assert blanked(document) == blanked(document, "scorecard") == blanked(document, "metadata") == expected
+    assert blanked(document | {"cards": {}}, "recording") == expected | {"cards": {}}
+    assert blanked({key: 91234567}) == {key: None}
 
 
-def test_a_list_that_a_text_leaves_open_ends_with_the_text():
-    line = {"thought": 'So "secret": ["hush", "hu', "state": "WIN", "cookies": ['a"]b', "c"]}
-    assert blanked(line, "recording") == {"thought": 'So "secret": ["…", "hu', "state": "WIN", "cookies": ["…", "…"]}
+def test_a_cards_account_goes_and_is_no_token():
+    card = {"card_id": "c", "user_name": "ada", "user_id": UUID, "guid": UUID}
+    assert blanked(card, "scorecard") == blanked(card, "recording") == card | {"user_name": None, "user_id": None}
+    assert blanked(card, "config") == card
 
 
 @pytest.mark.parametrize("token", TOKENS)
-def test_a_credential_is_known_by_its_format(token):
-    assert blanked({"thought": f"I use\n{token}, then ACTION1"}, "recording") == {"thought": "I use\n…, then ACTION1"}
+def test_a_token_is_known_by_its_format(token):
+    for kind in (*KINDS, "game-source"):
+        assert blanked({"thought": f"I use\n{token}, then ACTION1"}, kind) == {"thought": "I use\n…, then ACTION1"}
 
 
-def test_a_credential_is_known_as_the_value_of_a_variable(monkeypatch, tmp_path):
-    monkeypatch.chdir(tmp_path)
-    (tmp_path / ".env").write_text("ARC_API_KEY=from-the-file-1\n")
-    monkeypatch.setenv("OPENAI_API_KEY", "from-the-shell-2")
-    monkeypatch.setenv("SORT_KEY", "from-nowhere-3")
-    said = {"thought": "from-the-file-1 from-the-shell-2 from-nowhere-3"}
-    assert blanked(said, "recording", known_credentials()) == {"thought": "… … from-nowhere-3"}
+@pytest.mark.parametrize("form", LEAKS)
+@pytest.mark.parametrize("token", [UUID, RANDOM, "0123456789abcdef" * 2])
+def test_a_random_token_goes_after_its_name_and_wherever_else_it_stands(form, token):
+    text, expected = (f"{form}\nI see {{0}}".format(each) for each in (token, "…"))
+    assert without_credentials(text.encode(), "log").decode() == expected
+    assert blanked({"thought": text}, "recording") == {"thought": expected}
 
 
 @pytest.mark.parametrize(
-    "form",
+    ("text", "expected"),
     [
-        ["run.py", "--api-key", "hush1234x"],
-        {"name": "OPENAI_API_KEY", "value": "hush1234x"},
-        [["x-api-key", "hush1234x"]],
-        {"api_keys": ["hush1234x"]},
-        {"password": 91234567},
-        {"KAGGLE_KEY": "hush", "PROXY_KEY": "hush1234x5678y"},
-        'api_key: "hush1234x"',
-        "api_key = hush1234x",
-        "password: hush1234x",
-        "authorization: bearer hush1234x",
-        "x-api-key:hush1234x",
-        "apiKey = hush1234x",
-        "https://ada:hush@example.org/?key=hush",
-        "-----BEGIN RSA PRIVATE KEY-----\nhush",
+        ("https://ada:hush@example.org/ hush", "https://…@example.org/ hush"),
+        ("-----BEGIN RSA PRIVATE KEY-----\nhush+\nhush=\n-----END", "-----BEGIN RSA PRIVATE KEY-----…"),
     ],
 )
-def test_a_named_credential_goes_however_it_is_written(form):
-    for kept in (blanked({"a": form}), blanked({"a": json.dumps(form)}, "recording")):
-        assert not re.search("hush|1234", str(kept))
+def test_a_login_and_a_private_key_go_by_their_format(text, expected):
+    for kept in (without_credentials(text.encode(), "log").decode(), blanked([text], "recording")[0]):
+        assert kept.replace("\n", "").removesuffix("-----END") == expected
 
 
-def test_a_file_with_nothing_to_blank_keeps_its_bytes():
+def test_only_a_random_value_of_a_variable_is_a_token(monkeypatch, tmp_path):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / ".env").write_text(f"ARC_API_KEY_2={UUID}\nLOCAL_API_KEY=not-needed\n")
+    values = {"AWS_BEARER_TOKEN_BEDROCK": RANDOM, "OPENAI_API_KEY": "lm-studio", "GIT_COMMIT": "9f86d081884c7d65"}
+    for name, value in values.items():
+        monkeypatch.setenv(name, value)
+    said = [f"{UUID} {RANDOM} lm-studio/qwen3 not-needed 9f86d081884c7d65"]
+    assert blanked(said, "recording", tokens_in_environment()) == ["… … lm-studio/qwen3 not-needed 9f86d081884c7d65"]
+
+
+@pytest.mark.parametrize(
+    "spell", [bytes.hex, base64.b64encode, base64.urlsafe_b64encode, lambda raw: str(uuid.UUID(bytes=raw[:16]))]
+)
+def test_nearly_every_generated_key_counts_as_random(spell):
+    chance = random.Random(0)
+    keys = [key.encode() if isinstance(key := spell(chance.randbytes(30)), str) else key for _ in range(5_000)]
+    assert len(random_tokens(keys)) >= 4_975
+
+
+@pytest.mark.parametrize("thought", PUZZLE_THOUGHTS)
+def test_a_puzzles_secrets_stay(thought):
+    step = {"data": {"guid": UUID, "action_input": {"data": {"card_id": UUID}, "reasoning": thought}}}
+    card = {"note": json.dumps(thought).replace('"password"', '"code"')}  # There it could be a setting.
+    for kind, document in ("recording", step), ("log", step), ("scorecard", card):
+        for text in (json.dumps(document).encode(), json.dumps(document, indent=1).encode()):
+            assert without_credentials(text, kind) == text
+
+
+def test_ordinary_settings_stay():
     settings = {"model": "xai-grok-4-fast-non-reasoning", "sort_key": "v2", "author": "ada", "eos_token": "</s>"}
     settings |= {"checkpoint": "/home/ada/7.pt", "max_tokens": 9, "url": "https://example.org:8000/v1", "api_key": None}
-    settings |= {"thought": "The key: a red token. The secret is a task-list of keys. Basic moves first."}
+    settings |= {"cost_per_token": 1.2345678901234567e-05, "grid_token": "#", "api_key_env": "OPENAI_API_KEY"}
+    settings |= {"cache_key": UUID, "tokenizer_revision": "9f86d081884c7d659a2feaa0c55ad015", "signature": RANDOM}
     text = json.dumps(settings, indent=3).encode()
     assert without_credentials(text, "scorecard") == text
+    row = f'1,"I found the secret","{UUID}"\n2,the last token,{UUID}\n'.encode()
+    assert without_credentials(row, "log") == row
 
 
 @pytest.mark.parametrize(

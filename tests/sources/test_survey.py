@@ -120,8 +120,8 @@ def test_a_source_that_comes_with_a_new_game_id_is_no_edit(project, game, name):
 
 def test_a_cards_secrets_and_their_echoes_stay_out_of_the_store(tmp_path):
     _, card = record(tmp_path / "plays", winning(1), frames=False)
-    echoes = {"note": "run with key-0123456789", "by": "ada", "word": "adaptive"}
-    private = {"api_key": "key-0123456789", "user_name": "ada.lovelace", "user_id": "ada", "opaque": echoes}
+    echoes = {"note": "run with key-0123456789abcdef", "by": "ada", "word": "adaptive"}
+    private = {"api_key": "key-0123456789abcdef", "user_name": "ada.lovelace", "user_id": "ada", "opaque": echoes}
     (tmp_path / "plays/scorecard.json").write_text(json.dumps(card.model_dump(mode="json") | private))
     project = QuickProject.make(tmp_path / "project", recordings={"plays": {"path": "../plays"}})
     project.pull()

@@ -22,8 +22,8 @@ def project(tmp_path):
 def test_the_store_states_its_format(project):
     store = project.store
     store.append([])
-    assert store.index.read_text() == '{"format":3}\n'
-    store.index.write_text('{"format":4}\n')
+    assert store.index.read_text() == '{"format":4}\n'
+    store.index.write_text('{"format":5}\n')
     with pytest.raises(LedgerError, match="Upgrade"):
         _ = project.store
 

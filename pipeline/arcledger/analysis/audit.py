@@ -15,11 +15,13 @@ from arcledger.preparing import prepared
 from arcledger.project.dvc_view import DvcView
 from arcledger.project.folders import Project
 from arcledger.project.lockfile import Lockfile
+from arcledger.runtime.credentials import Tokens
 from arcledger.runtime.database import DAMAGE, Connection, literal, parquet, rows_in
 from arcledger.runtime.errors import LedgerError
 from arcledger.runtime.terminal import count_of, progress
 from arcledger.runtime.workers import Compute
 from arcledger.sources.forgetting import blanked_hash
+from arcledger.sources.learning import tokens_in_sources
 from arcledger.sources.stored import origin_of_project
 from arcledger.store.index import Store, originals_in
 from arcledger.tables.built import REBUILD, is_of_this_version, open_built
@@ -38,9 +40,9 @@ def verify_project(project: Project, compute: Compute | None = None, *, replay: 
     store = Store(project)
     if not store.index.exists():
         raise LedgerError(f"{store.root} is not there yet. Run `dvc repro`, or `dvc pull` to fetch a teammate's store.")
-    checks = _store_checks(store)
+    checks = _store_checks(store, tokens_in_sources(project))
     # Tables built from damaged originals would differ, and say nothing new.
-    if any(check.status == "error" for check in checks):
+    if checks[0].status == "error":
         return checks
     with suppress(LedgerError, *DAMAGE), open_built(project) as tables:
         if not is_of_this_version(tables):
@@ -64,20 +66,20 @@ def verify_project(project: Project, compute: Compute | None = None, *, replay: 
     return checks
 
 
-def _store_checks(store: Store) -> list[Check]:
+def _store_checks(store: Store, tokens: Tokens) -> list[Check]:
     """All of the history, including what the parameters no longer select."""
     entries, faults, leaks = originals_in(store.history), [], []
     with progress("Hashing originals", len(entries)) as advance:
         for sha256, entry in entries.items():
             file = Path((location := store.originals.locate(sha256)).file)
-            place, blanked = f"data/raw/{file.relative_to(store.root)}", blanked_hash(store, entry)
+            place, blanked = f"data/raw/{file.relative_to(store.root)}", blanked_hash(store, entry, tokens)
             if blanked != sha256 and location.content_hash() != sha256:
                 state = "was changed" if file.exists() else "is missing"
                 message = f"The original of {entry.path} in {entry.source} {state}. {_RESTORE}"
                 faults.append(Check("error", "store", place, message))
             elif blanked not in {sha256, None}:
                 message = f"{entry.path} in {entry.source} holds a credential. {_REVOKE.format(sha256[:12])}"
-                leaks.append(Check("warning", "credentials", place, message))
+                leaks.append(Check("error", "credentials", place, message))
             advance()
     whole = Check("ok", "store", "data/raw", f"The hashes match {count_of(len(entries), 'original')}.")
     return (faults or [whole]) + leaks

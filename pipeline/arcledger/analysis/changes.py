@@ -65,7 +65,8 @@ def describe_changes(changes: list[Row]) -> str:
         kinds[kind] - causes[kind, "added"] - causes[kind, "removed"] for kind in ("game score", "scorecard score")
     )
     scores = f"{count_of(games, 'game score')} and {count_of(totals, 'total')} moved."
-    sentences.append(scores if games or totals else "No score moved.")
+    unmoved = "No other score moved." if causes["scorecard score", "removed"] else "No score moved."
+    sentences.append(scores if games or totals else unmoved)
     if any("mapping" in row["cause"] for row in changes):
         sentences.append("A mapping was edited.")
     if unrecorded := sum(row["unrecorded_runs"] or 0 for row in changes):

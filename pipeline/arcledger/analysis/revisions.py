@@ -20,7 +20,7 @@ def changes_since(project: Project, revision: str, scratch: Path) -> list[Row]:
     except UnavailableError as error:
         raise UsageError(
             f"the tables of {revision} are not available, because neither DVC's cache nor its remote has them "
-            f"({error}). They were never pushed, or `dvc gc` removed them: only `dvc gc --all-commits` keeps the "
-            "tables of old commits."
+            f"({error}). They were never pushed, or `dvc gc` removed them: only `dvc gc --all-commits "
+            "--all-experiments` keeps the tables of every commit and experiment."
         ) from error
     return find_changes(scratch, project.data("tables"), scratch)

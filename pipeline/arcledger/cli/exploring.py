@@ -109,7 +109,7 @@ def export(
     """Write each counted action, with the boards before and after it, as Parquet."""
     options.require_file(output, ".parquet")
     refuse_foreign_file(output, transitions.is_export, force=force)
-    with reading.tables(paths, transitions.tables_for(where)) as (tables, origin):
+    with reading.tables(paths, transitions.tables_for(where), is_published=True) as (tables, origin):
         done = transitions.export_transitions(tables, prepared(origin), output, where)
     for note in done.notes:
         say(note)

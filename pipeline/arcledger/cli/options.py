@@ -87,7 +87,12 @@ class Reading:
 
     @contextmanager
     def origin(
-        self, paths: Sequence[Path], *, label_by_path: bool = False, replay_timeout: int | None = None
+        self,
+        paths: Sequence[Path],
+        *,
+        label_by_path: bool = False,
+        replay_timeout: int | None = None,
+        is_published: bool = False,
     ) -> Iterator[Origin]:
         score, checks = params.Score(), params.Validate()
         chosen = params.Params(
@@ -101,7 +106,9 @@ class Reading:
             splits=_splits_here(),
         )
         request = Request(paths, self.environments, self.humans or (), chosen, self.agent, label_by_path)
-        request = dataclasses.replace(request, exclude=self.exclude or (), mapping=self.mapping, match=self.match)
+        request = dataclasses.replace(
+            request, exclude=self.exclude or (), mapping=self.mapping, match=self.match, is_published=is_published
+        )
         with origin_of_paths(request) as origin:
             yield prepared(origin)
 

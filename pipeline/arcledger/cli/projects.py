@@ -21,10 +21,10 @@ from arcledger.runtime.terminal import count_of, say
 from arcledger.sources import forgetting
 from arcledger.sources.editions import are_two_plays
 from arcledger.sources.forgetting import erase_built, keep_forgotten
-from arcledger.sources.gitignore import keep_out_of_git
-from arcledger.sources.integrity import refuse_forgotten_history
+from arcledger.sources.gitignore import keep_clutter_out_of_dvc, keep_out_of_git
+from arcledger.sources.integrity import require_whole_history
 from arcledger.store import merging
-from arcledger.store.index import Store, forgotten_in
+from arcledger.store.index import Store
 from arcledger.tables.built import files_of_mapped_plays
 
 _REMAINING_COPIES = """\
@@ -32,9 +32,12 @@ Erased. Your own source files are as they were, and so is any report, bundle or 
 Copies remain in DVC's cache and remote, where old commits can reach them. To clear those, merge every teammate's
 branch, commit, merge that into each branch that you keep, and then run:
   dvc push
-  dvc gc --all-branches           the cache, in every clone
-  dvc gc --all-branches --cloud   the remote, unless other projects share it
-This also removes the tables of old commits, and the old versions of any other data that DVC tracks here."""
+  dvc gc --all-branches --all-tags --all-experiments           # the cache, in every clone
+  dvc gc --all-branches --all-tags --all-experiments --cloud   # the remote, unless other projects share it
+What goes: the tables of each commit that is no branch's tip and has no tag, with the plays that a stage wrote for that
+commit alone, and the old versions of any other data that DVC tracks here. With --cloud, also the data of experiments
+that this clone lacks, so run `dvc exp pull origin --all-commits` first.
+What stays: every experiment and tag. One that is older than this keeps its copy until you remove it."""
 
 
 def init(
@@ -49,11 +52,12 @@ def init(
 ) -> None:
     """Make a project that is ready for `dvc repro`, in a new folder or in your git or DVC repository.
 
-    It adds your recordings and .env to .gitignore, and changes no other file of yours. If a name that the project
-    needs is taken, it goes into DIR/ledger.
+    It adds lines to .gitignore and .dvcignore, and changes no other file of yours. If a name that the project needs
+    is taken, it goes into DIR/ledger.
     """
     root = init_project(folder, recordings or [], environments or [], humans or [], mapping, match)
     keep_out_of_git(Project(root.resolve()))
+    keep_clutter_out_of_dvc(Project(root.resolve()))
     if root != folder:
         say(f"The project is in {root}, because you already use a name that it needs, such as dvc.yaml.")
     if not recordings and not humans:
@@ -84,7 +88,7 @@ def merge(
     with project.writing():
         merged = merging.merge(project, revision, are_two_plays)
         keep_forgotten(project, store := Store(project))
-        if forgotten_in(store.history):  # What is built may have come from either side.
+        if any(entry.kind == "forgotten" for entry in store.history):  # What is built may be of either side.
             erase_built(project)
     for entry, is_ours in merged.contested:
         side = "yours" if is_ours else f"that of {merged.other}"
@@ -99,12 +103,17 @@ def forget(
     """Erase originals from the project for good, with all that was made from them."""
     project = Project.find(Path())
     with project.writing():
-        refuse_forgotten_history(project, store := Store(project))
+        require_whole_history(project, store := Store(project))
         plan = forgetting.plan_for(project, store, names, files_of_mapped_plays(project))
         for hashes, fate in ((plan.erased, "erases {}"), (plan.blanked, "replaces {} by a copy without credentials")):
             files = {f"  {e.source}/{e.path}  {e.sha256:.12}" for e in store.history if e.sha256 in hashes}
             if files:
                 say("\n".join([f"This {fate.format(count_of(len(hashes), 'original'))}, for good:", *sorted(files)]))
+        for entry in plan.kept:
+            where = f"{entry.source}/{entry.path}"
+            say(
+                f"{where} has the same bytes, and keeps them. To erase it too, name it, or its hash {entry.sha256:.12}."
+            )
         if not yes and not _is_confirmed():
             raise LedgerError("nothing was erased. Answer `y`, or add --yes.")
         forgetting.forget(project, store, plan)

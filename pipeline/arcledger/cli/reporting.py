@@ -40,7 +40,7 @@ def report(
     """Write the HTML report of some paths, or of the project."""
     if megabytes is not None and not megabytes > 0:
         raise UsageError("--megabytes is a size above 0, such as 200.")
-    with ReportFolder(output, force=force) as folder, reading.tables(paths) as (tables, origin):
+    with ReportFolder(output, force=force) as folder, reading.tables(paths, is_published=True) as (tables, origin):
         preset = origin.params.report
         limits = Report(preset.viewers if viewers is None else viewers, megabytes or preset.megabytes)
         has_paths, has_sources = paths or reading.humans, any(item.kind == "game-source" for item in origin.inputs)

@@ -23,6 +23,7 @@ def open_sides(
     table_names: Sequence[str],
     *,
     keeps_agents: bool = False,
+    is_published: bool = False,
 ) -> Iterator[tuple[Connection, Origin, list[Side]]]:
     """The tables and each name's side. Without `paths`, names that are all paths are read as one agent each.
 
@@ -38,7 +39,10 @@ def open_sides(
         _require_project(names)
     is_all = are_paths and len(names) == 1 and (keeps_agents or bool(reading.agent))
     needed = list(dict.fromkeys([*sides.TABLES, *table_names]))
-    with reading.tables(paths, needed, label_by_path=are_paths and not is_all) as (tables, origin):
+    with reading.tables(paths, needed, label_by_path=are_paths and not is_all, is_published=is_published) as (
+        tables,
+        origin,
+    ):
         yield tables, origin, [(sides.all_as_side if is_all else sides.find_side)(tables, name) for name in names]
 
 

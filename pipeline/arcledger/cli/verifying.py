@@ -35,7 +35,11 @@ def bundle(
     """Pack one agent's result into a reproducible zip, with all that is needed to compute it again."""
     options.require_file(output, ".zip")
     refuse_foreign_file(output, writing.is_bundle, force=force)
-    with open_sides(reading, [agent_name], paths, writing.TABLES, keeps_agents=True) as (tables, origin, (side,)):
+    with open_sides(reading, [agent_name], paths, writing.TABLES, keeps_agents=True, is_published=True) as (
+        tables,
+        origin,
+        (side,),
+    ):
         origin = prepared(origin)
         manifest = writing.write_bundle(tables, origin, side, output, with_sources=sources, with_thoughts=thoughts)
     say(manifest.summary)

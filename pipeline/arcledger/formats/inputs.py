@@ -20,7 +20,7 @@ from xopen import xopen
 
 from arcledger.formats import limits
 from arcledger.formats.layouts import Block, blocks
-from arcledger.runtime.credentials import known_credentials, without_credentials
+from arcledger.runtime.credentials import Tokens, tokens_in_environment, without_credentials
 from arcledger.runtime.problems import CutOffError, Problem, UnreadableError
 from arcledger.store.index import Kind
 from arcledger.store.originals import BUFFER_BYTES, Location
@@ -77,6 +77,7 @@ class Input(msgspec.Struct, frozen=True):
     # A play keeps its `sha256` when the engine adds the results. These then say what `file` holds, and how it fared.
     played_hash: str | None = None
     verdict: bytes | None = None
+    known_tokens: Tokens = frozenset()  # Credentials that other files name. They must never be written out.
 
     @property
     def path_in_source(self) -> str:
@@ -147,8 +148,12 @@ class Opener(ExitStack):
         self._archive: zipfile.ZipFile | tarfile.TarFile | None = None
 
     @cached_property
-    def known_credentials(self) -> set[str]:
-        return known_credentials()
+    def _own_tokens(self) -> Tokens:
+        return tokens_in_environment()
+
+    def blanked(self, item: Input, content: bytes) -> bytes:
+        """Some of the input's content, without credentials."""
+        return without_credentials(content, item.kind, self._own_tokens | item.known_tokens)
 
     @contextmanager
     def _member(self, item: Input) -> Iterator[IO[bytes]]:
@@ -215,11 +220,11 @@ class Opener(ExitStack):
         with suppress(CutOffError):
             for block in self.read(item):
                 if block.lines:
-                    yield block.first_line, without_credentials(block.lines, item.kind, self.known_credentials)
+                    yield block.first_line, self.blanked(item, block.lines)
 
     def document(self, item: Input) -> bytes:
         """The whole content of a file that is not read by lines, without credentials."""
-        return without_credentials(whole_document(self.blocks(item)), item.kind, self.known_credentials)
+        return self.blanked(item, whole_document(self.blocks(item)))
 
 
 def whole_document(parts: Iterable[tuple[int, bytes]]) -> bytes:

@@ -1,6 +1,7 @@
 """Whether a file that changed still holds the same play or evaluation."""
 
 import hashlib
+import re
 from collections import defaultdict
 from contextlib import suppress
 from itertools import islice
@@ -13,6 +14,7 @@ from arcledger.formats.lines import Notes, decode_block
 from arcledger.formats.names import read_name
 from arcledger.formats.signs import may_be_of_a_play
 from arcledger.formats.step_shapes import NumberedStep
+from arcledger.runtime.credentials import BLANK
 from arcledger.runtime.problems import UnreadableError
 from arcledger_schemas.domain import ACTIONS
 
@@ -26,7 +28,23 @@ def hold_two_plays(old: Input, new: Input) -> bool:
     """An id decides where both have one. Otherwise they must differ on a step, a thought or a completed level."""
     ours, theirs = _marks(old), _marks(new)
     shared = ours.keys() & theirs.keys()
-    return any(ours[heading].isdisjoint(theirs[heading]) for heading in shared & {"id"} or shared)
+    return any(_differ(ours[heading], theirs[heading]) for heading in shared & {"id"} or shared)
+
+
+def _differ(ours: set[object], theirs: set[object]) -> bool:
+    """What is blanked depends on the rules and on the credentials known, so a blank stands for any text."""
+    texts = ((a, b) for a in ours for b in theirs if isinstance(a, str) and isinstance(b, str))
+    return ours.isdisjoint(theirs) and not any(_fits(a, b) or _fits(b, a) for a, b in texts)
+
+
+def _fits(blanked: str, text: str) -> bool:
+    first, *rest = re.split(rf"{BLANK}|(?<=[: ])null\b", blanked)
+    place = len(first) if rest and text.startswith(first) and text.endswith(rest[-1]) else -1
+    for part in rest:
+        if place < 0 or (place := text.find(part, place)) < 0:
+            return False
+        place += len(part)
+    return place >= 0
 
 
 def guids_in(item: Input) -> tuple[str, ...]:
@@ -93,7 +111,7 @@ def _mark_steps(marks: _Marks, item: Input, opener: Opener, only_ids: bool) -> N
                 place = step.number if isinstance(step, NumberedStep) else position
                 marks["step", place].add(repr((action.id, action.data, step.data.levels_completed, step.data.score)))
         for _, aside in notes.asides:
-            marks["turn", aside.turn].add(aside.thought and hash(aside.thought))
+            marks["turn", aside.turn].add(aside.thought or None)
         notes.asides.clear()
 
 

@@ -12,7 +12,6 @@ import pyarrow as pa
 from arcledger.formats.inputs import Input, Opener
 from arcledger.formats.sheets import CSV_ROWS, SheetError, Sheets
 from arcledger.project.params import MANUAL, MappingFile
-from arcledger.runtime.credentials import without_credentials
 from arcledger.runtime.database import fault_in, one_select, open_database
 from arcledger.runtime.errors import UsageError
 from arcledger.runtime.filenames import COMPRESSED
@@ -72,7 +71,7 @@ def _texts(logs: Sequence[Input]) -> Iterator[tuple[str, str]]:
     """Each one's path, as the query sees it, and its text."""
     with Opener() as opener:
         for log in logs:
-            blocks = (without_credentials(each, "log", opener.known_credentials) for _, each in opener.blocks(log))
+            blocks = (opener.blanked(log, each) for _, each in opener.blocks(log))
             text = b"".join(blocks).decode("utf-8-sig", "replace").replace("\r\n", "\n").replace("\r", "\n")
             yield COMPRESSED.sub("", log.path_in_source), text
 

@@ -12,7 +12,7 @@ from dvc.repo import Repo
 from arcledger.project.folders import Project
 from arcledger.project.lockfile import Lockfile
 from arcledger.project.programs import ask_git
-from arcledger.runtime.errors import LedgerError
+from arcledger.runtime.errors import LedgerError, UsageError
 
 
 class UnavailableError(LedgerError):
@@ -27,8 +27,26 @@ class Commit:
 
     @classmethod
     def find(cls, project: Project, name: str) -> "Commit | None":
+        """A git revision, or else an experiment's name. One of the current commit comes before its namesakes."""
         sha = ask_git(project.root, "rev-parse", "--verify", "--quiet", "--end-of-options", f"{name}^{{commit}}")
-        return cls(project, name, sha.decode().strip()) if sha else None
+        if sha:
+            return cls(project, name, sha.decode().strip())
+        for base in ("HEAD", None):
+            if len(found := [each for each in cls.experiments(project, base) if each.name == name]) > 1:
+                raise UsageError(
+                    f"several commits have an experiment {name}. Name its hash, from `dvc exp show -A --sha`."
+                )
+            if found:
+                return found[0]
+        return None
+
+    @classmethod
+    def experiments(cls, project: Project, base: str | None) -> "list[Commit]":
+        """Those that `dvc exp` ran on that commit, or on any. It keeps each as `refs/exps/AB/CDEF…/NAME`."""
+        sha = (ask_git(project.root, "rev-parse", base) or b"").decode().strip() if base else None
+        pattern = "refs/exps/??/*/*" if sha is None else f"refs/exps/{sha[:2]}/{sha[2:]}/*"
+        lines = ask_git(project.root, "for-each-ref", "--format=%(refname:lstrip=4) %(objectname)", pattern) or b""
+        return [cls(project, *line.split()) for line in lines.decode().splitlines()]
 
     def read(self, path: str) -> bytes | None:
         """A file that git tracks."""
@@ -36,7 +54,7 @@ class Commit:
 
     @cached_property
     def lockfile(self) -> Lockfile:
-        return Lockfile.parse(self.read("dvc.lock"))
+        return Lockfile.committed(self.project.root, self.sha)
 
     def fetch(self, targets: Mapping[str, Path]) -> None:
         """Copies files that DVC tracks from its cache, or from its remote if the cache lacks them."""

@@ -5,11 +5,14 @@ each later stage depends on a hash of its own parameters. It is a hash because a
 """
 
 import hashlib
+import os
+from collections.abc import Iterator
 from operator import attrgetter
+from pathlib import Path
 
 import msgspec
 
-from arcledger.project.folders import Project
+from arcledger.project.folders import CLUTTER, Project
 from arcledger.project.params import Params, read_mapping
 from arcledger.runtime.caches import PIPELINE
 from arcledger.runtime.writing import replacing
@@ -22,14 +25,17 @@ _USED = {
 
 
 def write_fingerprints(project: Project) -> None:
-    # Every `dvc.yaml`, however old, watches this file. So it also stands for the team's own SQL, mappings and splits.
+    # Every `dvc.yaml`, however old, watches this file. So it also stands for the team's own files, mappings and splits.
     own = [
         (kind, {name: file.read_bytes() for name, file in project.own_sql(kind).items()})
         for kind in ("tables", "checks")
     ]
+    beside = [list(_digests_in(folder)) for folder in project.own_folders]
     mappings = [read_mapping(project.root, s.mapping).text for s in project.params.recordings.values() if s.mapping]
     code = hashlib.sha256(
-        msgspec.json.encode([PIPELINE.key, own, mappings, project.params.splits, project.params.validate.strict])
+        msgspec.json.encode(
+            [PIPELINE.key, own, beside, mappings, project.params.splits, project.params.validate.strict]
+        )
     )
     with replacing(project.data("code.sha256"), project.scratch) as draft:
         draft.write_text(code.hexdigest() + "\n", newline="\n")
@@ -41,3 +47,13 @@ def write_fingerprints(project: Project) -> None:
         digest = hashlib.sha256(msgspec.json.encode(used(params), order="deterministic")).hexdigest()
         with replacing(project.data("params") / f"{stage}.sha256", project.scratch) as draft:
             draft.write_text(digest + "\n", newline="\n")
+
+
+def _digests_in(folder: Path) -> Iterator[tuple[bytes, str]]:
+    for file in sorted(folder.rglob("*")):
+        if file.is_file() and file.name not in CLUTTER:
+            with file.open("rb") as stream:
+                yield (
+                    os.fsencode(file.relative_to(folder).as_posix()),
+                    hashlib.file_digest(stream, "sha256").hexdigest(),
+                )

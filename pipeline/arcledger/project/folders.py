@@ -2,7 +2,7 @@
 
 import os
 import shutil
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from contextvars import ContextVar
 from dataclasses import dataclass
@@ -21,7 +21,9 @@ OUTPUTS = (
     "metrics.json",
     *(f"data/{name}" for name in ("raw", "code.sha256", "params", "validated", "tables", "arc.duckdb", "report")),
 )
+CLUTTER = (".DS_Store", "Thumbs.db", "desktop.ini")  # What a file manager leaves in a folder that it shows.
 
+_EXPERIMENTS = (".dvc", "tmp", "exps")
 _locked: ContextVar[Path | None] = ContextVar("locked", default=None)
 
 
@@ -64,9 +66,18 @@ class Project:
     def dvc_root(self) -> Path:
         return next((folder for folder in self.folders_to_repository if (folder / ".dvc").is_dir()), self.root)
 
-    def outputs_of_other_stages(self) -> list[Path]:
+    @cached_property
+    def workspace(self) -> "Project | None":
+        """The user's own project, if this is the copy in which `dvc exp run --temp` or `--queue` runs."""
+        for above in self.root.parents:
+            if above.parts[-3:] == _EXPERIMENTS:
+                top = Project(above.parents[2]).folders_to_repository[-1]
+                return Project(top / self.root.relative_to(self.folders_to_repository[-1]))
+        return None
+
+    def outputs_of_other_stages(self, read: Callable[[Path], Lockfile] = Lockfile.read) -> list[Path]:
         """As the lock files of this folder and those above it record them."""
-        return [folder / path for folder in self.folders_to_repository for path in Lockfile.read(folder).other_outputs]
+        return [folder / path for folder in self.folders_to_repository for path in read(folder).other_outputs]
 
     def own_sql(self, kind: str) -> dict[str, Path]:
         """The team's `tables` or `checks`, by name."""
@@ -75,6 +86,14 @@ class Project:
         if not (self.root / folder).is_dir():
             raise UsageError(f"params.yaml names {folder} under `extend.{kind}`, and it is no folder.")
         return {file.stem: file for file in sorted((self.root / folder).glob("[!.]*.sql"))}
+
+    @property
+    def own_folders(self) -> list[Path]:
+        """Those whose files the team's SQL may read. One that holds the whole project would hold its outputs too."""
+        folders = (
+            (self.root / name).resolve() for name in (self.params.extend.tables, self.params.extend.checks) if name
+        )
+        return [folder for folder in folders if not self.data("raw").resolve().is_relative_to(folder)]
 
     def data(self, name: str) -> Path:
         return self.root / "data" / name

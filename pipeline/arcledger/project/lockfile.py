@@ -10,6 +10,7 @@ from ruamel.yaml import YAML
 from ruamel.yaml.error import YAMLError
 
 from arcledger.project.params import CONFLICT
+from arcledger.project.programs import ask_git
 from arcledger.runtime.errors import LedgerError
 
 _INDEX = "data/raw/index.jsonl"
@@ -37,6 +38,10 @@ class Lockfile:
     def read(cls, root: Path) -> "Lockfile":
         file = root / "dvc.lock"
         return cls.parse(file.read_bytes() if file.exists() else None)
+
+    @classmethod
+    def committed(cls, root: Path, revision: str = "HEAD") -> "Lockfile":
+        return cls.parse(ask_git(root, "cat-file", "blob", f"{revision}:./dvc.lock"))
 
     def write(self, file: Path) -> None:
         YAML().dump({"schema": "2.0", "stages": self.stages}, file)

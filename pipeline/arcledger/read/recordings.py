@@ -16,7 +16,6 @@ from arcledger.formats.signs import may_be_of_a_play
 from arcledger.read.effects import Pack, Packer
 from arcledger.read.rows import Rows
 from arcledger.read.texts import Pile, Piler
-from arcledger.runtime.credentials import without_credentials
 from arcledger.runtime.problems import CutOffError, Problem, UnreadableError
 from arcledger.sources.jobs import Part
 
@@ -81,7 +80,7 @@ def _own_blocks(part: Part, opener: Opener, result: PartNotes) -> Iterator[tuple
                 digest.update(block.raw)
                 result.size += len(block.raw)
             if index % part.stripes == part.stripe and block.lines and not result.notes.is_abandoned:
-                yield block.first_line, without_credentials(block.lines, "recording", opener.known_credentials)
+                yield block.first_line, opener.blanked(part.item, block.lines)
     except CutOffError as error:
         result.cut = error.problem
     except UnreadableError as error:

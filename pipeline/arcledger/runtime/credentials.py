@@ -1,172 +1,201 @@
 """What a credential is. One never enters the store, the tables or any output, so each file is blanked as it is read.
 
+1. In a card, settings or metadata, a key's name decides.
+2. In free text, a token is blanked if it has a provider's format, or if it is random and follows a credential's name.
+3. A random token that was found either way, or in the environment, is blanked wherever it stands.
+
 This is the first level of the policy on what is private. `personal` is the second.
 """
 
 import io
 import os
 import re
-from collections.abc import Iterable
-from functools import cache, lru_cache
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from pathlib import Path
+from typing import NamedTuple
 
-from ahocorasick_rs import BytesAhoCorasick, Implementation, MatchKind
+from ahocorasick_rs import BytesAhoCorasick, MatchKind
 from dotenv import dotenv_values
+
+from arcledger.runtime.token_formats import REST_BY_PREFIX
+
+type Tokens = frozenset[bytes]
 
 BLANK = "…"
 
-_PROVIDERS = "arc|anthropic|deepseek|gemini|google|groq|kaggle|mistral|openai|openrouter|together|wandb|xai"
-# The ends of the names whose values are always credentials. `sort_key` and `eos_token` are not among them.
-_NAME = (
-    rf"(?:(?:api|access|master|secret|private|subscription|{_PROVIDERS})[-_]?keys?|secret|passw(?:or)?d|passphrase"
-    r"|credentials?|authorization|cookies?|(?:access|api|auth|bearer|gh|github|hf|hub|id|refresh|session)[-_]?token)"
-)
-# Any other token, or variable that ends in `_KEY`, is one only if its value is long and has letters and digits.
-_OTHER_TOKEN = r"""(?:token|(?-i:_KEY))(?=[\\"':= ]+(?=[\w.~+/=-]{12})(?=[\w.~+/=-]*\d)(?=[\w.~+/=-]*[a-z]))"""
-_KEY = rf"(?i:{_NAME}|{_OTHER_TOKEN})"
-_ACCOUNT_FIELD = r"(?i:user[-_]?(?:name|id))"
-# Model names such as `xai-grok-4-fast-reasoning` have no such long run of letters and digits.
-_FORMATS = r"""
-    sk-(?:ant|proj|svcacct|admin|or)-[\w-]{24,} | (?:sk-|xai-|hf_|gsk_|gh[pousr]_|fw_|r8_)[A-Za-z0-9]{20,}[\w-]*
-    | github_pat_\w{30,} | glpat-[\w-]{20,} | xox[abprs]-[\w-]{20,} | A[KS]IA[A-Z0-9]{16}\b | AIza[\w-]{35}
-    | eyJ[\w-]{8,}\.eyJ[\w-]{8,}\.[\w-]{8,}
-"""
-_WORD = r"""(?!\xe2\x80\xa6)[^\s"'\\&]+"""  # A value within a text, unless it is blanked already.
-_START = r"(?:(?<![A-Za-z0-9])|(?<=\\[nt]))"
-_STRING = r'"(?:\\.|[^"\\\n])*+"'
+
+def _pattern(text: str) -> re.Pattern[bytes]:
+    return re.compile(text.encode())
 
 
-def _nested(text: str, depth: int) -> str:
-    """An array or an object, as far as it goes. `text` is the only way in which it may hold a quotation mark."""
-    inner = f"|{_nested(text, depth - 1)}" if depth else ""
-    return rf"""[\[{{] (?:{text}|[^\[\]{{}}"]{inner})*+ [\]}}]?"""
+# A random token is long, and has a UUID in it, or ten letters and digits in a row that are not words or a number.
+_LONG = r"[\w.~+/=%-]{15,}[\w+/=-]"
+_UUID = _pattern(r"(?i)[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
+_ROW = _pattern(r"[A-Za-z0-9]{10,}")
+_WORDS_OR_NUMBER = _pattern(r"(?:(?:[A-Z][a-z]{2,}+|[a-z]{3,}+|[A-Z]{3,}+)\d?)++|\d+(?:[eE]\d*)?")
+
+# How a credential's name ends. `sort_key` and `eos_token` are ordinary settings.
+_KEYS = "api access master secret private subscription arc anthropic deepseek gemini google groq kaggle mistral openai"
+_KEYS += " openrouter together wandb xai"
+_TOKENS = "access api auth bearer github hub refresh session (?<![a-z])(?:gh|hf|id)"
+_NAMES = [
+    *(f"{kind}[-_ ]?keys?" for kind in _KEYS.split()),
+    *(f"{kind}[-_ ]?token" for kind in _TOKENS.split()),
+    *("secrets?", "passw(?:or)?d", "passphrase", "credentials?", "authorization", "cookies?"),
+]
+_NAME = f"(?i:{'|'.join(_NAMES)})"
+_ACCOUNT = "(?i:user[-_]?(?:name|id))"
+
+# Rule 1. A key may have a number after its name.
+_KEY = _pattern(rf"{_NAME}(?:[-_]?\d+)?\Z")
+_ACCOUNT_KEY = _pattern(rf"{_ACCOUNT}\Z")
+_KEY_END = _pattern(r'[\w-]{0,8}+(?P<quote>\\*+")\s*:\s*')
+_STRING_OR_PIN = r'%b(?:(?!%b)(?:\\.|[^"\n]))++(?:%b)?|\d{6,}+(?=\s*[,}])'
+_PART_OF_GROUP = _pattern(r'"(?P<text>(?:\\.|[^"\\])*+)"(?P<colon>\s*:)?|(?P<opening>[\[{])|(?P<closing>[\]}])')
+_KEY_OF_A_CARD = _pattern(r'"(?:card_id|cards|environments)"\s*:')
+
+# Rule 2. Since the value must be random, more names will do, and a variable's name may go on, as in `API_KEY_PROD`.
+_NAME_END = r"s?(?:[-_]?\d+|(?:_[A-Z0-9]+)+)?"
+_LOOSE_NAME = _pattern(rf"(?:{_NAME}|(?i:token|bearer|basic|[?&]key)|_KEY){_NAME_END}\Z")
+_QUOTE = r"""\\*+["']"""
+_ASSIGNMENT = rf"(?: is)?(?:[ \t:=>\[`*]|{_QUOTE})++"
+_NEXT_IN_LIST = rf"{_QUOTE},\s*(?:{_QUOTE}value{_QUOTE}\s*:\s*)?{_QUOTE}"
+_AFTER_NAME = _pattern(rf"{_NAME_END}(?:(?P<list>{_NEXT_IN_LIST})|(?P<assignment>{_ASSIGNMENT}))(?P<token>{_LONG})")
+_WHOLE_STRING = _pattern(r"""["'][\w-]+\Z""")
+_WORD_START = r"(?:(?<![A-Za-z0-9])|(?<=\\[nt]))"
+# Each pattern matches from where its sign begins.
+_FORMATS = {
+    **{prefix: rf"{_WORD_START}(?P<token>{re.escape(prefix)}{rest})" for prefix, rest in REST_BY_PREFIX.items()},
+    "PRIVATE KEY-----": r"PRIVATE KEY-----(?P<token>(?:[A-Za-z0-9+/=]|\\+[rn]|\r?\n(?=[A-Za-z0-9+/=]+\r?\n))+)",
+    "://": r"""://(?P<token>[^\s/@:"'\\]*:[^\s/@"'\\]+)@""",
+    "sig=": rf"(?<=[?&])sig=(?P<token>{_LONG})",
+    "ignature=": rf"(?:(?<=[?&][Ss])|(?<=X-Amz-S)|(?<=X-Goog-S))ignature=(?P<token>{_LONG})",
+}
+
+# Patterns are slow, so they look only where one of these stands. Past 64 signs, finding them takes five times as long.
+_LAST_LETTERS = ["key", "oken", "ecret", "assword", "asswd", "assphrase", "redential", "uthorization", "ookie", "earer"]
+_SIGNS = [*_FORMATS, *_LAST_LETTERS, *map(str.upper, _LAST_LETTERS), "Key", "Basic", "user"]
+_FORMAT_OF_SIGN = dict(enumerate(map(_pattern, _FORMATS.values())))
+_LONGEST_NAME = 64
 
 
-_BY_FORMAT = rf"""
-    {_START} (?P<token> {_FORMATS} )
-    | -----BEGIN[A-Z ]*PRIVATE[ ]KEY----- (?P<pem> (?:[A-Za-z0-9+/=]|\\+[rn])+ )
-    | :// (?P<login> [^\s/@:"'\\]*:{_WORD.replace("&]", "/@]")} ) @
-"""
-_BY_NAME = rf"""
-    | (?P<pair> (?:KEYS) (?P<quote>\\*+") \s*:\s* )
-        (?P=quote) (?P<text> (?:(?!(?P=quote))(?:\\.|[^"\n]))++ ) (?P=quote)?
-    | {_KEY} " \s*:\s* (?P<group> {_nested(_STRING, 4)} )
-    | {_KEY} \\++" \s*:\s* (?P<group_in_text> {_nested(r"\\.", 4)} )
-    | {_KEY} ' \s*:\s* ' (?P<quoted> (?!\xe2\x80\xa6)[^'"\\\n]+ )
-    | (?:
-        {_KEY} (?:=|[ ]=[ ](?=\\*["'])) (?:\\*["'])?
-        | --[\w-]{{0,40}}?{_KEY}[ ](?!-) | [?&](?i:key|token|sig|signature)=
-    ) (?P<setting> (?![,}}\]]){_WORD} )
-    | {_KEY} \\*+" \s*:\s* (?P<number> \d{{6,}}+ ) (?=\s*[,}}])
-    | (?:
-        (?:[Bb]earer|Basic)[ ] | {_KEY} [ ]?[:=][ ]? (?:\\*["'])?
-        | {_KEY} \\*+" ,\s* (?:\\*+"value\\*+"\s*:\s*)? \\*+"
-    ) (?P<odd_word> (?=[\w.~+/=-]*\d) (?=[\w.~+/=-]*[A-Za-z]) [\w.~+/=-]{{8,}}+ ) (?!\\*"\s*:)
-"""
-# The patterns are slow, so they look only near these. Past 64 of them, finding them takes five times as long.
-_SIGNS = [
-    *(end + mark for end in ("key", "oken") for mark in "\"\\'=:"),
-    "keys\"", "keys\\", "Key", "KEY", "OKEN",
-    "-key ", "_key ", "-token ", "_token ", "ecret", "ECRET", "assw", "ASSW", "assphrase", "redential",
-    "REDENTIAL", "uthorization", "UTHORIZATION", "ookie", "OOKIE", "earer ", "Basic ",
-    "sig=", "ignature=", "://", "user_", "user-", "username", "userName", "userId",
-    "sk-", "xai-", "hf_", "gsk_", "ghp_", "gho_", "ghu_", "ghs_", "ghr_", "fw_", "r8_", "github_pat_", "glpat-", "xox",
-    "AKIA", "ASIA", "AIza", "eyJ",
-]  # fmt: skip
-_NEAR_BYTES = 64
-# Logs are full of prose, addresses and Python's bare `key=`, which this turns away at a glance.
-_ENDS_AS_A_NAME = re.compile(rb"""(?!://|(?<=[ (])key)[\w-]{0,12}(?:\\*["']| ?[=:]| [\w.~+/=-]{0,60}\d)""")
-_SHORTEST_ECHO = 8  # A shorter value may be part of an ordinary word.
-_VALUE_IN_GROUP = re.compile(rb'(\\*")(?:(?!\1)\\?.)*\1(\s*:)?')
+class _Found(NamedTuple):
+    start: int
+    end: int
+    blank: bytes = BLANK.encode()
+    is_token: bool = True  # An account's id is private on its card, and means nothing elsewhere.
 
 
-_IN_CODE = _BY_FORMAT  # There a name such as `api_key` is followed by more code.
-_IN_SETTINGS = _BY_FORMAT + _BY_NAME.replace("KEYS", _KEY)
-_IN_CARDS = _BY_FORMAT + _BY_NAME.replace("KEYS", f"{_KEY}|{_ACCOUNT_FIELD}")
-
-
-@cache
-def _compiled(pattern: str) -> re.Pattern[bytes]:
-    """Most files hold no sign of a credential, and then no stage pays for this."""
-    return re.compile(pattern.encode(), re.VERBOSE)
-
-
-def without_credentials(content: bytes, kind: str, known: Iterable[str] = ()) -> bytes:
-    """`content` is a whole document, or some whole lines of a recording. No other byte changes.
-
-    The account fields of a card go too. So do the `known` values, wherever they stand.
-    """
-    pattern = {"game-source": _IN_CODE, "config": _IN_SETTINGS, "metadata": _IN_SETTINGS}.get(kind, _IN_CARDS)
-    values = frozenset(value.encode(errors="replace") for value in known)
-    places = _finder(values).find_matches_as_indexes(content)
-    if not any(sign >= len(_SIGNS) or _is_near(_compiled(pattern), content, start) for sign, start, _ in places):
-        return content
-    echoes = set(values)
-
-    def blank(match: re.Match[bytes]) -> bytes:
-        name = str(match.lastgroup)
-        echoes.update(_named_value(match))
-        if name == "text":
-            return match["pair"] + b"null"
-        start, end = match.span(name)
-        if name == "number":
-            return content[match.start() : start] + b"null"
-        blanked = _VALUE_IN_GROUP.sub(_blank_value, match[name]) if name.startswith("group") else BLANK.encode()
-        return content[match.start() : start] + blanked + content[end : match.end()]
-
-    kept = _compiled(pattern).sub(blank, content)
-    for echo in sorted(filter(_is_telling, echoes), key=lambda echo: (-len(echo), echo)):
-        kept = re.sub(rb'%b(?![\w-]*\\*"\s*:)' % re.escape(echo), BLANK.encode(), kept)
+def without_credentials(content: bytes, kind: str, known: Tokens = frozenset()) -> bytes:
+    """`content` is a whole document, or some whole lines of a recording or a log. No other byte changes."""
+    found = _found_in(content, kind)
+    tokens, kept = _tokens_among(found, content), _blanked(content, found)
+    for each in filter(None, (tokens, known)):
+        kept = _blanked(kept, [_Found(start, end) for _, start, end in _finder(each).find_matches_as_indexes(kept)])
     return kept
 
 
-def credentials_in(document: bytes) -> set[str]:
-    """The values that a card or a settings file names as credentials. Another file may repeat them."""
-    return {
-        value.decode(errors="replace")
-        for match in _compiled(_IN_SETTINGS).finditer(document)
-        for value in _named_value(match)
-    }
+def tokens_named_in(content: bytes, kind: str) -> Tokens:
+    """Another file may repeat them with nothing to know them by."""
+    return _tokens_among(_found_in(content, kind), content)
 
 
-def _named_value(match: re.Match[bytes]) -> list[bytes]:
-    is_named = match.lastgroup in {"text", "quoted", "setting"} and not _compiled(_ACCOUNT_FIELD).match(match[0])
-    return [match[str(match.lastgroup)].removeprefix(b"Bearer ")] if is_named else []
+def tokens_in_environment() -> Tokens:
+    """Those of the variables that are named like a credential, also in the `.env` files of this folder and above."""
+    variables: list[tuple[str, str | None]] = list(os.environ.items())
+    for file in filter(Path.is_file, (folder / ".env" for folder in (Path.cwd(), *Path.cwd().parents))):
+        variables += dotenv_values(stream=io.StringIO(file.read_text("utf-8-sig", errors="replace"))).items()
+    return random_tokens(os.fsencode(value) for name, value in variables if value and is_credential(name))
 
 
-def _is_near(pattern: re.Pattern[bytes], content: bytes, sign: int) -> bool:
-    if pattern.match(content, sign):
-        return True
-    before = content[max(0, sign - _NEAR_BYTES) : sign]
-    may_be_name = _ENDS_AS_A_NAME.match(content, sign) or b"--" in before
-    return bool(may_be_name and pattern.search(content, sign - len(before), sign + _NEAR_BYTES))
+def is_credential(name: str) -> bool:
+    """Whether a random token under this name is one."""
+    return bool(_LOOSE_NAME.search(os.fsencode(name[-_LONGEST_NAME:])))
 
 
-def _blank_value(match: re.Match[bytes]) -> bytes:
-    return match[0] if match[2] else match[1] + BLANK.encode() + match[1]
+def random_tokens(texts: Iterable[bytes]) -> Tokens:
+    return frozenset(filter(_is_random, (word for text in texts for word in re.findall(_LONG.encode(), text))))
 
 
-def _is_telling(value: bytes) -> bool:
-    """A value that is a short word or a plain number may stand in a file by chance."""
-    return len(value) >= _SHORTEST_ECHO and not re.fullmatch(rb"[\d\s,.\[\]]*|[a-z_]*|[A-Z_]*", value)
+def _is_random(word: bytes) -> bool:
+    return bool(_UUID.search(word)) or not all(map(_WORDS_OR_NUMBER.fullmatch, _ROW.findall(word)))
+
+
+def _found_in(content: bytes, kind: str) -> list[_Found]:
+    found: list[_Found] = []
+    is_parsed = kind == "recording" or (
+        kind != "log" and content[:_LONGEST_NAME].lstrip(b"\xef\xbb\xbf \t\r\n")[:1] in b"{["
+    )
+    for sign, start, end in _SIGN_FINDER.find_matches_as_indexes(content):
+        if found and start < found[-1].end:
+            continue
+        if sign in _FORMAT_OF_SIGN:
+            if token := _FORMAT_OF_SIGN[sign].match(content, start):
+                found.append(_Found(*token.span("token")))
+        elif is_parsed and (key := _KEY_END.match(content, end)) and (values := _by_key(content, key, kind)):
+            found += values
+        elif kind != "game-source" and (named := _AFTER_NAME.match(content, end)) and _is_named_token(content, named):
+            found.append(_Found(*named.span("token")))
+    return found
+
+
+def _by_key(content: bytes, key: re.Match[bytes], kind: str) -> list[_Found]:
+    """A string becomes null, and so does a PIN. An array or an object keeps its shape."""
+    quote, name = key["quote"], _before(content, key.start("quote"))
+    is_account = kind in {"scorecard", "recording"} and bool(_ACCOUNT_KEY.search(name))
+    if not is_account and not (_KEY.search(name) and _is_a_setting(content, key, name, kind)):
+        return []
+    if value := re.compile(_STRING_OR_PIN.encode() % ((re.escape(quote),) * 3)).match(content, key.end()):
+        return [_Found(*value.span(), b"null", not is_account)]
+    is_group = quote == b'"' and content.startswith((b"[", b"{"), key.end())
+    return list(_strings_of_group(content, key.end())) if is_group else []
+
+
+def _is_a_setting(content: bytes, key: re.Match[bytes], name: bytes, kind: str) -> bool:
+    """A recording is free text apart from its card. A text in a card may be JSON settings, or a thought of secrets."""
+    if kind != "recording":
+        return key["quote"] == b'"' or not name.lower().endswith((b"secret", b"secrets"))
+    line = content[content.rfind(b"\n", 0, key.start()) + 1 : content.find(b"\n", key.start()) + 1 or None]
+    return b'"action_input"' not in line and bool(_KEY_OF_A_CARD.search(line))
+
+
+def _strings_of_group(content: bytes, start: int) -> Iterator[_Found]:
+    depth = 0
+    for part in _PART_OF_GROUP.finditer(content, start):
+        if part["text"] and not part["colon"]:
+            yield _Found(*part.span("text"))
+        depth += bool(part["opening"]) - bool(part["closing"])
+        if not depth:
+            return
+
+
+def _is_named_token(content: bytes, named: re.Match[bytes]) -> bool:
+    """In a list the name must be a whole string. A thought that ends in "the secret" does not name the next cell."""
+    name = _before(content, named.start("list" if named["list"] else "assignment"))
+    is_name = _LOOSE_NAME.search(name) and (not named["list"] or _WHOLE_STRING.search(name))
+    return bool(is_name) and _is_random(named["token"])
+
+
+def _before(content: bytes, end: int) -> bytes:
+    return content[max(0, end - _LONGEST_NAME) : end]
+
+
+def _tokens_among(found: list[_Found], content: bytes) -> Tokens:
+    return random_tokens(content[each.start : each.end] for each in found if each.is_token)
+
+
+def _blanked(content: bytes, found: list[_Found]) -> bytes:
+    parts, done = [], 0
+    for start, end, blank, _ in found:
+        parts += [content[done:start], blank]
+        done = end
+    return b"".join([*parts, content[done:]]) if found else content
 
 
 @lru_cache(maxsize=4)
-def _finder(values: frozenset[bytes]) -> BytesAhoCorasick:
-    signs = [*map(str.encode, _SIGNS), *sorted(filter(_is_telling, values))]
-    return BytesAhoCorasick(signs, matchkind=MatchKind.LeftmostLongest, implementation=Implementation.DFA)
+def _finder(tokens: Tokens) -> BytesAhoCorasick:
+    return BytesAhoCorasick(sorted(tokens), matchkind=MatchKind.LeftmostLongest)
 
 
-_VARIABLE = re.compile(rf"(?i:{_NAME}|(?:^|_)token)$")
-
-
-def known_credentials() -> set[str]:
-    """The values of the variables that are named like a credential, in the environment and in `.env` files above."""
-    folder = Path.cwd()
-    files = (each / ".env" for each in (folder, *folder.parents))
-    variables = [*os.environ.items(), *(pair for file in files if file.is_file() for pair in _variables_in(file))]
-    return {value.strip() for name, value in variables if value and _VARIABLE.search(name)}
-
-
-def _variables_in(file: Path) -> Iterable[tuple[str, str | None]]:
-    return dotenv_values(stream=io.StringIO(file.read_text("utf-8-sig", errors="replace"))).items()
+_SIGN_FINDER = BytesAhoCorasick([sign.encode() for sign in _SIGNS], matchkind=MatchKind.LeftmostLongest)

@@ -11,7 +11,7 @@ from arcledger.formats.documents import parse_fields
 from arcledger.project.folders import Project
 from arcledger.project.params import DEFAULT_API_URL
 from arcledger.project.toolkit_folders import settings_in
-from arcledger.runtime.credentials import without_credentials
+from arcledger.runtime.credentials import Tokens, random_tokens, without_credentials
 from arcledger.sources.http import Downloader, RateLimit, Retrying
 from arcledger.sources.outcome import FetchError
 
@@ -63,9 +63,12 @@ class ApiClient:
 
     def storable(self, document: Any) -> bytes:
         """A reply as text, with the user's key blanked wherever the server echoed it."""
-        return without_credentials(
-            msgspec.json.format(msgspec.json.encode(document)), "scorecard", [self._downloader.key]
-        )
+        text = msgspec.json.format(msgspec.json.encode(document))
+        return without_credentials(text, "scorecard", self.tokens)
+
+    @property
+    def tokens(self) -> Tokens:
+        return random_tokens([self._downloader.key.encode()])
 
 
 def _toolkit_settings(project: Project) -> dict[str, str]:

@@ -14,13 +14,15 @@ from arcledger.formats.cards import CardRun, read_card
 from arcledger.formats.documents import canonical_json, parse_fields
 from arcledger.formats.inputs import Input, Opener
 from arcledger.project.params import API_SOURCE, Api
+from arcledger.runtime.workers import Compute
 from arcledger.runtime.writing import draft_in
 from arcledger.sources.api_client import ApiClient
 from arcledger.sources.intake import take
 from arcledger.sources.jobs import Part
+from arcledger.sources.learning import knowing, tokens_of
 from arcledger.sources.outcome import FetchError, PullOutcome
 from arcledger.sources.stored import as_input
-from arcledger.store.index import Entry, Kind, Store, forgotten_in
+from arcledger.store.index import Entry, Forgotten, Kind, Store
 
 _FINAL = "final"
 _SESSION_ENDS_AFTER = timedelta(days=1)  # No route says that a session is over, and servers close idle ones sooner.
@@ -30,7 +32,7 @@ _DESCRIPTION = ("tags", "model", "config", "open_at")
 class ApiPull:
     def __init__(self, client: ApiClient, api: Api, store: Store) -> None:
         self._client, self._api, self._store = client, api, store
-        self._outcome, self._forgotten = PullOutcome(API_SOURCE), forgotten_in(store.history)
+        self._outcome, self._forgotten = PullOutcome(API_SOURCE), Forgotten(store.history)
 
     def games(self) -> PullOutcome:
         outcome, listed = self._begin(), None
@@ -169,7 +171,7 @@ class ApiPull:
     def _known(self, path: str) -> Entry | None:
         known = self._store.latest.get((API_SOURCE, None, path, None))
         # A forgotten card must be fetched again, because it lists the recordings.
-        return None if known and known.kind != "recording" and known.sha256 in self._forgotten else known
+        return None if known and known.kind != "recording" and known in self._forgotten else known
 
     def _document(self, entry: Entry) -> Any:
         with Opener() as opener:
@@ -186,16 +188,18 @@ class ApiPull:
         with draft_in(self._store.scratch) as file:
             file.write_bytes(self._client.storable(document))
             # Metadata that differs only in its date must not leave a new original behind.
-            if self._store.is_news(_entry_of(kind, path, file, as_of, None)):
+            if self._store.is_news(_entry_of(Input(kind, API_SOURCE, path, str(file), 0), as_of, None)):
                 self._keep(kind, path, file, as_of)
 
     def _keep(self, kind: Kind, path: str, file: Path, as_of: str | None = None) -> None:
-        entry = _entry_of(kind, path, file, as_of, (self._store.root, self._store.scratch))
+        item = Input(kind, API_SOURCE, path, str(file), 0)
+        (item,) = knowing(self._client.tokens | tokens_of([item], Compute(1)), [item])
+        entry = _entry_of(item, as_of, (self._store.root, self._store.scratch))
         self._outcome.entries += self._store.append([entry])
 
 
-def _entry_of(kind: Kind, path: str, file: Path, as_of: str | None, into: tuple[Path, Path] | None) -> Entry:
-    (entry,) = take([Part(0, Input(kind, API_SOURCE, path, str(file), 0))], into)
+def _entry_of(item: Input, as_of: str | None, into: tuple[Path, Path] | None) -> Entry:
+    (entry,) = take([Part(0, item)], into)
     if entry.problem:
         raise FetchError(entry.problem.message)
     return replace(entry, as_of=as_of)

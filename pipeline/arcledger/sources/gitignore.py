@@ -1,10 +1,10 @@
-"""Keeping the sources of recordings, and `.env`, out of git. They can hold keys, which the store blanks."""
+"""The ignore files. Sources and `.env` stay out of git, since they can hold keys, and clutter stays out of DVC."""
 
 import os
 import re
 from pathlib import Path, PurePosixPath
 
-from arcledger.project.folders import Project
+from arcledger.project.folders import CLUTTER, Project
 from arcledger.project.params import Source
 from arcledger.project.programs import ask_git
 from arcledger.runtime.credentials import without_credentials
@@ -30,7 +30,7 @@ def keep_out_of_git(project: Project) -> None:
             continue
         home = next(folder for folder in folders if path.is_relative_to(folder))
         whole = _pattern(path, home)
-        if f"!{whole}" not in _lines(home):
+        if f"!{whole}" not in _lines(home / ".gitignore"):
             _append(home, _patterns_for(path, source, home, project) if path.is_dir() else [whole])
     for source in project.params.environment_sources.values():
         path = Path(os.path.realpath(project.root / Path(source.path).expanduser()))
@@ -41,6 +41,12 @@ def keep_out_of_git(project: Project) -> None:
                 f for f in loose if f.is_file() and (text := f.read_bytes()) != without_credentials(text, "metadata")
             ]
             _append(top, [_pattern(file, top) for file in leaks])
+
+
+def keep_clutter_out_of_dvc(project: Project) -> None:
+    """One such file in an output would block `dvc checkout`."""
+    if (project.dvc_root / ".dvc").is_dir():
+        _add_lines(project.dvc_root / ".dvcignore", list(CLUTTER))
 
 
 def _patterns_for(source: Path, settings: Source, home: Path, project: Project) -> list[str]:
@@ -80,18 +86,21 @@ def _pattern(path: Path, home: Path) -> str:
     return "/" + re.sub(r"[\r\n]", "?", re.sub(r"[\\*?\[]| $", r"\\\g<0>", name))
 
 
-def _lines(folder: Path) -> list[str]:
-    file = folder / ".gitignore"
+def _lines(file: Path) -> list[str]:
     return os.fsdecode(file.read_bytes()).splitlines() if file.exists() else []
 
 
 def _append(folder: Path, patterns: list[str]) -> None:
-    """A pattern that the user has negated is their choice."""
-    present = {line.removeprefix("!") for line in _lines(folder)}
+    if added := _add_lines(file := folder / ".gitignore", patterns):
+        more = f" and {count_of(len(added) - 1, 'more line')}" if len(added) > 1 else ""
+        say(f"Added {added[0]}{more} to {os.path.relpath(file)}, so that git commits no key.")
+
+
+def _add_lines(file: Path, patterns: list[str]) -> list[str]:
+    """Returns those that it lacked. A pattern that the user has negated is their choice."""
+    present = {line.removeprefix("!") for line in _lines(file)}
     if lacking := [pattern for pattern in patterns if pattern not in present]:
-        file = folder / ".gitignore"
         is_line_open = bool(present) and not file.read_bytes().endswith(b"\n")
         with file.open("ab") as stream:
             stream.write(os.fsencode(("\n" if is_line_open else "") + "".join(f"{pattern}\n" for pattern in lacking)))
-        more = f" and {count_of(len(lacking) - 1, 'more line')}" if len(lacking) > 1 else ""
-        say(f"Added {lacking[0]}{more} to {os.path.relpath(file)}, so that git commits no key.")
+    return lacking

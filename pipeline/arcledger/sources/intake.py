@@ -22,7 +22,7 @@ def take(job: list[Part], into: tuple[Path, Path] | None = None) -> list[Entry]:
 
 def _take_one(item: Input, opener: Opener, into: tuple[Path, Path] | None) -> Entry:
     digest, size, revision = hashlib.sha256(), 0, None
-    # Once a credential of this environment is met, the hash that a clone without that variable would give the file.
+    # Once a token is met that is known only from elsewhere, the hash that the file has for whoever does not know it.
     elsewhere = None
     is_cut = False
     with ExitStack() as cleanup:
@@ -35,7 +35,7 @@ def _take_one(item: Input, opener: Opener, into: tuple[Path, Path] | None) -> En
                 blocks = opener.blocks(item)
                 for _, block in blocks if item.is_read_by_lines else [(1, whole_document(blocks))]:
                     # What is stored is hashed as it is.
-                    kept = block if item.sha256 else without_credentials(block, item.kind, opener.known_credentials)
+                    kept = block if item.sha256 else opener.blanked(item, block)
                     plain = kept if kept is block else without_credentials(block, item.kind)
                     if elsewhere or plain != kept:
                         (elsewhere := elsewhere or digest.copy()).update(plain)

@@ -7,8 +7,10 @@ from contextlib import suppress
 from arcledger.formats.inputs import Input
 from arcledger.project.folders import Project
 from arcledger.project.lockfile import Lockfile, md5_of
+from arcledger.project.programs import ask_git
 from arcledger.runtime.errors import LedgerError
 from arcledger.runtime.memo import Memo
+from arcledger.runtime.terminal import count_of, say
 from arcledger.runtime.workers import Compute, run_jobs
 from arcledger.sources.intake import take
 from arcledger.sources.jobs import plan_jobs
@@ -16,18 +18,40 @@ from arcledger.sources.stored import as_input
 from arcledger.store.index import Entry, Store, crc32_of, originals_in
 from arcledger.store.originals import Location, object_file
 
+_PUT_ASIDE = "refs/exps/apply/stash"
 
-def refuse_forgotten_history(project: Project, store: Store) -> None:
-    """The index only grows, so it must begin with the one that `dvc.lock` records."""
+
+def require_whole_history(project: Project, store: Store) -> None:
+    """The index only grows, so it must begin with the one that `dvc.lock` records.
+
+    `dvc exp apply` rolls both back together. What the commit has, and what the workspace had, is then brought back.
+    """
     lockfile = Lockfile.read(project.root)
     index = store.index.read_bytes() if store.index.exists() else b""
-    md5, size = lockfile.index or (md5_of(b""), 0)
-    is_upgrade = store.continues == md5
-    if (md5_of(index[:size]) != md5 and not is_upgrade) or ("pull" in lockfile.stages and not index):
+
+    def goes_on_from(earlier: Lockfile) -> bool:
+        md5, size = earlier.index or (md5_of(b""), 0)
+        return md5 in {md5_of(index[:size]), store.continues}
+
+    if not goes_on_from(lockfile) or ("pull" in lockfile.stages and not index):
         raise LedgerError(
             "data/raw lacks the history that dvc.lock records, and going on would replace that history. "
             "Run `dvc pull` first, or `dvc checkout` if there is no remote. To start a new history, delete dvc.lock."
         )
+    for revision in _last_states(project) if lockfile.stages else ():
+        if not goes_on_from(Lockfile.committed(project.root, revision)):
+            from arcledger.store.merging import catch_up  # noqa: PLC0415 - few pulls need DVC's own code
+
+            if files := sum(bool(entry.sha256) for entry in catch_up(store, revision)):
+                say(
+                    f"Brought back {count_of(files, 'file')} that data/raw had held, and had lost by being rolled back."
+                )
+
+
+def _last_states(project: Project) -> list[str]:
+    """The commit, and the uncommitted work on it that `dvc exp apply` put aside."""
+    commits = (ask_git(project.root, "rev-parse", "HEAD", f"{_PUT_ASIDE}^") or b"").split()
+    return ["HEAD", _PUT_ASIDE] if commits and commits[0] == commits[1] else ["HEAD"]
 
 
 def damaged_originals(project: Project, store: Store) -> set[str]:

@@ -17,7 +17,9 @@ from arcledger.project.params import OWN_SHAPE, Params, Source
 from arcledger.project.toolkit_folders import default_environments
 from arcledger.runtime.errors import UsageError
 from arcledger.runtime.filenames import ARCHIVE
+from arcledger.runtime.workers import Compute
 from arcledger.sources.discover import discover
+from arcledger.sources.learning import knowing, tokens_of
 from arcledger.sources.origin import Origin, Withdrawn
 from arcledger.store.index import ENVIRONMENT_KINDS
 from arcledger.store.selection import exclusion
@@ -34,6 +36,7 @@ class Request:
     exclude: Sequence[str] = ()
     mapping: Path | None = None
     match: str | None = None
+    is_published: bool = False  # What is made of it goes to others.
 
 
 @contextmanager
@@ -47,6 +50,9 @@ def origin_of_paths(request: Request) -> Iterator[Origin]:
     if excluded and all(item.kind in {*ENVIRONMENT_KINDS, "config"} for item in inputs):
         raise UsageError("--exclude leaves nothing to read.")
     withdrawn = [Withdrawn(item, signs_of_excluded(item)) for item in excluded if item.kind == "recording"]
+    # Looking through the recordings means reading them twice, which only what goes to others is worth.
+    telling = [item for item in found if item.kind != "recording" or (request.is_published and item.path not in gone)]
+    inputs = knowing(tokens_of(telling, Compute(request.params.compute.workers)), inputs)
     with tempfile.TemporaryDirectory(prefix="arcledger-") as folder:
         yield Origin(inputs, sources, request.params, Path(folder, "caches"), Path(folder), withdrawn=withdrawn)
 

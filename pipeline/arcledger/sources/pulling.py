@@ -3,15 +3,18 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from functools import cached_property
 from pathlib import Path
 
 from arcledger.project.folders import Project
+from arcledger.runtime.credentials import Tokens
 from arcledger.runtime.errors import LedgerError
 from arcledger.runtime.terminal import count_of, say
 from arcledger.sources.api_client import ApiClient
 from arcledger.sources.downloaded import urls_to_fetch
 from arcledger.sources.forgetting import keep_forgotten
-from arcledger.sources.integrity import damaged_originals, refuse_forgotten_history, restore_from
+from arcledger.sources.integrity import damaged_originals, require_whole_history, restore_from
+from arcledger.sources.learning import knowing
 from arcledger.sources.outcome import PullOutcome
 from arcledger.sources.survey import Survey
 from arcledger.store.index import Store
@@ -23,7 +26,7 @@ _under_way: ContextVar["Pulling | None"] = ContextVar("pulling", default=None)
 class Pulling:
     def __init__(self, project: Project) -> None:
         self.project, self.store = project, Store(project)
-        refuse_forgotten_history(project, self.store)
+        require_whole_history(project, self.store)
         self.is_first = not any(entry.sha256 for entry in self.store.history)
         params, damaged = project.params, damaged_originals(project, self.store)
         self.urls = urls_to_fetch(self.store, params)
@@ -37,9 +40,18 @@ class Pulling:
         if damaged:
             self._repair(damaged)
 
+    @cached_property
+    def _tokens(self) -> Tokens:
+        """Those of every local source, learnt before anything is stored."""
+        has_work = any(survey.changed or survey.spares for survey in self.surveys)
+        return frozenset(token for survey in self.surveys if has_work for token in survey.tokens())
+
+    def take(self, survey: Survey) -> PullOutcome:
+        return survey.pull(self._tokens)
+
     def _repair(self, before: set[str]) -> None:
         project, store = self.project, self.store
-        restore_from(store, [item for survey in self.surveys for item in survey.spares], before)
+        restore_from(store, knowing(self._tokens, (item for survey in self.surveys for item in survey.spares)), before)
         damaged = damaged_originals(project, store)
         if restored := before - damaged:
             say(f"Restored {count_of(len(restored), 'missing or damaged original')} in data/raw from the sources.")

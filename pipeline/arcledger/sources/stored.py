@@ -15,7 +15,7 @@ from arcledger.project.folders import Project
 from arcledger.project.params import read_mapping
 from arcledger.runtime.problems import Problem, UnreadableError
 from arcledger.sources.origin import Origin, Withdrawn
-from arcledger.store.index import ENVIRONMENT_KINDS, Entry, Place, Store, forgotten_in
+from arcledger.store.index import ENVIRONMENT_KINDS, Entry, Forgotten, Place, Store
 from arcledger.store.selection import selected, sources_of
 from arcledger_schemas.codes import FindingCode
 
@@ -55,9 +55,9 @@ def as_input(store: Store, entry: Entry, is_present: bool = True) -> Input:
 def _pulls(store: Store) -> list[Entry]:
     """A download that only confirmed what was stored took nothing in."""
     held: dict[Place, str | None] = {}
-    pulls, forgotten = [], forgotten_in(store.history)
+    pulls, forgotten = [], Forgotten(store.history)
     for entry in store.history:
-        if entry.sha256 and entry.sha256 != held.get(entry.place) and entry.sha256 not in forgotten:
+        if entry.sha256 and entry.sha256 != held.get(entry.place) and entry not in forgotten:
             pulls.append(entry)
         held[entry.place] = entry.sha256
     return pulls

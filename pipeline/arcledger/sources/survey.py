@@ -3,7 +3,8 @@
 import os
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
-from functools import partial
+from functools import cache, partial
+from itertools import chain
 from pathlib import Path
 
 import msgspec
@@ -13,19 +14,22 @@ from arcledger.formats.inputs import Input
 from arcledger.formats.likeness import signs_of_excluded
 from arcledger.formats.names import read_name
 from arcledger.project.folders import OUTPUTS, Project
+from arcledger.project.lockfile import Lockfile
 from arcledger.project.params import Source
 from arcledger.runtime.caches import READING
+from arcledger.runtime.credentials import Tokens
 from arcledger.runtime.errors import UsageError
 from arcledger.runtime.memo import Memo
 from arcledger.runtime.terminal import count_of
 from arcledger.runtime.workers import Compute, run_jobs
-from arcledger.sources.discover import Wanted, inputs_in, walk
+from arcledger.sources.discover import DiskFile, Wanted, inputs_in, walk
 from arcledger.sources.editions import in_editions
 from arcledger.sources.intake import take
 from arcledger.sources.jobs import plan_jobs
+from arcledger.sources.learning import knowing, tokens_of_each
 from arcledger.sources.outcome import PullOutcome
 from arcledger.sources.stored import as_input
-from arcledger.store.index import ENVIRONMENT_KINDS, Entry, Store, evaluation_folder, origin_of
+from arcledger.store.index import ENVIRONMENT_KINDS, OUTPUT, Entry, Store, edition_of, evaluation_folder, origin_of
 from arcledger.store.selection import exclusion
 from arcledger_schemas.codes import FindingCode
 
@@ -36,6 +40,7 @@ class _Sight(msgspec.Struct):
     rules: str
     files: dict[str, tuple[tuple[int, int, int], list[str]]] = {}  # Each file's stamp, and the paths that it holds.
     identities: dict[str, str] = {}
+    telling: set[str] = set()  # The files that name a credential.
 
 
 class Survey:
@@ -52,32 +57,44 @@ class Survey:
         self._source: Source = (params.environment_sources if is_games else params.recordings)[name]
         self._origin = None if is_games else origin_of(self._source.path)
         self._root = project.root / Path(self._source.path).expanduser()
+        # An experiment's copy lacks all that git does not track, so it looks in the user's own folder too.
+        homes = filter(None, (project, project.workspace))
+        roots = dict.fromkeys(home.root / Path(self._source.path).expanduser() for home in homes)
+        self._roots = list(filter(os.path.lexists, roots))
         self._is_excluded = exclusion(self._source.exclude)
-        key = origin_of(f"{project.root} {wanted} {name} {self._origin}")
-        self._memo = Memo(project.memory(f"seen-{key}"), dict[str, _Sight])
-        self._before = self._memo.known.get("sight")
+        self._memo = self._memo_of(project)
+        self._before = (self._memo_of(project.workspace) if project.workspace else self._memo).known.get("sight")
         # When the code that decides what a file holds changes, every file is looked at again.
         self._now = _Sight(f"{READING.key} {self._source.exclude} {self._source.match}")
         self._behind: list[str] = []
         self._excluded: list[Input] = []
-        outputs = [] if is_games else self._paths_below(project.outputs_of_other_stages())
-        self._stage_outputs = tuple(output and f"{output}/" for output in outputs)
+        self._stage_outputs = () if is_games else self._outputs(Lockfile.read)
+        self._opened: dict[str, list[Input]] = {}  # The inputs of each file that may have changed.
+        self._telling: list[DiskFile] = []  # The unchanged files that name a credential.
         self._past: dict[str, list[Entry]] = defaultdict(list)  # The history of each path.
         self._note(store.history)
-        self._is_here = os.path.lexists(self._root)
-        if self._is_here:
+        if self._roots:
             self._compare(list(self._suspects()))
         elif not self._stored():
             raise UsageError(f"params.yaml names {self._source.path} under `{wanted}`, and it does not exist.")
 
-    def pull(self) -> PullOutcome:
+    def tokens(self) -> Tokens:
+        """The credentials that the source names. They may be written nowhere, so their files are read each time."""
+        files = self._opened | {each.path: self._inputs_in(each) for each in self._telling}
+        inputs = [(path, item) for path, items in files.items() for item in items]
+        inputs = [(path, item) for path, item in inputs if item.kind != "recording" or not self._is_excluded(item.path)]
+        found = tokens_of_each([item for _, item in inputs], self._compute)
+        self._now.telling = {path for (path, _), tokens in zip(inputs, found, strict=True) if tokens}
+        return frozenset(chain.from_iterable(found))
+
+    def pull(self, tokens: Tokens) -> PullOutcome:
         """Stores what changed, notes what is gone, and remembers what was seen."""
         outcome, store = PullOutcome(self.name), self._store
-        if not self._is_here:
+        if not self._roots:
             kept = count_of(sum(bool(entry.sha256) for entry in self._stored()), "stored file")
             outcome.notes.append(f"{self._source.path} is not here, so the tables keep its {kept}.")
             return outcome
-        entries = self._take(self.changed, (store.root, store.scratch), "Storing")
+        entries = self._take(knowing(tokens, self.changed), (store.root, store.scratch), "Storing")
         self._now.identities |= {entry.path: entry.identity for entry in entries}
         self._note(store.append(self._with_editions(entries)))
         outcome.entries = entries + store.append(self._departures())
@@ -92,9 +109,9 @@ class Survey:
 
     def _with_editions(self, entries: list[Entry]) -> list[Entry]:
         fresh = {entry.path: entry for entry in entries if not self._is_versioned(entry.path)}
+        versioned = [replace(entry, edition=OUTPUT) for entry in entries if entry.path not in fresh]
         if self.wanted == "environments" or not fresh:
-            return entries
-        versioned = [entry for entry in entries if entry.path not in fresh]
+            return [*versioned, *fresh.values()]
         # A file that another clone has moved on from stays as that clone left it.
         folders = set(map(evaluation_folder, fresh))
         near = (
@@ -110,16 +127,40 @@ class Survey:
         is_output = self._own_outputs()
         # Excluded recordings are listed too, because a card must not bring their plays back.
         is_skipped = is_output if self.wanted == "recordings" else lambda path: is_output(path) or self._is_pruned(path)
-        for found in walk(self._root, self.wanted, is_skipped, self._source.match):
+        for found in self._files(is_skipped):
             stamp, paths = before.files.get(found.path, (None, []))
             if stamp == found.stamp and all(self._is_settled(path, before.identities[path]) for path in paths):
                 self._now.identities.update((path, before.identities[path]) for path in paths)
+                if found.path in before.telling:
+                    self._telling.append(found)
+                    self._now.telling.add(found.path)
             else:
-                items = {item.path: item for item in inputs_in(found, self.name, self.wanted, self._source.match)}
+                self._opened[found.path] = self._inputs_in(found)
+                self._now.telling.add(found.path)  # Until `tokens` finds otherwise.
+                items = {item.path: item for item in self._opened[found.path]}
                 paths = [path for path in items if not self._is_excluded(path)]
                 self._excluded += [item for path, item in items.items() if self._is_excluded(path)]
                 yield from map(items.__getitem__, paths)
             self._now.files[found.path] = found.stamp, paths
+
+    def _files(self, is_skipped: Callable[[str], bool]) -> Iterable[DiskFile]:
+        files: dict[str, DiskFile] = {}
+        for root in self._roots:
+            for found in walk(root, self.wanted, is_skipped, self._source.match):
+                if root == self._root or not self._is_versioned(found.path):
+                    files.setdefault(found.path, found)
+        return files.values()
+
+    def _inputs_in(self, found: DiskFile) -> list[Input]:
+        return inputs_in(found, self.name, self.wanted, self._source.match)
+
+    def _memo_of(self, project: Project) -> Memo[dict[str, _Sight]]:
+        key = origin_of(f"{project.root} {self.wanted} {self.name} {self._origin}")
+        return Memo(project.memory(f"seen-{key}"), dict[str, _Sight])
+
+    def _outputs(self, read: Callable[[Path], Lockfile]) -> tuple[str, ...]:
+        """How the paths begin that other stages write."""
+        return tuple(each and f"{each}/" for each in self._paths_below(self._project.outputs_of_other_stages(read)))
 
     def _is_pruned(self, path: str) -> bool:
         """The walk does not say whether a name is a folder, and to a pattern an archive is one."""
@@ -165,7 +206,7 @@ class Survey:
         for item in suspects:
             if (entry := found.get(item.path)) and self._is_accounted_for(item.path, entry.identity):
                 self._now.identities[item.path] = entry.identity
-                if entry.sha256 in self._damaged:
+                if (self._held(item.path, entry.identity) or entry).sha256 in self._damaged:
                     self.spares.append(item)
             else:
                 self.changed.append(item)
@@ -178,7 +219,11 @@ class Survey:
         return [replace(entry, origin=self._origin) for entry in entries]
 
     def _departures(self) -> Iterator[Entry]:
-        """A recording that is gone stays in the tables, unless it only moved. A game's file becomes history."""
+        """A recording that is gone stays in the tables, unless it only moved or a stage wrote it.
+
+        A game's file becomes history.
+        """
+        committed_outputs = cache(partial(self._outputs, Lockfile.committed))
         stored, present = self._stored(), self._now.identities
         if not stored:
             # Notes that the source exists, which tells a teammate's missing folder from a misspelt one.
@@ -188,7 +233,10 @@ class Survey:
         for entry in (entry for entry in doubtful if entry.sha256 or entry.problem):
             gone = Entry(entry.kind, self.name, entry.path, origin=self._origin, edition=entry.edition)
             if self._is_versioned(entry.path):
-                if self._held(entry.path, present.get(entry.path)) is not entry:
+                # Format 3 gave an output no edition, and the formats before it gave none to anything.
+                if entry.edition is None and not f"{entry.path}/".startswith(committed_outputs()):
+                    yield from (gone, replace(entry, edition=edition_of([])))
+                elif entry.edition in {OUTPUT, None} and self._held(entry.path, present.get(entry.path)) is not entry:
                     yield gone
             elif not self._was_here(entry):
                 continue

@@ -6,7 +6,7 @@ from arcledger.project.fingerprints import write_fingerprints
 from arcledger.project.folders import Project
 from arcledger.runtime.errors import LedgerError
 from arcledger.runtime.terminal import count_of, say
-from arcledger.sources.gitignore import keep_out_of_git
+from arcledger.sources.gitignore import keep_clutter_out_of_dvc, keep_out_of_git
 from arcledger.sources.outcome import PullOutcome, describe_failed_sources
 from arcledger.sources.pulling import Pulling, pulling
 
@@ -18,11 +18,12 @@ _LARGE_BYTES = 2**30
 def run(project: Project) -> None:
     with pulling(project) as pull:
         keep_out_of_git(project)
+        keep_clutter_out_of_dvc(project)
         if reason := reason_for_prefect(pull):
             say(f"Starting Prefect for {reason}.")
             _run_flows(project)
         else:
-            pull.outcomes += [survey.pull() for survey in pull.surveys]
+            pull.outcomes += map(pull.take, pull.surveys)
     write_fingerprints(project)
     _conclude(pull.outcomes, project.params.validate.strict)
 

@@ -24,8 +24,9 @@ Kind = Literal["recording", "log", "scorecard", "config", "metadata", "game-sour
 type Place = tuple[str, str | None, str, str | None]  # Source, origin, path and edition.
 
 ENVIRONMENT_KINDS = ("metadata", "game-source")
-FORMAT = 3
+FORMAT = 4
 INDEX = "index.jsonl"
+OUTPUT = "output"  # The edition of what another DVC stage wrote.
 NEVER = datetime.min.replace(tzinfo=UTC)
 
 
@@ -34,7 +35,7 @@ class Entry(msgspec.Struct, frozen=True, omit_defaults=True):
 
     A `log` is a file for a mapping. One of the kind `withdrawn` only says which plays an excluded recording holds.
     One of the kind `forgotten` has the hash of an erased original as its path, and in `guids` what other files with
-    that play are known by.
+    that play are known by. With `only_at`, the same bytes are still kept for any other place that holds them.
     """
 
     kind: Kind
@@ -51,8 +52,9 @@ class Entry(msgspec.Struct, frozen=True, omit_defaults=True):
     clone: str | None = None  # Tells the clones of a project apart.
     position: int | None = None  # Orders what format 1 stored, which has no times.
     crc32: int | None = None  # Of the compressed original, so that it can be checked without being unpacked.
-    edition: str | None = None  # Tells apart the evaluations that one folder has held.
+    edition: str | None = None  # Tells apart the evaluations that one folder has held. See also `OUTPUT`.
     guids: tuple[str, ...] = ()
+    only_at: tuple[Place, ...] = ()
 
     @property
     def place(self) -> Place:
@@ -66,7 +68,8 @@ class Entry(msgspec.Struct, frozen=True, omit_defaults=True):
     @property
     def identity(self) -> str:
         """Equal for two entries of one place unless it really changed."""
-        return f"{self.kind} {self.revision or self.sha256 or self.problem} {self.is_cut} {self.as_of} {self.guids}"
+        content = self.revision or self.sha256 or self.problem or self.only_at or None
+        return f"{self.kind} {content} {self.is_cut} {self.as_of} {self.guids}"
 
 
 class Header(msgspec.Struct, frozen=True, omit_defaults=True):
@@ -89,13 +92,27 @@ def edition_of(files: Iterable[Entry]) -> str:
     return _short_hash(repr(sorted((entry.path, entry.sha256) for entry in files)))[:8]
 
 
-def forgotten_in(history: Iterable[Entry]) -> dict[str, tuple[str, ...]]:
-    return {entry.path: entry.guids for entry in history if entry.kind == "forgotten"}
+class Forgotten:
+    """What a history says to forget, each with the signs of its play."""
+
+    def __init__(self, history: Sequence[Entry]) -> None:
+        lines = [entry for entry in history if entry.kind == "forgotten"]
+        self._everywhere = {line.path: line.guids for line in lines if not line.only_at}
+        self._at = {(line.path, place): line.guids for line in lines for place in line.only_at}
+        used = {entry.sha256 for entry in history if self._at and (entry.sha256, entry.place) not in self._at}
+        unused = {sha256: signs for (sha256, _), signs in self._at.items() if sha256 not in used}
+        self.originals = unused | self._everywhere  # These must have no file.
+
+    def __contains__(self, entry: Entry) -> bool:
+        return entry.sha256 in self._everywhere or (entry.sha256, entry.place) in self._at
+
+    def signs_of(self, entry: Entry) -> tuple[str, ...]:
+        return self._everywhere.get(str(entry.sha256)) or self._at.get((str(entry.sha256), entry.place), ())
 
 
 def originals_in(history: Sequence[Entry]) -> dict[str, Entry]:
     """The last entry of each hash that must have a file."""
-    forgotten = forgotten_in(history)
+    forgotten = Forgotten(history).originals
     return {entry.sha256: entry for entry in history if entry.sha256 and entry.sha256 not in forgotten}
 
 
@@ -174,11 +191,15 @@ class Store:
             replace(entry, pulled_at=start + timedelta(microseconds=number), clone=self.clone, position=None)
             for number, entry in enumerate(last_of_each if always else filter(self.is_news, last_of_each))
         ]
-        if news or not self._is_written:
-            self._write(news)
-            self.history += news
-            self.latest |= {entry.place: entry for entry in news}
+        self.extend(news)
         return news
+
+    def extend(self, entries: list[Entry]) -> None:
+        """Records the entries as they are."""
+        if entries or not self._is_written:
+            self._write(entries)
+            self.history += entries
+            self.latest |= {entry.place: entry for entry in entries}
 
     def _write(self, news: list[Entry]) -> None:
         can_append, self._can_append = self._can_append, False

@@ -26,7 +26,7 @@ from arcledger.store.index import (
     originals_in,
 )
 from arcledger.store.originals import PACKS, Originals, object_name
-from arcledger.store.union import contested, set_apart, union
+from arcledger.store.union import contested, lacking_in, set_apart, union
 
 _RAW = Path("data/raw")
 _SETTLED = ("dvc.lock", "metrics.json")
@@ -76,6 +76,17 @@ def merge(project: Project, revision: str | None, hold_two_plays: Callable[[Stor
             if (own, other) not in apart
         ],
     )
+
+
+def catch_up(store: Store, revision: str) -> list[Entry]:
+    """Adds what the store of that commit has and this one lacks, and returns it. The index only grows."""
+    commit = _commit(store.project, revision)
+    lacking = lacking_in(store.history, _history_of(commit))
+    _fetch_originals(
+        commit, {e.sha256 for e in lacking if e.sha256} & originals_in(store.history + lacking).keys(), store
+    )
+    store.extend(lacking)
+    return lacking
 
 
 def _commit(project: Project, name: str) -> Commit:
@@ -140,7 +151,7 @@ def _fetching(commit: Commit) -> Iterator[None]:
     except UnavailableError as error:
         raise LedgerError(
             f"the store of {commit.name} is not all in DVC's cache or remote ({error}), so nothing was merged. "
-            "Have whoever made that commit run `dvc push`, and run `arcledger merge` again."
+            "Have whoever made that commit run `dvc push`, and run this again."
         ) from error
 
 

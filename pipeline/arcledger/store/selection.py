@@ -10,7 +10,7 @@ from wcmatch import glob
 
 from arcledger.project.params import API_SOURCE, Params, Source
 from arcledger.runtime.filenames import ARCHIVE, COMPRESSED
-from arcledger.store.index import ENVIRONMENT_KINDS, Entry, Place, Store, evaluation_folder, forgotten_in, origin_of
+from arcledger.store.index import ENVIRONMENT_KINDS, Entry, Forgotten, Place, Store, evaluation_folder, origin_of
 
 
 @cache
@@ -81,7 +81,7 @@ def selected(store: Store, params: Params) -> list[Chosen]:
     games[API_SOURCE] = exclusion(())
     plays = {(name, origin_of(source.path)): exclusion(source.exclude) for name, source in params.recordings.items()}
     plays[API_SOURCE, ""] = lambda path: path.rpartition("/")[0] not in named
-    earlier, forgotten = _earlier_editions(store), forgotten_in(store.history)
+    earlier, forgotten = _earlier_editions(store), Forgotten(store.history)
 
     chosen = []
     for entry in store.history:
@@ -95,8 +95,8 @@ def selected(store: Store, params: Params) -> list[Chosen]:
         elif (entry.sha256 or entry.problem) if is_present else (is_games and entry.sha256):
             real = (entry.path, earlier[entry.place]) if entry.place in earlier else None
             shown = _as_edition(entry, real[1]) if real else entry
-            if entry.sha256 in forgotten:
-                withdrawn = replace(shown, kind="withdrawn", sha256=None, guids=forgotten[entry.sha256])
+            if entry in forgotten:
+                withdrawn = replace(shown, kind="withdrawn", sha256=None, guids=forgotten.signs_of(entry))
                 if entry.kind in {"recording", "log"}:
                     chosen.append(Chosen(withdrawn, False, real))
             elif not is_left_out and not (shown is not entry and is_excluded and is_excluded(shown.path)):

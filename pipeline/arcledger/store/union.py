@@ -21,6 +21,13 @@ def union(*histories: Sequence[Entry]) -> list[Entry]:
     return sorted(first.values(), key=_order)
 
 
+def lacking_in(ours: Sequence[Entry], theirs: Sequence[Entry]) -> list[Entry]:
+    """Nothing if the two have no line in common, as when ours was begun anew on purpose."""
+    known, pulls = _events(ours), {(entry.place, entry.pulled_at) for entry in ours}
+    is_related = any((entry.place, entry.pulled_at) in pulls for entry in theirs)
+    return [entry for event, entry in _events(theirs).items() if is_related and event not in known]
+
+
 def contested(ours: Sequence[Entry], theirs: Sequence[Entry]) -> list[tuple[Entry, Entry]]:
     """Our and their last entry of each place that both sides changed, to different ends."""
     our_events, their_events = _events(ours).keys(), _events(theirs).keys()

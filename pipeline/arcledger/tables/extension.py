@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import chdir, contextmanager
 from graphlib import CycleError, TopologicalSorter
 from pathlib import Path
 
@@ -43,15 +43,17 @@ _AS_FINDINGS = f"""
 
 class Extension:
     def __init__(self, project: Project) -> None:
-        self._root = project.root
+        self._root, self._folders = project.root, project.own_folders
         self._tables, self._checks = project.own_sql("tables"), project.own_sql("checks")
 
     def write(self, folder: Path, scratch: Path) -> list[Row]:
         """Adds its tables to those in `folder`, and its findings to those there, which it returns."""
         if not self._tables and not self._checks:
             return []
-        with open_database(scratch / "own-spill") as connection:
-            connection.execute(f"{MACROS}; SET file_search_path = {literal(self._root)}")
+        # DuckDB judges a relative path from the current folder. Any other file would be an input that nothing watches.
+        with chdir(self._root), open_database(scratch / "own-spill") as connection:
+            allowed = ", ".join(map(literal, [folder, *self._folders]))
+            connection.execute(f"{MACROS}; SET allowed_directories = [{allowed}]; SET enable_external_access = false")
             for name in TABLES:
                 connection.execute(f"CREATE VIEW {name} AS FROM {rows_in(folder / f'{name}.parquet')}")
             for name in self._in_order():
@@ -117,6 +119,11 @@ class Extension:
             yield
         except duckdb.Error as error:
             line, reason = fault_in(error)
+            if refused := re.match(r'Permission Error: Cannot access \w+ "(.*)"', reason):
+                reason = (
+                    f"it reads {refused[1]}, and a change to that would rebuild nothing. Put the file in a folder "
+                    "under `extend`, other than the project's own, and name it from the project's folder."
+                )
             raise LedgerError(f"{self._shown(file)}:{line}: {reason}\nThe tables are as they were.") from error
 
     def _shown(self, file: Path) -> str:

@@ -83,5 +83,7 @@ class Shelf:
         key = hashlib.sha256(msgspec.msgpack.encode(recipe)).hexdigest()
         kept = memo.known.get(key)
         if kept is None or not all(item.problem or self._holds(item) for item in kept):
-            memo.save({key: (kept := make())})
+            # What is on the shelf is blanked already, and the memo must hold no credential.
+            kept = [replace(item, known_tokens=frozenset()) for item in make()]
+            memo.save({key: kept})
         return kept

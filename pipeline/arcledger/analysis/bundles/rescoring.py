@@ -14,7 +14,7 @@ from arcledger.project.params import Params, Score, Source, Validate
 from arcledger.runtime.database import Connection
 from arcledger.runtime.problems import Problem
 from arcledger.runtime.workers import Compute
-from arcledger.sources.discover import discover
+from arcledger.sources.discover import DiskFile, inputs_in
 from arcledger.sources.origin import Origin, Withdrawn
 from arcledger.tables.ledger import ledger_of
 from arcledger.tables.publish import in_memory
@@ -43,13 +43,13 @@ def scored(
     )
     with tempfile.TemporaryDirectory(prefix="arcledger-") as folder:
         # An archive is known by its ending, which a download may have lost.
-        (archive := Path(folder, "bundle.zip")).symlink_to(bundle.resolve())
+        archive = DiskFile(str(bundle), "bundle.zip", (bundle.stat().st_size, 0, 0), is_root=True)
         inputs = [
             replace(item, path=item.member)
-            for item in discover(archive, ENVIRONMENTS, "environments")
+            for item in inputs_in(archive, ENVIRONMENTS, "environments")
             if item.member and item.member.startswith(f"{ENVIRONMENTS}/")
         ]
-        packed = (item for item in discover(archive, RECORDINGS, "recordings") if item.member)
+        packed = (item for item in inputs_in(archive, RECORDINGS, "recordings") if item.member)
         plays = [_placed(item, str(item.member)) for item in packed if str(item.member).startswith(f"{RECORDINGS}/")]
         plays += [_placed(_UNREAD, each.path if each.path in made else _telling_name(each)) for each in rejected]
         plays = [replace(item, made=made.get(item.path)) for item in plays]

@@ -17,8 +17,7 @@ from arcledger.analysis.bundles.packing_list import PackingList
 from arcledger.analysis.bundles.redaction import Redactor
 from arcledger.analysis.bundles.rescoring import scored
 from arcledger.analysis.sides import Side
-from arcledger.formats.inputs import Opener, whole_document
-from arcledger.runtime.credentials import credentials_in
+from arcledger.formats.inputs import Opener
 from arcledger.runtime.database import Connection
 from arcledger.runtime.errors import LedgerError, UsageError
 from arcledger.runtime.problems import UnreadableError
@@ -28,7 +27,6 @@ from arcledger.sources.origin import Origin
 
 TABLES = ("recordings", "cards", "runs", "games", "game_scores", "scorecard_scores")
 
-_SMALL_BYTES = 2**20  # A larger card is Duck's `benchmark.json`, which has no settings.
 _UNIX = 3
 _READABLE_FILE = 0o100644
 
@@ -81,8 +79,6 @@ def _add_recordings(archive: zipfile.ZipFile, contents: PackingList, with_though
     try:
         redactor = Redactor(keeps_thoughts=with_thoughts)
         with Opener() as opener, progress("Packing", len(named)) as advance:
-            for item in (item for item in named.values() if item.kind != "recording" and item.size < _SMALL_BYTES):
-                opener.known_credentials |= credentials_in(whole_document(opener.blocks(item)))
             for name, item in named.items():
                 files[name] = _add(archive, name, redactor.content(item, opener))
                 advance()

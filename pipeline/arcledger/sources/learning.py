@@ -1,0 +1,82 @@
+"""Learning the credentials that some files name, before any file that may repeat them is stored or shown."""
+
+import csv
+import io
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from itertools import chain, islice
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from arcledger.formats import limits
+from arcledger.formats.inputs import Input, Opener, whole_document
+from arcledger.project.folders import Project
+from arcledger.project.params import Source
+from arcledger.runtime.credentials import Tokens, is_credential, random_tokens, tokens_named_in
+from arcledger.runtime.problems import UnreadableError
+from arcledger.runtime.workers import Compute, run_jobs
+from arcledger.sources.discover import Wanted, discover
+from arcledger.sources.jobs import Part, plan_jobs
+
+_HEADER_LINES = 10  # A title may stand above the header.
+
+
+def tokens_of_each(items: Sequence[Input], compute: Compute) -> list[Tokens]:
+    found: list[Tokens] = []
+    run_jobs(_learn, plan_jobs(items, compute, can_stripe=False), found.extend, compute, "Looking for credentials")
+    return found
+
+
+def tokens_of(items: Sequence[Input], compute: Compute) -> Tokens:
+    return frozenset(chain.from_iterable(tokens_of_each(items, compute)))
+
+
+def tokens_in_sources(project: Project) -> Tokens:
+    """All that the project's local sources show now."""
+    params, items = project.params, []
+    kinds: dict[Wanted, dict[str, Source]] = {
+        "environments": params.environment_sources,
+        "recordings": params.recordings,
+    }
+    for wanted, sources in kinds.items():
+        for name, source in sources.items():
+            if not source.is_url and (root := project.root / Path(source.path).expanduser()).exists():
+                items += discover(root, name, wanted, source.match)
+    return tokens_of(items, Compute(params.compute.workers))
+
+
+def knowing(tokens: Tokens, items: Iterable[Input]) -> list[Input]:
+    return [replace(item, known_tokens=tokens) for item in items] if tokens else list(items)
+
+
+def _learn(job: list[Part]) -> list[Tokens]:
+    with Opener() as opener:
+        return [frozenset(_tokens_in(part.item, opener)) for part in job]
+
+
+def _tokens_in(item: Input, opener: Opener) -> Iterator[bytes]:
+    """A file that cannot be read gets its finding later."""
+    with suppress(UnreadableError, csv.Error):
+        if not item.is_read_by_lines:
+            yield from tokens_named_in(whole_document(opener.blocks(item)), item.kind)
+            return
+        for _, block in opener.blocks(item):
+            yield from tokens_named_in(block, item.kind)
+        if item.kind == "log":
+            yield from random_tokens(map(str.encode, _cells_of_credentials(item, opener)))
+
+
+def _cells_of_credentials(item: Input, opener: Opener) -> Iterator[str]:
+    """In a table, the name stands above the value."""
+    csv.field_size_limit(limits.LINE_BYTES)
+    texts = (block.decode("utf-8-sig", "replace") for _, block in opener.blocks(item))
+    lines = (line for text in texts for line in io.StringIO(text, newline=None))
+    for line in islice(filter(str.strip, lines), _HEADER_LINES):
+        for delimiter in ",;\t|":
+            header = [cell.strip(' "\n') for cell in line[: 2**16].split(delimiter)]
+            if len(header) > 1 and all(len(cell.split()) <= 3 for cell in header) and any(map(is_credential, header)):
+                columns = [number for number, name in enumerate(header) if is_credential(name)]
+                for row in csv.reader(lines, delimiter=delimiter):
+                    yield from (row[number] for number in columns if number < len(row))
+                return

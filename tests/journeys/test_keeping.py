@@ -1,0 +1,112 @@
+"""A ledger with history that follows the manual through a sweep, `exp apply`, `forget` and `gc`, and loses nothing."""
+
+import re
+import shlex
+import shutil
+
+import duckdb
+import pytest
+
+from arcledger.project import folders
+from arcledger.project.committed import Commit
+from projects import QuickProject, released_project
+from scripted import A, B, Play, write_games
+from support import DEMO, ROOT, cli, record, run, winning
+
+GC = re.compile(r"dvc gc(?: --[a-z-]+)+")
+
+
+def guids_at(project, revision):
+    file = project.root.parent / "runs.parquet"
+    Commit.find(folders.Project(project.root), revision).fetch({"data/tables/runs.parquet": file})
+    return {guid for (guid,) in duckdb.execute("SELECT guid FROM read_parquet(?)", [str(file)]).fetchall()}
+
+
+def guids(project):
+    return {guid for (guid,) in project.rows("SELECT guid FROM runs")}
+
+
+def test_nothing_is_lost_by_following_the_manual(tmp_path):
+    def play(day):
+        (file,), _ = record(root / "recordings" / day, winning(2), frames=False)
+        return file.stem[-36:]
+
+    shutil.copytree(DEMO, (root := tmp_path / "agent") / "data/demo")
+    monday, tuesday = play("monday"), play("tuesday")
+    cli("init", ".", "--environments", "data/demo/environment_files", cwd=root)
+    project = QuickProject(root)
+    project.pull()
+    project.repro()
+    project.run("dvc", "remote", "add", "--default", "team", tmp_path / "remote")
+    recipe = (ROOT / "docs/gate.md").read_text().partition("## Sweep a setting")[2].split("```")[1]
+    for command in re.findall(r"^\$ (?!dvc repro)(.*)", recipe, re.MULTILINE):
+        project.run("bash", "-c", command)
+
+    unpulled, experiments = play("wednesday"), {}
+    for name, clumsiness in ("tidy", 0.1), ("sloppy", 0.5):
+        project.dvc("exp", "run", "--name", name, "--temp", "-S", f"agent.clumsiness={clumsiness}")
+        experiments[name] = guids_at(project, name)
+        assert len(experiments[name] - {monday, tuesday, unpulled}) == len(experiments[name]) - 3 == 3
+
+    committed = play("thursday")
+    project.repro()
+    project.commit()
+    uncommitted = play("friday")
+    project.repro()
+    shutil.rmtree(root / "recordings/thursday")  # From here on, the store has the only copies.
+    shutil.rmtree(root / "recordings/friday")
+    (root / "data/tables/.DS_Store").write_text("Finder was here")
+    project.dvc("exp", "apply", "tidy")
+    assert "Brought back" in project.repro()
+    assert guids(project) == experiments["tidy"] | {committed, uncommitted}
+    assert "Brought back" not in project.repro()
+
+    said = cli("forget", "recordings/monday", "--yes", cwd=root).stderr
+    project.commit()
+    project.dvc("push")
+    printed = GC.findall(said + "".join(page.read_text() for page in sorted(ROOT.glob("docs/*.md"))))
+    assert len(set(printed)) == 3
+    for command in dict.fromkeys(printed):
+        project.run(*shlex.split(command), "--force")
+    assert guids_at(project, "HEAD") == experiments["tidy"] - {monday} | {committed, uncommitted}
+    assert {name: guids_at(project, name) for name in experiments} == experiments
+    cli("verify", cwd=root)
+
+
+def make_an_output(project, folder):
+    """As DVC leaves it, once a stage has emptied the folder."""
+    shutil.rmtree(folder)
+    lock = project.root / "dvc.lock"
+    stages = lock.read_text() if lock.exists() else "schema: '2.0'\nstages:\n"
+    lock.write_text(f"{stages}  play:\n    cmd: play\n    outs:\n    - path: {folder}\n")
+
+
+@pytest.mark.parametrize("store_format", [1, 2, 3])
+def test_what_a_source_held_before_it_became_an_output_stays(tmp_path, store_format):
+    project = released_project(tmp_path, store_format)
+    before = guids(project)
+    make_an_output(project, tmp_path / "plays")
+    for levels in (1, 2):
+        shutil.rmtree(tmp_path / "plays", ignore_errors=True)
+        (file,), _ = record(tmp_path / "plays", winning(levels))
+        project.build()
+        assert guids(project) == before | {file.stem[-36:]}
+        if (project.root / ".git").exists():
+            project.commit()
+
+
+def test_a_history_that_was_begun_anew_stays_so(tmp_path):
+    write_games(tmp_path / "games")
+    first = Play(1, A).save(tmp_path / "runs")
+    cli("init", tmp_path / "p", "--recordings", tmp_path / "runs", "--environments", tmp_path / "games")
+    project = QuickProject(tmp_path / "p")
+    project.pull()
+    project.repro("validate")
+    project.commit()
+    first.unlink()
+    run("rm", "-r", "dvc.lock", "data/raw", cwd=project.root)
+    second = Play(2, B).save(tmp_path / "runs")
+    project.pull()
+    for _ in range(2):
+        project.repro("validate")
+    assert project.paths() == [second.name]
