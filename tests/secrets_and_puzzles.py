@@ -15,6 +15,16 @@ LEAKS = [
     "authorization: bearer {0}.",
     "apiKey = `{0}`",
     "my password is {0}",
+    "os.environ['ARC_API_KEY'] = '{0}'",
+    'api_key: str = "{0}"',
+    "api_key=SecretStr('{0}')",
+    "Incorrect API key provided: {0}",
+    "api_key:\n  {0}",
+    "| api_key | {0} |",
+    "Cookie: a=1; GAMESESSION={0}",
+    "next=%3Fapi_key%3D{0}",
+    "api_key_backup: {0}",
+    "git clone https://{0}@example.org/a.git",
 ]
 
 PUZZLE_THOUGHTS = [
@@ -26,6 +36,8 @@ PUZZLE_THOUGHTS = [
     "secret = ACTION1ACTION2ACTION3ACTION4",
     "The secret\nACTION1-ACTION2-ACTION3-ACTION4-ACTION1",
     "secret: r3c4-r5c6-r7c8-r1c2-r9c9",
+    "The secret: A1A1A2A4A4A3A6A1A2, and the password is R3D2L4U1R2D5L1U13",
+    "the bearer NGGGGGGGGGBBBBGGGWWw moves",
     "password: HiddenDoorBehindWall2",
     "token: 0000111100001111222233334444",
     "The master key=yellow-cross-on-level-3, and the access token: 5x5-checkerboard-in-corner",

@@ -39,8 +39,8 @@ def test_a_file_with_nothing_to_hide_keeps_its_bytes(tmp_path):
 
 
 def test_kept_thoughts_lose_their_secrets(tmp_path, monkeypatch):
-    monkeypatch.setenv("ARC_API_KEY", "from-the-environment")
-    said = f"{THOUGHT} from-the-environment /home/ada/notes"
+    monkeypatch.setenv("ARC_API_KEY", key := "Zq7" * 8)
+    said = f"{THOUGHT} {key} /home/ada/notes"
     (file,), card = record(tmp_path, [UP], reasoning={"why": said, "key": "NOT_FINISHED"}, frames=False)
     write_lines(file, as_writer("server", read_lines(file), card))
     step = json.loads(redacted(file, thoughts=True).splitlines()[1])["data"]

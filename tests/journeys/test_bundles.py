@@ -12,7 +12,7 @@ import pytest
 from scripted import A, B, C, Play, write_games
 from support import GAMES, NEW, UP, cli, cli_rows, edited_json, read_lines, record, rewrite, winning, write_lines
 
-KEY, USER, THOUGHT = "k3y-0f-the-team", "ada.lovelace", "the lava is on the left"
+KEY, USER, THOUGHT = "k3y-0f-the-team-Zq7Zq7Zq7Zq7", "ada.lovelace", "the lava is on the left"
 
 
 @pytest.fixture(scope="module")

@@ -58,9 +58,9 @@ def test_verify_follows_dvcignore_and_trusts_no_file_time(project):
         return {(row["check"], row["subject"]) for row in rows if row["status"] == "error"}
 
     for folder in ("raw", "tables"):
-        (project.root / "data" / folder / ".DS_Store").write_text("clutter")
+        (project.root / "data" / folder / "notes.swp").write_text("clutter")
     assert errors(1) == {("tables", "data/tables"), ("lock", "data/raw"), ("lock", "data/tables")}
-    (project.root / ".dvcignore").write_text(".DS_Store\n")
+    (project.root / ".dvcignore").write_text("*.swp\n")
     assert errors(0) == set()
 
     index = project.root / "data/raw/index.jsonl"

@@ -81,6 +81,7 @@ def test_three_commits_and_a_sweep(tmp_path, monkeypatch):
 
     team.run("git", "checkout", commits[1], "agent.py")
     team.set(validate={"strict": False}, boost=0)
+    team.commit()
     stages = (
         (root / "dvc.yaml")
         .read_text()

@@ -56,7 +56,9 @@ def test_nothing_is_lost_by_following_the_manual(tmp_path):
     shutil.rmtree(root / "recordings/thursday")  # From here on, the store has the only copies.
     shutil.rmtree(root / "recordings/friday")
     (root / "data/tables/.DS_Store").write_text("Finder was here")
-    project.dvc("exp", "apply", "tidy")
+    for name in ("sloppy", "tidy"):
+        project.dvc("exp", "apply", name)
+    project.run("dvc", "gc", "--all-commits", "--all-experiments", "--force")
     assert "Brought back" in project.repro()
     assert guids(project) == experiments["tidy"] | {committed, uncommitted}
     assert "Brought back" not in project.repro()

@@ -13,7 +13,7 @@ import pyarrow.parquet as pq
 from arcledger.formats.inputs import zstd
 from projects import QuickProject, copy_of_game
 from secrets_and_puzzles import LEAKS, PUZZLE_THOUGHTS
-from support import NEW, cli, cli_rows, edited_json, read_lines, record, run, winning, write_lines
+from support import GAMES, NEW, cli, cli_rows, edited_json, read_lines, record, run, winning, write_lines
 
 CARD_KEY, VARIABLE, IN_COLUMN = (f"hush{name}-0b5e55ed-4000-8000-9000-123456789012" for name in ("card", "env", "csv"))
 PROVIDERS, KAGGLE = "sk-ant-api03-hush" + "Zq7" * 14, "KGAT_hush" + "0f3" * 10
@@ -128,6 +128,17 @@ def test_a_key_is_known_to_later_pulls_and_verify_finds_it_in_earlier_ones(tmp_p
     assert "hush" not in text_in(project.root / "data", project.root / ".arcledger", project.root / ".git/arcledger")
     assert project.rows("SELECT count(*), min(levels_completed) FROM runs") == [(2, 1)]
     cli("verify", cwd=project.root)
+
+
+def test_a_bundle_of_a_path_loses_what_another_source_of_the_project_names(tmp_path, new_project):
+    record(tmp_path / "plays", winning(1), reasoning={"reasoning": f"I am {CARD_KEY}"})
+    write_lines(tmp_path / "other/run_config.json", [{"api_key": CARD_KEY}])
+    project = new_project(tmp_path / "plays", tmp_path / "other", pulls=False)
+    options = "--environments", GAMES, "--thoughts", "--output", tmp_path / "a.zip"
+    cli("bundle", tmp_path / "plays", *options, cwd=project.root)
+    with zipfile.ZipFile(tmp_path / "a.zip") as bundle:
+        text = b"".join(map(bundle.read, bundle.namelist())).decode()
+    assert ("I am …" in text, "hush" in text) == (True, False)
 
 
 PROMPT = "the private prompt of the lighthouse"

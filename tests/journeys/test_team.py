@@ -43,7 +43,8 @@ def test_a_ledger_moves_into_a_repository_and_changes_none_of_its_files(tmp_path
     project = QuickProject(repository.root / root)
     project.pull()  # Spares Prefect's start.
     project.repro("tables")
-    assert repository.run("git", "diff", "--name-only", "--diff-filter=MD", "HEAD").stdout == ""
+    changed = repository.run("git", "diff", "--numstat", "--diff-filter=MD", "HEAD").stdout
+    assert changed.split()[1:] == (["0", ".dvcignore"] if has_dvc else [])  # It only gains lines.
     assert list(repository.root.rglob(".git")) == [repository.root / ".git"]
     assert project.run("dvc", "config", "core.analytics").stdout == "false\n"
     repository.commit()

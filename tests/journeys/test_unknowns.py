@@ -78,3 +78,9 @@ def test_a_click_without_a_position_is_played_and_counted(tmp_path):
     assert (round(run["score"], 3), run["level_actions"][:2]) == (28.625, [12, 12])
     (without := tmp_path / "without.sql").write_text(f"SELECT * EXCLUDE (x, y) FROM ({query.read_text()})")
     assert "expected the columns x and y" in cli("score", file, "--mapping", without, "--replay", status=1).stderr
+
+
+def test_a_duck_play_with_no_action_keeps_its_tokens(tmp_path):
+    run = {"game_id": NEW, "history": [], "actions_per_level": [0] * 4, "levels_completed": 0}
+    write_json(tmp_path / "benchmark.json", {"game_runs": [run | {"final_generated_tokens": 9000}]})
+    assert column(load(tmp_path), "SELECT total_tokens FROM agent_scores") == [9000]

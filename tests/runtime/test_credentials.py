@@ -43,6 +43,8 @@ def test_a_cards_account_goes_and_is_no_token():
 def test_a_token_is_known_by_its_format(token):
     for kind in (*KINDS, "game-source"):
         assert blanked({"thought": f"I use\n{token}, then ACTION1"}, kind) == {"thought": "I use\n…, then ACTION1"}
+    for before in ("\x1b[32m", "\x1b[1m", "密钥是"):
+        assert blanked([before + token], "recording") == [before + "…"]
 
 
 @pytest.mark.parametrize("form", LEAKS)
@@ -73,6 +75,13 @@ def test_only_a_random_value_of_a_variable_is_a_token(monkeypatch, tmp_path):
         monkeypatch.setenv(name, value)
     said = [f"{UUID} {RANDOM} lm-studio/qwen3 not-needed 9f86d081884c7d65"]
     assert blanked(said, "recording", tokens_in_environment()) == ["… … lm-studio/qwen3 not-needed 9f86d081884c7d65"]
+
+
+@pytest.mark.parametrize("line", ["GH_PAT={}", "DATABASE_URL=postgres://ada:{}@example.org/runs"])
+def test_a_token_is_learnt_from_any_variable_that_gives_it_away(monkeypatch, tmp_path, line):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / ".env").write_text(line.format(RANDOM))
+    assert blanked([f"I see {RANDOM}"], "recording", tokens_in_environment()) == ["I see …"]
 
 
 @pytest.mark.parametrize(

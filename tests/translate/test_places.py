@@ -2,7 +2,7 @@
 
 import pytest
 
-from mapped import STEPS, SUMMARIES, rows, scored, summary
+from mapped import STEPS, SUMMARIES, query_of, rows, scored, summary
 from scripted import A, B
 from support import cli
 
@@ -63,3 +63,21 @@ def test_a_summary_that_lists_no_counts_scores_0_and_the_tally_counts_files(tmp_
 def test_metadata_alone_is_nothing_to_score(tmp_path):
     scored(tmp_path, STEPS, {"a.json": rows(A, 1)})
     assert "docs/mappings.md" in cli("score", tmp_path, status=2).stderr
+
+
+def test_an_empty_log_among_several_agents_is_unknown_to_each(tmp_path):
+    files = {f"{agent}.json": [summary(A, 4, agent=agent), summary(B, 4, agent=agent)] for agent in ("ann", "bob")}
+    ann, bob = scored(tmp_path, SUMMARIES, files | {"cy.json": []}).ranges
+    assert ann == bob == (66.67, 100)
+
+
+def test_plays_without_a_time_are_in_the_order_of_their_numbers(tmp_path):
+    log = [row for play, levels in ((10, 0), (1, 2), (2, 4)) for row in rows(A, levels, play=play)]
+    assert scored(tmp_path, STEPS, {"a.json": log}).scores == {"logs/p0": 30, "logs/p1": 100, "logs/p2": 0}
+
+
+def test_a_play_with_no_action_keeps_what_it_spent(tmp_path):
+    query = query_of("game TEXT, step INT, action TEXT, levels_completed INT, total_tokens INT, cost_usd DOUBLE")
+    log = [*rows(A, 1, total_tokens=10, cost_usd=0.25), {"game": B, "total_tokens": 5000, "cost_usd": 1}]
+    (agent,) = scored(tmp_path, query, {"a.json": log}).agents
+    assert (agent["total_tokens"], agent["cost_usd"]) == (5050, 2.25)

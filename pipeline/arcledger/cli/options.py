@@ -18,6 +18,7 @@ from arcledger.runtime.database import Connection
 from arcledger.runtime.errors import UsageError
 from arcledger.runtime.terminal import count_of, say
 from arcledger.runtime.workers import Compute
+from arcledger.sources.learning import tokens_in_sources
 from arcledger.sources.origin import Origin
 from arcledger.sources.paths import Request, origin_of_paths
 from arcledger.sources.stored import origin_of_project
@@ -109,6 +110,9 @@ class Reading:
         request = dataclasses.replace(
             request, exclude=self.exclude or (), mapping=self.mapping, match=self.match, is_published=is_published
         )
+        if is_published:
+            with suppress(UsageError):  # The paths may repeat what another source of this project names.
+                request = dataclasses.replace(request, known_tokens=tokens_in_sources(Project.find(Path())))
         with origin_of_paths(request) as origin:
             yield prepared(origin)
 

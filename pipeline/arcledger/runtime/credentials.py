@@ -29,11 +29,17 @@ def _pattern(text: str) -> re.Pattern[bytes]:
     return re.compile(text.encode())
 
 
-# A random token is long, and has a UUID in it, or ten letters and digits in a row that are not words or a number.
+# A random token is long, and has a UUID in it, or ten letters and digits in a row that are nothing ordinary.
 _LONG = r"[\w.~+/=%-]{15,}[\w+/=-]"
 _UUID = _pattern(r"(?i)[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 _ROW = _pattern(r"[A-Za-z0-9]{10,}")
-_WORDS_OR_NUMBER = _pattern(r"(?:(?:[A-Z][a-z]{2,}+|[a-z]{3,}+|[A-Z]{3,}+)\d?)++|\d+(?:[eE]\d*)?")
+_ORDINARY_ROWS = {
+    "words": r"(?:(?:[A-Z][a-z]{2,}+|[a-z]{3,}+|[A-Z]{3,}+)\d?)++",
+    "moves, as in R3D2": r"(?:[A-Z]\d\d?+)++",
+    "cells of a board": r"(?=.*?(.)\1{5})[A-Za-z]+",
+}
+_NUMBER = _pattern(r"[\d.eE+-]+")
+_ORDINARY = _pattern("|".join(_ORDINARY_ROWS.values()))
 
 # How a credential's name ends. `sort_key` and `eos_token` are ordinary settings.
 _KEYS = "api access master secret private subscription arc anthropic deepseek gemini google groq kaggle mistral openai"
@@ -57,25 +63,30 @@ _KEY_OF_A_CARD = _pattern(r'"(?:card_id|cards|environments)"\s*:')
 
 # Rule 2. Since the value must be random, more names will do, and a variable's name may go on, as in `API_KEY_PROD`.
 _NAME_END = r"s?(?:[-_]?\d+|(?:_[A-Z0-9]+)+)?"
-_LOOSE_NAME = _pattern(rf"(?:{_NAME}|(?i:token|bearer|basic|[?&]key)|_KEY){_NAME_END}\Z")
+_OTHER_NAMES = r"(?i:token|bearer|basic|[?&]key|api_key_\w+)|_KEY|_PAT|GAMESESSION"
+_LOOSE_NAME = _pattern(rf"(?:{_NAME}|{_OTHER_NAMES}){_NAME_END}\Z")
 _QUOTE = r"""\\*+["']"""
-_ASSIGNMENT = rf"(?: is)?(?:[ \t:=>\[`*]|{_QUOTE})++"
+_BETWEEN = (" is(?= )", " provided", r"str\b", r"SecretStr\(", r":(?:\\n|\n)", r" \|", "%3D", r"[ \t:=>\[\]`*]", _QUOTE)
+_ASSIGNMENT = rf"(?:{'|'.join(_BETWEEN)})++"
 _NEXT_IN_LIST = rf"{_QUOTE},\s*(?:{_QUOTE}value{_QUOTE}\s*:\s*)?{_QUOTE}"
-_AFTER_NAME = _pattern(rf"{_NAME_END}(?:(?P<list>{_NEXT_IN_LIST})|(?P<assignment>{_ASSIGNMENT}))(?P<token>{_LONG})")
+_AFTER_NAME = _pattern(
+    rf"(?i:{_NAME_END})(?:(?P<list>{_NEXT_IN_LIST})|(?P<assignment>{_ASSIGNMENT}))(?P<token>{_LONG})"
+)
 _WHOLE_STRING = _pattern(r"""["'][\w-]+\Z""")
-_WORD_START = r"(?:(?<![A-Za-z0-9])|(?<=\\[nt]))"
+# A word also starts after an escaped character, and after a terminal's colour code.
+_WORD_START = r"(?:(?<![A-Za-z0-9])|(?<=\\[nt])|(?<=\\u[0-9a-fA-F]{4})|(?<=[\[;]\dm)|(?<=[\[;]\d\dm))"
 # Each pattern matches from where its sign begins.
 _FORMATS = {
     **{prefix: rf"{_WORD_START}(?P<token>{re.escape(prefix)}{rest})" for prefix, rest in REST_BY_PREFIX.items()},
     "PRIVATE KEY-----": r"PRIVATE KEY-----(?P<token>(?:[A-Za-z0-9+/=]|\\+[rn]|\r?\n(?=[A-Za-z0-9+/=]+\r?\n))+)",
-    "://": r"""://(?P<token>[^\s/@:"'\\]*:[^\s/@"'\\]+)@""",
+    "://": r"""://(?P<token>[^\s/@:"'\\]*:[^\s/@"'\\]+|[\w-]{20,})@""",
     "sig=": rf"(?<=[?&])sig=(?P<token>{_LONG})",
     "ignature=": rf"(?:(?<=[?&][Ss])|(?<=X-Amz-S)|(?<=X-Goog-S))ignature=(?P<token>{_LONG})",
 }
 
 # Patterns are slow, so they look only where one of these stands. Past 64 signs, finding them takes five times as long.
 _LAST_LETTERS = ["key", "oken", "ecret", "assword", "asswd", "assphrase", "redential", "uthorization", "ookie", "earer"]
-_SIGNS = [*_FORMATS, *_LAST_LETTERS, *map(str.upper, _LAST_LETTERS), "Key", "Basic", "user"]
+_SIGNS = [*_FORMATS, *_LAST_LETTERS, *map(str.upper, _LAST_LETTERS), "Key", "Basic", "user", "GAMESESSION"]
 _FORMAT_OF_SIGN = dict(enumerate(map(_pattern, _FORMATS.values())))
 _LONGEST_NAME = 64
 
@@ -102,11 +113,13 @@ def tokens_named_in(content: bytes, kind: str) -> Tokens:
 
 
 def tokens_in_environment() -> Tokens:
-    """Those of the variables that are named like a credential, also in the `.env` files of this folder and above."""
+    """Those that the variables hold, also in the `.env` files of this folder and above."""
     variables: list[tuple[str, str | None]] = list(os.environ.items())
     for file in filter(Path.is_file, (folder / ".env" for folder in (Path.cwd(), *Path.cwd().parents))):
         variables += dotenv_values(stream=io.StringIO(file.read_text("utf-8-sig", errors="replace"))).items()
-    return random_tokens(os.fsencode(value) for name, value in variables if value and is_credential(name))
+    values = [(name, os.fsencode(value)) for name, value in variables if value]
+    inside = (token for _, value in values for token in tokens_named_in(value, "log"))  # Such as a URL's password.
+    return random_tokens(value for name, value in values if is_credential(name)).union(inside)
 
 
 def is_credential(name: str) -> bool:
@@ -119,7 +132,8 @@ def random_tokens(texts: Iterable[bytes]) -> Tokens:
 
 
 def _is_random(word: bytes) -> bool:
-    return bool(_UUID.search(word)) or not all(map(_WORDS_OR_NUMBER.fullmatch, _ROW.findall(word)))
+    is_ordinary = _NUMBER.fullmatch(word) or all(map(_ORDINARY.fullmatch, _ROW.findall(word)))
+    return bool(_UUID.search(word)) or not is_ordinary
 
 
 def _found_in(content: bytes, kind: str) -> list[_Found]:

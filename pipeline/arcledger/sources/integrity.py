@@ -7,7 +7,6 @@ from contextlib import suppress
 from arcledger.formats.inputs import Input
 from arcledger.project.folders import Project
 from arcledger.project.lockfile import Lockfile, md5_of
-from arcledger.project.programs import ask_git
 from arcledger.runtime.errors import LedgerError
 from arcledger.runtime.memo import Memo
 from arcledger.runtime.terminal import count_of, say
@@ -17,8 +16,7 @@ from arcledger.sources.jobs import plan_jobs
 from arcledger.sources.stored import as_input
 from arcledger.store.index import Entry, Store, crc32_of, originals_in
 from arcledger.store.originals import Location, object_file
-
-_PUT_ASIDE = "refs/exps/apply/stash"
+from arcledger.store.uncommitted import take_back_uncommitted
 
 
 def require_whole_history(project: Project, store: Store) -> None:
@@ -38,20 +36,15 @@ def require_whole_history(project: Project, store: Store) -> None:
             "data/raw lacks the history that dvc.lock records, and going on would replace that history. "
             "Run `dvc pull` first, or `dvc checkout` if there is no remote. To start a new history, delete dvc.lock."
         )
-    for revision in _last_states(project) if lockfile.stages else ():
-        if not goes_on_from(Lockfile.committed(project.root, revision)):
-            from arcledger.store.merging import catch_up  # noqa: PLC0415 - few pulls need DVC's own code
+    if not lockfile.stages:
+        return
+    regained = []
+    if not goes_on_from(Lockfile.committed(project.root)):
+        from arcledger.store.merging import catch_up  # noqa: PLC0415 - few pulls need DVC's own code
 
-            if files := sum(bool(entry.sha256) for entry in catch_up(store, revision)):
-                say(
-                    f"Brought back {count_of(files, 'file')} that data/raw had held, and had lost by being rolled back."
-                )
-
-
-def _last_states(project: Project) -> list[str]:
-    """The commit, and the uncommitted work on it that `dvc exp apply` put aside."""
-    commits = (ask_git(project.root, "rev-parse", "HEAD", f"{_PUT_ASIDE}^") or b"").split()
-    return ["HEAD", _PUT_ASIDE] if commits and commits[0] == commits[1] else ["HEAD"]
+        regained = catch_up(store, "HEAD")
+    if files := sum(bool(entry.sha256) for entry in regained + take_back_uncommitted(store)):
+        say(f"Brought back {count_of(files, 'file')} that data/raw had held, and had lost by being rolled back.")
 
 
 def damaged_originals(project: Project, store: Store) -> set[str]:

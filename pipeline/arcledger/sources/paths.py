@@ -15,6 +15,7 @@ from arcledger.formats.inputs import Input
 from arcledger.formats.likeness import signs_of_excluded
 from arcledger.project.params import OWN_SHAPE, Params, Source
 from arcledger.project.toolkit_folders import default_environments
+from arcledger.runtime.credentials import Tokens
 from arcledger.runtime.errors import UsageError
 from arcledger.runtime.filenames import ARCHIVE
 from arcledger.runtime.workers import Compute
@@ -37,6 +38,7 @@ class Request:
     mapping: Path | None = None
     match: str | None = None
     is_published: bool = False  # What is made of it goes to others.
+    known_tokens: Tokens = frozenset()
 
 
 @contextmanager
@@ -52,7 +54,7 @@ def origin_of_paths(request: Request) -> Iterator[Origin]:
     withdrawn = [Withdrawn(item, signs_of_excluded(item)) for item in excluded if item.kind == "recording"]
     # Looking through the recordings means reading them twice, which only what goes to others is worth.
     telling = [item for item in found if item.kind != "recording" or (request.is_published and item.path not in gone)]
-    inputs = knowing(tokens_of(telling, Compute(request.params.compute.workers)), inputs)
+    inputs = knowing(request.known_tokens | tokens_of(telling, Compute(request.params.compute.workers)), inputs)
     with tempfile.TemporaryDirectory(prefix="arcledger-") as folder:
         yield Origin(inputs, sources, request.params, Path(folder, "caches"), Path(folder), withdrawn=withdrawn)
 

@@ -19,6 +19,7 @@ from arcledger.sources.outcome import PullOutcome
 from arcledger.sources.survey import Survey
 from arcledger.store.index import Store
 from arcledger.store.selection import selected
+from arcledger.store.uncommitted import hold_uncommitted
 
 _under_way: ContextVar["Pulling | None"] = ContextVar("pulling", default=None)
 
@@ -82,3 +83,4 @@ def pulling(project: Project) -> Iterator[Pulling]:
             keep_forgotten(project, pull.store)
         pull.store.append([])  # Even an empty store has its index.
         pull.store.originals.pack()
+        hold_uncommitted(pull.store)

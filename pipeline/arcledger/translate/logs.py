@@ -203,6 +203,9 @@ def _steps(rows: Iterator[Row]) -> Iterator[bytes]:
     if first["action"] != RESET:
         levels = None if first["levels_completed"] is None and not first["is_empty"] else 0
         opening = Action(RESET, None, None, first["state"] and "NOT_FINISHED", levels, timestamp=first["timestamp"])
+        if first["is_empty"]:  # A model may have been paid, and given no action.
+            spent = {name: _number(first[name]) for name in ("total_tokens", "cost_usd")}
+            opening = opening._replace(**spent, thought=first["thought"])
         yield opening.line(first["game"])
     for row in (row for row in chain([first], rows) if not row["is_empty"]):
         numbers = {name: _number(row[name]) for name in ("x", "y", "levels_completed", "total_tokens", "cost_usd")}

@@ -107,11 +107,11 @@ def test_what_a_card_says_is_kept_without_its_credentials(runs, tmp_path):
     opaque = own | {"note": f"with {key}", "llm": {"OPENAI_API_KEY": "hush"}, "accessToken": "hush"}
     opaque |= {
         "headers": [{"Authorization": "Bearer hush"}],
-        "command": "play --api-key hush1 --steps=5 HF_TOKEN=hush2",
+        "command": "play --api-key hush1Zq7Zq7Zq7Zq7Zq7 --steps=5 HF_TOKEN=hush2Zq7Zq7Zq7Zq7Zq7",
     }
     card = card_of([play], tags=["agent", "v2"], opaque=opaque, open_at="2026-05-01T11:00:00+02:00")
     card |= {"api_key": key, "user_name": "hush-ada", "user_id": "hush-17"}
-    card["source_url"] = "https://ada:hush@example.org/ada/agent?token=hush&ref=main"
+    card["source_url"] = "https://ada:hush@example.org/ada/agent?token=hush3Zq7Zq7Zq7Zq7Zq7&ref=main"
     write_json(runs / "results.json", {"agent": "planner", "model": "gpt-5.4", "scorecard": card})
     tables = load(runs, environments=write_games(tmp_path / "games"))
     (row,) = fetch(tables, "FROM scorecard_scores")

@@ -168,9 +168,8 @@ def _spending(run: History) -> Spending:
         times = [*(float(seconds[end]) for end in ends), float(max(seconds[-1], run.final_wallclock_seconds or 0))]
     tokens = [0, *accumulate(move.tokens or 0 for move in run.history)]
     is_metered = run.is_whole and any(move.tokens is not None for move in run.history)
-    totals = (
-        [tokens[-1] + (run.final_generated_tokens or 0) + (run.final_uncached_input_tokens or 0)] if is_metered else []
-    )
+    final = (run.final_generated_tokens or 0) + (run.final_uncached_input_tokens or 0)
+    totals = [tokens[-1] + final] if is_metered or (final and not any(run.actions_per_level)) else []
     # What the model wrote after its last action is counted only here.
     totals += map(int, _NOTED_TOKENS.findall(str(run.solver_note)))
     total = max(totals, default=None)

@@ -1,7 +1,8 @@
 """Putting plays on scorecards. These are rules 2 and 3."""
 
+import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import chain, count
 from typing import Literal, NamedTuple
@@ -149,20 +150,25 @@ def _by_player(plays: dict[Play, list[File]]) -> dict[_Player, list[Play]]:
     def shown(play: Play) -> _Player:
         files = [*plays[play], *play.files]
         agent = next((file.name.agent for file in files if file.name.agent), None)
-        writer = next((file.writer.name for file in files if file.writer), None)
+        summarised = (file.item.made.writer for file in files if file.item.made and file.is_card and file.is_sound)
+        writer = next(chain((file.writer.name for file in files if file.writer), summarised), None)
         writer, about = "duck" if play.duck_pass is not None else writer, files[0].player
         return _Player(agent, writer, files[0].derivation, about.model, about.commit)
 
     players = {play: shown(play) for play in plays}
     styles = {(player, plays[play][0].name.style) for play, player in players.items() if player.writer}
-    groups = defaultdict(list)
+    groups: dict[_Player, list[Play]] = defaultdict(list)
     for play, player in players.items():
+        candidates: Iterable[_Player] = ()
         if not player.writer:
             alike = [each for each, style in styles if _may_be(player, each)]
             same_style = [each for each in alike if (each, plays[play][0].name.style) in styles]
-            player = min(same_style or alike, key=str, default=player)
-        namesakes = {each for each, _ in styles if each.agent and each[1:] == player[1:]}
-        groups[namesakes.pop() if not player.agent and len(namesakes) == 1 else player].append(play)
+            # Nothing says whose it was, so it is unknown to each agent that it may be of.
+            candidates = {each.agent: each for each in sorted(same_style or alike, key=str, reverse=True)}.values()
+        for each in candidates or [player]:
+            namesakes = {other for other, _ in styles if other.agent and other[1:] == each[1:]}
+            own = groups[namesakes.pop() if not each.agent and len(namesakes) == 1 else each]
+            own += [] if play in own[-1:] else [play]
     return groups
 
 
@@ -194,7 +200,9 @@ def _by_pass(plays: list[Play]) -> dict[int, list[Play]]:
 
 
 def _earliest_first(play: Play) -> tuple[object, ...]:
-    return play.duck_pass is None, play.started_at is None, play.started_at, [file.item.path for file in play.places]
+    """Plays without a time go by their names, where 2 comes before 10."""
+    names = [re.sub(r"\d+", lambda number: number[0].zfill(20), file.item.path) for file in play.places]
+    return play.duck_pass is None, play.started_at is None, play.started_at, names
 
 
 def _unplaced(plays: list[Play]) -> set[Play]:
