@@ -38,6 +38,10 @@ report:
 
 splits: {} # Named sets of games, such as {held_out: [ft09, vc33]}.
 
+groups: {} # Evaluations that are one agent, such as {longer-prompt: [v12-x, v12-xb]}.
+
+control: null # The agent that the report sets the others against.
+
 extend:
   tables: null # A folder of your own tables, each a NAME.sql.
   checks: null # A folder of your own checks. Each row that one returns is a finding.

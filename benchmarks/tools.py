@@ -1,15 +1,19 @@
-"""`replay` beside the bare engine, and `report` beside scoring."""
+"""`replay` beside the bare engine, and `report` and `rank` beside scoring."""
 
 import json
+import random
 import re
 import shutil
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
+from itertools import product
 from pathlib import Path
+from statistics import median
 
 from arcledger.runtime.terminal import count_of
+from arcledger.sources.catalogue import catalogue
 from benchmarks.inputs import fill, fill_with_thoughts
-from benchmarks.measure import measure, middle
+from benchmarks.measure import alternate, measure, middle
 from benchmarks.setting import ROUNDS, Setting, peer, size_of
 
 _LISTS = """
@@ -73,4 +77,31 @@ def thoughts(setting: Setting, work: Path) -> Iterator[str]:
         shutil.rmtree(folder)
 
 
-CASES = (replay, lists, report, thoughts)
+def rank(setting: Setting, work: Path) -> Iterator[str]:
+    """The agents differ in skill, so that many are dropped one by one. The yardstick ranks nothing."""
+    chance, agents = random.Random(0), max(2, round(100 * setting.scale))
+    baselines = catalogue().filter(release="2026-04").select("game_id", "baseline_actions").rows()
+
+    def run(baseline: list[int], skill: float) -> dict[str, object]:
+        levels = min(len(baseline), int(chance.expovariate(1 / skill)))
+        actions = [round(count * chance.uniform(1, 3)) for count in baseline[: levels + 1]]
+        counts = {"levels_completed": levels, "level_actions": actions, "actions": sum(actions)}
+        return {"guid": f"{chance.getrandbits(128):x}", **counts}
+
+    for passes in (1, 3):
+        (folder := work / f"passes-{passes}").mkdir()
+        for agent, number in product(range(agents), range(passes)):
+            games = [{"id": game_id, "runs": [run(counts, 0.3 + 2 * agent / agents)]} for game_id, counts in baselines]
+            card = {"card_id": f"{agent}-{number}", "agent": f"agent-{agent:03}", "environments": games}
+            (folder / f"{agent}-{number}.json").write_text(json.dumps(card))
+        commands = ("score", folder, "--by", "scorecard"), ("rank", folder), ("rank", folder, "--against", "agent-000")
+        plain, *ranked = alternate(ROUNDS, *(setting.ours(*command) for command in commands))
+        added = [median(ours.wall - base.wall for ours, base in zip(runs, plain, strict=True)) for runs in ranked]
+        is_steady = all(len({run.output for run in runs}) == 1 for runs in ranked)
+        yield (
+            f"{agents} agents, {len(baselines)} games, passes: {passes}. Scoring takes {middle(plain).wall:.1f} s. "
+            f"Ranking adds {added[0]:.1f} s, or {added[1]:.1f} s with --against. The same in each run: {is_steady}"
+        )
+
+
+CASES = (replay, lists, report, thoughts, rank)

@@ -23,6 +23,7 @@ BASELINES = {OLD: [9, 12, 24, 18], NEW: [9, 15, 24, 18]}
 DOWNLOADED = {OLD: "2026-05-01T09:00:00+00:00", NEW: "2026-06-01T09:00:00+00:00"}
 # The old version differs in its second level, so a relabelled play shows there and not before.
 OLD_SECOND_LEVEL = "########/#P..#..#/#.~.D..#/#.~.#.G#/#...#..#/########/########/########"
+EXPERIMENTS = {"original": 0.35, "renamed": 0.35, "look-first": 0.15, "rush": 0.55}  # By how often each strays.
 
 type Action = tuple[int, dict[str, int]]
 
@@ -147,11 +148,25 @@ def write_logs(folder: Path) -> None:
         (folder / name).write_text(text + "\n")
 
 
+def write_experiments(folder: Path) -> None:
+    """Four versions of one agent, at eight passes each. One differs from the first only in its name."""
+    for name, clumsiness in EXPERIMENTS.items():
+        arcade = open_arcade(HERE / "environment_files", folder / name)
+        for seed in range(8):
+            card = arcade.open_scorecard(opaque={"clumsiness": clumsiness, "seed": seed})
+            game = arcade.make(NEW, scorecard_id=card, save_recording=True, include_frame_data=False)
+            play(game, 4, clumsiness, random.Random(f"{name} {seed}"))
+            document = arcade.close_scorecard(card).model_dump(mode="json") | {"agent": name}
+            (folder / name / card / "scorecard.json").write_text(json.dumps(document))
+            compress(next((folder / name / card).glob("*.jsonl")))
+
+
 def main() -> None:
-    for folder in ("environment_files", "recordings", "logs"):
+    for folder in ("environment_files", "recordings", "logs", "experiments"):
         shutil.rmtree(HERE / folder, ignore_errors=True)
     write_games(HERE / "environment_files")
     write_logs(HERE / "logs")
+    write_experiments(HERE / "experiments")
     for seed in range(3):
         compress(record("careful", NEW, 4, 0.2, seed))
     first = record("hasty", NEW, 4, 0.45, 10)

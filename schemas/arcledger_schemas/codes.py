@@ -42,6 +42,7 @@ class FindingCode(StrEnum):
     SOURCE_CHANGED = "source-changed"
     REPLAY_FAILED = "replay-failed"
     VERSION_ASSUMED = "version-assumed"
+    EMPTY_PLAY = "empty-play"
     KEY_MISSPELT = "key-misspelt"
     SOURCE_MISSING = "source-missing"
     CLASS_MISSING = "class-missing"
@@ -246,6 +247,11 @@ CODES: dict[str, Code] = {
         "warning",
         "A play names its game without a version. The current one is taken, unless a replay fits another better.",
         "Nothing, if that is the version that was played. Otherwise give the whole game id.",
+    ),
+    FindingCode.EMPTY_PLAY: Code(
+        "warning",
+        "A game was opened, and no action followed. The play scores 0, and the gate takes its game for a missing one.",
+        "If the agent crashed, run the evaluation again. Otherwise nothing.",
     ),
     FindingCode.KEY_MISSPELT: Code(
         "warning",

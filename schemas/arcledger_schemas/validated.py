@@ -6,7 +6,7 @@ import polars as pl
 
 from arcledger_schemas.cards import CardRun
 from arcledger_schemas.codes import CODES
-from arcledger_schemas.domain import EFFECTS
+from arcledger_schemas.domain import EFFECTS, ENDINGS
 from arcledger_schemas.rules import Rows, column, counts, optional, texts
 
 
@@ -71,6 +71,7 @@ class Entry(Rows):
     is_home: bool = column("Whether this is the first of the play's scorecards.")
     is_open: bool = column("Whether its files show that it went on beyond what can be counted.")
     is_pass_unknown: bool = column("Whether it may as well have been in another pass of its folder.")
+    ending: str = optional("How a card says that it ended.", isin=ENDINGS)
 
 
 class Stretch(Rows):
@@ -169,6 +170,8 @@ class Evaluation(Rows):
     is_pick: bool = column("Whether all of its plays count on other scorecards.")
     is_competition: bool = column("Whether its card is from competition mode.")
     commit: str = optional("The commit of the agent's code.")
+    is_dirty: bool = optional("Whether that code had uncommitted changes.")
+    is_finished: bool = optional("Whether it ran to its end.")
     model: str = optional("The model.")
     opened_at: pl.Datetime = optional("When it began.")
     is_local_time: bool = column("Whether that is stated without a time zone.")

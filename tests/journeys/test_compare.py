@@ -3,9 +3,9 @@
 import numpy as np
 import pytest
 
-from arcledger.analysis.bootstrap import difference_interval
 from arcledger.analysis.compare import compare
 from arcledger.analysis.sides import find_side
+from arcledger.stats.bootstrap import difference_interval
 from support import DEMO, GAMES, NEW, OLD, cli, cli_rows, fetch, load, record, winning
 
 CAREFUL, HASTY = DEMO / "recordings/careful", DEMO / "recordings/hasty"
@@ -31,7 +31,7 @@ def test_a_game_is_compared_by_its_current_version(tmp_path):
     record(tmp_path / "a", winning(1, OLD), game_id=OLD)
     _, card = record(tmp_path / "b", winning(2))
     tables = load(tmp_path / "a", tmp_path / "b")
-    comparison = compare(tables, find_side(tables, "a"), find_side(tables, card.card_id[:8]))
+    comparison = compare(find_side(tables, "a"), find_side(tables, card.card_id[:8]))
     rows = [(row["scope"], row["game_id"], row["level"], row["difference"]) for row in comparison.rows]
     assert rows == [
         ("overall", None, None, -70),

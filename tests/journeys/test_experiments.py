@@ -63,7 +63,7 @@ def test_three_commits_and_a_sweep(tmp_path, monkeypatch):
     assert "1 scorecard was added. No score moved." in said
     assert "Next (" not in said
     splits = {"tuned": 100, "held_out": 10}
-    newest = {"commit": commits[2], "mean_score": 55, "score_ceiling": 55, "splits": splits}
+    newest = {"commit": commits[2], "mean_score": 55, "score_ceiling": 55, "games": 2, "passes": 1, "splits": splits}
     assert metrics()["by_family"] == {"recordings": newest}
     assert "by_family.recordings.mean_score" in team.run("dvc", "metrics", "diff").stdout
 
@@ -98,4 +98,4 @@ def test_three_commits_and_a_sweep(tmp_path, monkeypatch):
     rows = list(csv.DictReader(io.StringIO(team.run("dvc", "exp", "show", "--csv").stdout)))
     scores = {row["Experiment"] or row["typ"]: float(row["by_family.recordings.mean_score"]) for row in rows[1:]}
     assert scores == {"baseline": 30, "temporary": 100, "queued": 10, "here": 60}
-    assert sum(name.startswith("by_") for name in rows[0]) <= 12
+    assert sum(name.startswith("by_") for name in rows[0]) <= 14

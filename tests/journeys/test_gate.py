@@ -62,7 +62,7 @@ def folder(tmp_path_factory):
 @pytest.fixture(scope="module")
 def compared(folder):
     tables = load(*(folder / agent for agent in AGENTS))
-    return lambda a, b, **options: compare(tables, find_side(tables, a), find_side(tables, b), **options)
+    return lambda a, b, **options: compare(find_side(tables, a), find_side(tables, b), **options)
 
 
 @pytest.mark.parametrize(
@@ -71,10 +71,10 @@ def compared(folder):
         ("thrice", "concentrated", 11.9, "B is worse"),
         ("thrice", "spread", 11.9, "B is worse"),
         ("once", "spread-once", 11.9, "B is worse"),
-        ("once", "concentrated-once", 11.9, "cannot decide"),
-        ("thrice", "concentrated-once", 11.9, "cannot decide"),
+        ("once", "concentrated-once", 11.9, "undecided"),
+        ("thrice", "concentrated-once", 11.9, "undecided"),
         ("sure", "slower", 40, "B is worse"),
-        ("sure", "flaky", 40, "cannot decide"),
+        ("sure", "flaky", 40, "undecided"),
         ("thrice", "crashed", 0, f"Missing from B: {IDS[0]}, {IDS[1]}."),
         ("thrice", "crashed-in-a-pass", 0, f"Missing from B: {IDS[0]}."),
     ],
@@ -137,7 +137,7 @@ def test_rejected_recordings_and_other_versions_are_missing(tmp_path):
     tables = load(*tmp_path.iterdir())
 
     def missing(a, b):
-        return dict(compare(tables, find_side(tables, a), find_side(tables, b)).missing)
+        return dict(compare(find_side(tables, a), find_side(tables, b)).missing)
 
     assert missing("new", "old") == {NEW: f"B has a score only for {OLD}"}
     assert missing("old", "moved") == {OLD: f"B has a score only for {NEW}"}
@@ -159,7 +159,7 @@ def test_a_candidate_with_nothing_sound_fails_by_name(tmp_path):
 def test_markdown_is_a_whole_comment(folder, tmp_path):
     name = "<b>@team|*x*"
     (tmp_path / name).symlink_to(folder / "crashed")
-    command = "compare", folder / "thrice", name, "--fail-on-regression", "--format", "markdown"
+    command = "compare", folder / "spread", name, "--fail-on-regression", "--format", "markdown"
     comment = cli(*command, cwd=tmp_path, status=1).stdout
     assert comment.startswith(r"### The gate fails: &lt;b&gt;@&zwj;team\|\*x\* against ")
     assert f"**Missing from B: {IDS[0]}, {IDS[1]}." in comment

@@ -11,7 +11,7 @@ from arcledger.project import folders
 from arcledger.project.committed import Commit
 from projects import QuickProject, released_project
 from scripted import A, B, Play, write_games
-from support import DEMO, ROOT, cli, record, run, winning
+from support import DEMO, ROOT, cli, cli_rows, record, run, winning
 
 GC = re.compile(r"dvc gc(?: --[a-z-]+)+")
 
@@ -38,7 +38,7 @@ def test_nothing_is_lost_by_following_the_manual(tmp_path):
     project.pull()
     project.repro()
     project.run("dvc", "remote", "add", "--default", "team", tmp_path / "remote")
-    recipe = (ROOT / "docs/gate.md").read_text().partition("## Sweep a setting")[2].split("```")[1]
+    recipe = (ROOT / "docs/ranking.md").read_text().partition("## Sweep a setting")[2].split("```")[1]
     for command in re.findall(r"^\$ (?!dvc repro)(.*)", recipe, re.MULTILINE):
         project.run("bash", "-c", command)
 
@@ -46,7 +46,16 @@ def test_nothing_is_lost_by_following_the_manual(tmp_path):
     for name, clumsiness in ("tidy", 0.1), ("sloppy", 0.5):
         project.dvc("exp", "run", "--name", name, "--temp", "-S", f"agent.clumsiness={clumsiness}")
         experiments[name] = guids_at(project, name)
-        assert len(experiments[name] - {monday, tuesday, unpulled}) == len(experiments[name]) - 3 == 3
+        assert len(experiments[name] - {monday, tuesday, unpulled}) == len(experiments[name]) - 3 == 6
+
+    project.dvc("exp", "run", "--name", "cheerful", "--temp", "-S", "agent.mood=cheerful")
+    rows = cli_rows("rank", "--experiments", "--against", "sloppy", cwd=root)
+    verdicts = {row["agent"]: (row["verdict"], row["is_leader"]) for row in rows if row["passes"] == 6}
+    expected = {"tidy": ("better", True), "sloppy": ("reference", False), "cheerful": ("unclear", False)}
+    assert verdicts == {f"sweep@{name}": each for name, each in expected.items()}
+    assert len(rows) == 6  # Each of the ledger's own three days stands once.
+    assert "B is better" in cli("compare", "sweep@sloppy", "sweep@tidy", "--games", "gt01", cwd=root).stderr
+    assert "Both sides hold 2 runs" in cli("compare", "@HEAD", "@tidy", cwd=root).stderr
 
     committed = play("thursday")
     project.repro()

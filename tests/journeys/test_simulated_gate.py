@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from arcledger.analysis.bootstrap import difference_interval
+from arcledger.stats.bootstrap import difference_interval
 
 
 def simulate(chance, games, handicap):

@@ -22,12 +22,13 @@ def tables(tmp_path_factory):
 
 def test_agents_are_ranked_only_among_those_that_played_the_same_games(tables):
     groups = summarise_project(tables, Params()).split("\n\n")[0].split("On 1 game:\n")[1:]
-    ranked = [[line.split()[0] for line in group.splitlines()] for group in groups]
+    ranked = [[line.split()[0] for line in group.splitlines() if line.startswith(" ")] for group in groups]
     assert sorted(ranked) == [["=strong", "weak"], ["other"]]
 
 
 def test_a_total_says_what_keeps_it_from_being_whole():
-    total = {"scorecard_id": "a", "score": 1, "score_ceiling": 1, "games": 2, "rules": "2026-04"}
+    total = {"empty_games": 0, "is_finished": None, "is_dirty": None}
+    total |= {"scorecard_id": "a", "score": 1, "score_ceiling": 1, "games": 2, "rules": "2026-04"}
     assert describe_total(total | {"budget": None, "unscored_recordings": 0, "unrecorded_runs": 0}) == (
         "Scorecard a: 1.000 over 2 games under the 2026-04 rules."
     )

@@ -34,6 +34,11 @@ def caveats_of(ledger: Ledger, by: str) -> list[str]:
         caveats.append("These scorecards cover different games, so their totals cannot be ranked.")
     if unrecorded := totals["unrecorded_runs"]:
         caveats.append(f"These scores take {count_of(unrecorded, 'run')} from cards alone, with no recording.")
+    cards = ledger.rows("scorecard_scores")
+    if unfinished := sum(card["is_finished"] is False for card in cards):
+        caveats.append(f"{count_of(unfinished, 'evaluation')} did not finish.")
+    if empty := sum(card["empty_games"] for card in cards):
+        caveats.append(f"These scores count 0 for {count_of(empty, 'empty play')}, which may be a crash.")
     if budget := totals["budget"]:
         caveats.append(f"These scores are under a budget: a level fails past {budget:g} times its baseline.")
     return caveats

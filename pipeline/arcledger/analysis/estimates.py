@@ -1,20 +1,14 @@
 """The difference between two sides and how sure it is. `compare` and the report both show this."""
 
-from collections import defaultdict
-from dataclasses import dataclass, field
 from functools import lru_cache
-from statistics import fmean
 from typing import Literal, NamedTuple
 
 import numpy as np
 
-from arcledger.analysis.bootstrap import CONFIDENCE, Scores, difference_interval
-from arcledger.analysis.permutation import can_show_loss, permutation_interval
-from arcledger.runtime.database import Connection, Row
-from arcledger.tables.totals import Sides, fetch_for_sides
+from arcledger.stats.bootstrap import CONFIDENCE, Scores, difference_interval
+from arcledger.stats.permutation import can_show_loss, permutation_interval
 
 Over = Literal["passes", "games"]
-type Basis = tuple[str, str]  # Game id and baseline hash.
 type _Frozen = tuple[tuple[int, ...], bytes]
 
 _QUESTIONS = {
@@ -27,43 +21,6 @@ _TOO_FEW = {
 }
 # With fewer, chance alone gives one side every game more often than the test allows.
 _FEWEST_LONE_GAMES = 6
-_LEVEL_MEANS = """
-    SELECT side, game_id, level, avg(score ORDER BY score) AS score, avg(points_lost ORDER BY points_lost) AS lost
-    FROM level_scores
-    JOIN (SELECT DISTINCT side, recording_hash, run FROM side_passes) USING (recording_hash, run)
-    WHERE score IS NOT NULL
-    GROUP BY side, game_id, level
-    ORDER BY ALL
-"""
-
-
-@dataclass
-class SideScores:
-    scores: dict[Basis, dict[str, float]] = field(default_factory=dict)  # By scorecard. No score counts 0.
-    headroom: dict[Basis, list[float]] = field(default_factory=dict)  # From each pass's score to its ceiling.
-    levels: dict[tuple[str, int], Row] = field(default_factory=dict)  # Each one's mean `score`, and points `lost`.
-
-    def unknown(self, shared: list[Basis]) -> float:
-        return fmean(fmean(self.headroom[basis]) for basis in shared)
-
-    def ids(self, shared: list[Basis]) -> list[str]:
-        return sorted({card for basis in shared for card in self.scores[basis]})
-
-    def matrix(self, shared: list[Basis]) -> Scores:
-        return np.array([[self.scores[basis].get(card, np.nan) for basis in shared] for card in self.ids(shared)])
-
-
-def scores_by_side(tables: Connection, sides: Sides) -> defaultdict[str, SideScores]:
-    found: defaultdict[str, SideScores] = defaultdict(SideScores)
-    query = """FROM side_passes WHERE game_id IS NOT NULL QUALIFY count(score) OVER (PARTITION BY side, game_id) > 0
-        ORDER BY scorecard_id, game"""
-    for row in fetch_for_sides(tables, query, sides):
-        side, basis, score = found[row["side"]], (row["game_id"], row["baseline_hash"]), row["score"] or 0
-        side.scores.setdefault(basis, {})[row["scorecard_id"]] = score
-        side.headroom.setdefault(basis, []).append(row["score_ceiling"] - score)
-    for row in fetch_for_sides(tables, _LEVEL_MEANS, sides):
-        found[row["side"]].levels[row["game_id"], row["level"]] = row
-    return found
 
 
 class Estimate(NamedTuple):
@@ -89,14 +46,13 @@ class Estimate(NamedTuple):
         return [_QUESTIONS[self.over], f"The {CONFIDENCE:.0%} interval is {low:+.2f} to {high:+.2f}: {verdict}."]
 
 
-def passes_in(scores: Scores) -> int:
-    """A harness that opens a scorecard for each game has many scorecards and still one pass."""
+def _passes_in(scores: Scores) -> int:
     return int((~np.isnan(scores)).sum(axis=0).max())
 
 
 def estimate(a: Scores, b: Scores, seed: int = 0, over: Over | None = None) -> Estimate:
     a_means, b_means = np.nanmean(a, axis=0), np.nanmean(b, axis=0)
-    has_lone_side = min(passes_in(a), passes_in(b)) == 1
+    has_lone_side = min(_passes_in(a), _passes_in(b)) == 1
     over = over or ("games" if has_lone_side else "passes")
     difference = round(float(b_means.mean()) - float(a_means.mean()), 9)
     # Over games with one pass, each game's difference is all the evidence that there is.

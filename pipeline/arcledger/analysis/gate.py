@@ -2,18 +2,21 @@
 
 from dataclasses import dataclass, field
 
-from arcledger.analysis.compare import Comparison, points
+from arcledger.analysis.compare import Comparison
+from arcledger.analysis.doubts import passes, points
+from arcledger.analysis.results import UNITS
 
 
 @dataclass
 class Ruling:
     failures: list[str] = field(default_factory=list)
     cautions: list[str] = field(default_factory=list)  # What a pass must not keep quiet about.
+    is_undecided: bool = False  # It fails only for want of data.
 
     @property
     def headline(self) -> str:
         if self.failures:
-            return "The gate fails"
+            return "The gate fails, undecided" if self.is_undecided else "The gate fails"
         return "The gate passes, with a warning" if self.cautions else "The gate passes"
 
     @property
@@ -45,11 +48,13 @@ class Gate:
                 "A game that is not public has no score until --environments names its metadata."
             )
             return ruling
-        loss = -comparison.difference
+        if not comparison.is_finished:
+            ruling.cautions.append("B did not finish, so it may have scored less than it can.")
+        loss, unit = -comparison.difference, UNITS[comparison.measure]
         if self.max_drop is not None and round(loss - self.max_drop, 9) > 0:
-            ruling.failures.append(f"B lost {points(loss)} points, and --max-drop allows {self.max_drop:g}.")
+            ruling.failures.append(f"B lost {points(loss)} {unit}, and --max-drop allows {self.max_drop:g}.")
         elif round(comparison.unknown_of_a, 9) and (worst := round(loss + comparison.unknown_of_a, 9)) > 0:
-            doubt = f"A's score is only known as a range, so B may have lost up to {points(worst)} points."
+            doubt = f"A's score is only known as a range, so B may have lost up to {points(worst)} {unit}."
             is_decisive = round(worst - (self.max_drop or 0), 9) > 0 and not self.allows_missing
             (ruling.failures if is_decisive else ruling.cautions).append(
                 doubt + (" Repair A's files, or pass --allow-missing." if is_decisive else "")
@@ -57,18 +62,20 @@ class Gate:
         if not self.on_regression:
             return ruling
         if comparison.is_regression:
-            ruling.failures.append(f"B is worse by {points(loss)} points, which is more than chance explains.")
+            ruling.failures.append(f"B is worse by {points(loss)} {unit}, which is more than chance explains.")
         elif not comparison.is_decidable and loss <= 0:
             ruling.cautions.append("B lost nothing, but there is too little data: no loss could have been shown.")
         elif not comparison.is_decidable:
-            doubt = f"B lost {points(loss)} points, and there is too little data to tell that from chance."
+            doubt = f"B lost {points(loss)} {unit}, and there is too little data to tell that from chance."
             if self.max_drop is None:
-                ruling.failures.append(f"The gate cannot decide. {doubt} Run more passes, or set --max-drop.")
+                ruling.is_undecided = not ruling.failures
+                remedy = f"About {passes(comparison.passes_to_decide)} a side would decide it, and so would --max-drop."
+                ruling.failures.append(f"The verdict is undecided. {doubt} {remedy}")
             else:
                 ruling.cautions.append(f"{doubt} The test cannot decide, so --max-drop does.")
         elif loss > 0 and not comparison.is_noise_known and self.max_drop is None:
             ruling.cautions.append(
-                f"B lost {points(loss)} points, and one pass cannot show how much of that is noise. "
+                f"B lost {points(loss)} {unit}, and one pass cannot show how much of that is noise. "
                 "Run more passes, or set --max-drop."
             )
         return ruling

@@ -3,19 +3,10 @@
 from collections import defaultdict
 from typing import NamedTuple
 
-from arcledger.analysis.sides import Side
+from arcledger.analysis.results import Basis, Results
 from arcledger.formats.names import game_of
-from arcledger.runtime.database import Connection, fetch
+from arcledger.runtime.database import Row
 from arcledger.runtime.terminal import count_of
-from arcledger.tables.totals import passes_of
-
-# A recording that only lacks a baseline is also `rejected`, but it has runs and nothing is wrong with it.
-_REJECTED = """
-    SELECT source, path, game_id FROM recordings
-    ANTI JOIN runs USING (source, path)
-    WHERE list_contains(?, scorecard_id) AND status = 'rejected' AND copy_of IS NULL
-    ORDER BY source, path
-"""
 
 
 class Missing(NamedTuple):
@@ -23,57 +14,55 @@ class Missing(NamedTuple):
     reason: str
 
 
-class Rejected(NamedTuple):
-    source: str
-    path: str
-    game_id: str | None
-
-
 class _Plays:
     """By game, whatever its version."""
 
-    def __init__(self, tables: Connection, side: Side) -> None:
-        self.passes: set[str] = set()
-        self.game_ids: dict[str, set[str]] = defaultdict(set)
-        self.scored_ids: dict[str, set[str]] = defaultdict(set)
-        self.scored_passes: dict[str, set[str]] = defaultdict(set)
-        for row in passes_of(tables, side.ids):
-            self.passes.add(row["scorecard_id"])
-            if game := game_of(row["game_id"]):
-                self.game_ids[game].add(row["game_id"])
-                if row["score"] is not None:
-                    self.scored_ids[game].add(row["game_id"])
-                    self.scored_passes[game].add(row["scorecard_id"])
+    def __init__(self, side: Results) -> None:
+        self.passes = {row["scorecard_id"] for row in side.passes}
+        self.rows: dict[str, list[Row]] = defaultdict(list)
+        self.scored: dict[str, set[Basis]] = defaultdict(set)
+        for row in (row for row in side.passes if row["game_id"]):
+            self.rows[game_of(row["game_id"])].append(row)
+        for basis in side.games:
+            self.scored[game_of(basis.game_id)].add(basis)
+
+    def scored_passes(self, game: str) -> set[str]:
+        return {row["scorecard_id"] for row in self.rows[game] if row["score"] is not None}
 
 
-def rejected_recordings(tables: Connection, side: Side) -> list[Rejected]:
-    return [Rejected(**row) for row in fetch(tables, _REJECTED, side.ids)]
-
-
-def missing_games(tables: Connection, reference: Side, candidate: Side) -> list[Missing]:
-    a, b = _Plays(tables, reference), _Plays(tables, candidate)
+def missing_games(reference: Results, candidate: Results) -> list[Missing]:
+    a, b = _Plays(reference), _Plays(candidate)
     rejected: dict[str, list[str]] = defaultdict(list)
-    for recording in rejected_recordings(tables, candidate):
+    for recording in candidate.rejected:
         rejected[game_of(recording.game_id)].append(recording.path)
 
     def reason(game: str) -> str | None:
         if paths := rejected.get(game):
             others = f" and {len(paths) - 1:,} more" if len(paths) > 1 else ""
             return f"B had {count_of(len(paths), 'recording')} rejected ({paths[0]}{others})"
-        if not b.game_ids[game]:
+        if not b.rows[game]:
             return "B has no run of it"
-        if not a.scored_ids[game]:
+        if any(row["is_playing"] for row in b.rows[game]):
+            return "B is still playing it"
+        if any(row["is_empty"] for row in b.rows[game]) and not all(row["is_empty"] for row in a.rows[game]):
+            return "B has an empty play of it, with no action"
+        if not a.scored[game]:
             return None
-        if not b.scored_ids[game]:
+        if not b.scored[game]:
             return "B's runs have no score"
-        if not a.scored_ids[game] & b.scored_ids[game]:
-            return f"B has a score only for {', '.join(sorted(b.scored_ids[game]))}"
-        if a.scored_passes[game] == a.passes and (lacking := b.passes - b.scored_passes[game]):
+        if not a.scored[game] & b.scored[game]:
+            theirs = {basis.game_id for basis in b.scored[game]}
+            if theirs & {basis.game_id for basis in a.scored[game]}:
+                return "B was scored against another baseline, or under other rules"
+            return f"B has a score only for {', '.join(sorted(theirs))}"
+        if a.scored_passes(game) == a.passes and (lacking := b.passes - b.scored_passes(game)):
             return f"every pass of A has it, and it is not in {len(lacking):,} of B's {len(b.passes):,}"
         return None
 
     missing = [
-        Missing(", ".join(sorted(ids)), why) for game, ids in sorted(a.game_ids.items()) if (why := reason(game))
+        Missing(", ".join(sorted({row["game_id"] for row in rows})), why)
+        for game, rows in sorted(a.rows.items())
+        if (why := reason(game))
     ]
     return missing + [Missing(path, "B's recording was rejected, and its game is unknown") for path in rejected[""]]
 

@@ -1,26 +1,121 @@
-"""The tables of an earlier git revision."""
+"""The tables of other git revisions, and of `dvc exp` experiments."""
 
+import tempfile
+from collections import Counter
+from collections.abc import Collection, Iterator
+from contextlib import ExitStack, suppress
+from dataclasses import replace
 from pathlib import Path
 
+from arcledger.analysis import sides
 from arcledger.analysis.changes import COMPARED, find_changes
+from arcledger.analysis.results import results_of
+from arcledger.analysis.sides import Side, agents_in, all_as_side, find_side
 from arcledger.project.committed import Commit, UnavailableError
 from arcledger.project.folders import Project
-from arcledger.runtime.database import Row
+from arcledger.runtime.database import Connection, Row, open_database, parquet
 from arcledger.runtime.errors import UsageError
+from arcledger.runtime.terminal import say
+from arcledger.tables.graph import MACROS
+from arcledger.tables.models import sql_types
+
+_OF_SIDES = (*sides.TABLES, "level_scores")
+_ONLY_GAMES = """DELETE FROM {} WHERE NOT list_contains($1, game_id) AND NOT list_contains($1, game_of(game_id))"""
 
 
 def changes_since(project: Project, revision: str, scratch: Path) -> list[Row]:
-    """Takes the old tables from DVC's cache, or from its remote if the cache lacks them."""
     if not (project.data("tables") / "games.parquet").exists():
         raise UsageError("there are no tables yet. Run `dvc repro`, or `dvc pull`.")
-    if not (commit := Commit.find(project, revision)) or "tables" not in commit.lockfile.stages:
-        raise UsageError(f"the tables of {revision} are not available. Name a commit that has them in its dvc.lock.")
+    _fetch_tables(Commit.find(project, revision), revision, COMPARED, scratch)
+    return find_changes(scratch, project.data("tables"), scratch)
+
+
+def _fetch_tables(commit: Commit | None, name: str, tables: Collection[str], folder: Path) -> None:
+    """Takes them from DVC's cache, or from its remote if the cache lacks them."""
+    if not commit or "tables" not in commit.lockfile.stages:
+        raise UsageError(
+            f"the tables of {name} are not available. Name an experiment, or a commit that has them in its dvc.lock."
+        )
     try:
-        commit.fetch({f"data/tables/{table}.parquet": scratch / f"{table}.parquet" for table in COMPARED})
+        commit.fetch({f"data/tables/{table}.parquet": folder / f"{table}.parquet" for table in tables})
     except UnavailableError as error:
         raise UsageError(
-            f"the tables of {revision} are not available, because neither DVC's cache nor its remote has them "
-            f"({error}). They were never pushed, or `dvc gc` removed them: only `dvc gc --all-commits "
-            "--all-experiments` keeps the tables of every commit and experiment."
+            f"the tables of {name} are not available, because neither DVC's cache nor its remote has them all "
+            f"({error}). They were never pushed, or are of one of the first releases, or `dvc gc` removed them: only "
+            "`dvc gc --all-commits --all-experiments` keeps the tables of every commit and experiment."
         ) from error
-    return find_changes(scratch, project.data("tables"), scratch)
+
+
+class Revisions(ExitStack):
+    """Sides from the history of the project in `folder`. Their tables stay open as long as the block."""
+
+    def __init__(self, folder: Path = Path(), games: str | None = None) -> None:
+        super().__init__()
+        self._folder, self._games = folder, games
+        self._opened: dict[str, Connection] = {}
+
+    def split(self, name: str) -> tuple[str, Commit] | None:
+        """The two parts of `NAME@REV`, if it is that. Either may have an `@` of its own."""
+        with suppress(UsageError):
+            for place in (place for place, mark in enumerate(name) if mark == "@"):
+                if commit := Commit.find(Project.find(self._folder), name[place + 1 :]):
+                    return name[:place], commit
+        return None
+
+    def side(self, tables: Connection, name: str, agents: list[Side] | None = None) -> Side:
+        """Any side. What `tables` know by the whole name comes first."""
+        if sides.scorecards_named(tables, name) or not (parts := self.split(name)):
+            return find_side(tables, name, agents)
+        own, past = parts[0], self._tables_at(parts[1])
+        found = find_side(past, own) if own else all_as_side(past, name)
+        return replace(found, name=f"{found.name}@{parts[1].name}" if own else name)
+
+    def with_experiments(self, tables: Connection) -> list[Side]:
+        """The agents of the workspace and of the current commit's experiments. One that several hold stands once."""
+        project, found = Project.find(self._folder), list[tuple[object, Side]]()
+        if not (experiments := Commit.experiments(project, "HEAD")):
+            say("The current commit has no experiment. `dvc exp run` makes one, and NAME@REV names any other.")
+        for commit in experiments:
+            try:
+                found += [(key, replace(a, name=f"{a.name}@{commit.name}")) for key, a in self._agents_at(commit)]
+            except UsageError as error:
+                say(f"Left out, because {error}")
+        committed: set[object] = set()
+        with suppress(UsageError):
+            committed = {key for key, _ in self._agents_at(Commit.find(project, "HEAD"))}
+        holders, workspace = Counter(key for key, _ in found), dict(_keyed(agents_in(tables)))
+        # What one experiment alone has played goes by its name, even when the workspace has it too.
+        own = {key: agent for key, agent in found if holders[key] == 1 and key not in committed}
+        return list((dict(reversed(found)) | workspace | own).values())
+
+    def _agents_at(self, commit: Commit | None) -> Iterator[tuple[object, Side]]:
+        return _keyed(agents_in(self._tables_at(commit))) if commit else iter(())
+
+    def _tables_at(self, commit: Commit) -> Connection:
+        if commit.sha in self._opened:
+            return self._opened[commit.sha]
+        folder = Path(self.enter_context(tempfile.TemporaryDirectory(prefix="arcledger-")))
+        _fetch_tables(commit, commit.name, _OF_SIDES, folder)
+        tables = self._opened[commit.sha] = self.enter_context(open_database(folder / "spill")).execute(MACROS)
+        for table in _OF_SIDES:
+            # A column that an earlier release lacked is unknown.
+            columns = ", ".join(f'NULL::{kind} AS "{name}"' for name, kind in sql_types(table).items())
+            rows = f"FROM {parquet([folder / f'{table}.parquet'])} UNION ALL BY NAME SELECT {columns} WHERE false"
+            tables.execute(f"CREATE TABLE {table} AS {rows}")
+        tables.execute("UPDATE games SET version_rank = 2 - is_current::INT WHERE version_rank IS NULL")
+        tables.execute("UPDATE scorecard_plays SET is_pass_unknown = false WHERE is_pass_unknown IS NULL")
+        if self._games:
+            splits, names = commit.project.params.splits, map(str.strip, self._games.split(","))
+            wanted = [game for name in names for game in splits.get(name, [name])]
+            for table in ("scorecard_plays", "recordings"):
+                tables.execute(_ONLY_GAMES.format(table), [wanted])
+            tables.execute(
+                "DELETE FROM scorecard_scores WHERE scorecard_id NOT IN (SELECT scorecard_id FROM scorecard_plays)"
+            )
+        return tables
+
+
+def _keyed(agents: list[Side]) -> Iterator[tuple[object, Side]]:
+    """Equal keys mean the same plays, scored in the same way. A new neighbour may lengthen an agent's name."""
+    for agent, results in zip(agents, results_of(agents), strict=True):
+        yield (agent.scorecards[0]["family"], results.runs, tuple(results.with_baseline), len(results.passes)), agent

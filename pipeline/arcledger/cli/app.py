@@ -9,6 +9,7 @@ import typer
 _MODULES = {
     "scoring": ("check", "score", "sql"),
     "exploring": ("explain", "export"),
+    "ranking": ("rank",),
     "comparing": ("compare", "diff"),
     "replaying": ("replay", "trim", "render"),
     "reporting": ("report",),

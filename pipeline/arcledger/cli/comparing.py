@@ -1,5 +1,6 @@
 """`compare` and `diff`."""
 
+import dataclasses
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated, Literal
@@ -13,10 +14,11 @@ from arcledger.analysis.gate import Gate, Ruling
 from arcledger.analysis.one_recording import RUN_ID, Recording, holder_of, recording_at, recording_of_run
 from arcledger.cli import options
 from arcledger.cli.output import markdown_text, print_dicts
+from arcledger.cli.paper import print_comparison
 from arcledger.cli.side_arguments import open_sides
 from arcledger.project.folders import Project
 from arcledger.runtime.errors import UsageError
-from arcledger.runtime.terminal import printable, say
+from arcledger.runtime.terminal import count_of, printable, say
 from arcledger.tables.publish import validated_ledger
 
 _UNFOLDED_ROWS = 15
@@ -26,7 +28,7 @@ _LEADING_ROWS = 6  # The total, and the five games that lost most.
 @options.reads(without=["humans"])
 def compare(
     reading: options.Reading,
-    a: Annotated[str, typer.Argument(metavar="A", help="The reference: an agent, a commit, KEY=VALUE or a path.")],
+    a: Annotated[str, typer.Argument(metavar="A", help="The reference: an agent, KEY=VALUE, NAME@REV or a path.")],
     b: Annotated[str, typer.Argument(metavar="B", help="The candidate.")],
     paths: options.OptionalPaths = None,
     over: Annotated[
@@ -42,25 +44,33 @@ def compare(
     allow_missing: Annotated[
         bool, typer.Option("--allow-missing", help="Do not fail on games that B lacks or had rejected.")
     ] = False,
-    seed: Annotated[int, typer.Option(min=0, help="The seed of the resampling.")] = 0,
+    measure: options.Measure = "score",
+    detect: options.Detect = None,
+    seed: options.Seed = 0,
     format_name: options.Format = "table",
 ) -> None:
     """Compare two agents or scorecards. Every difference is B − A."""
     if max_drop is not None and not 0 <= max_drop <= 100:
         raise UsageError("--max-drop is a number of points from 0 to 100, such as 0.5.")
     gate = Gate(fail_on_regression, max_drop, allow_missing)
-    with open_sides(reading, [a, b], paths, scores.TABLES) as (tables, _, (reference, candidate)):
-        comparison = scores.compare(tables, reference, candidate, seed, over)
+    with open_sides(reading, [a, b], paths, scores.TABLES, takes_revisions=True) as (_, _, (reference, candidate)):
+        comparison = scores.compare(reference, candidate, seed, over, measure, detect)
     if not comparison.rows and not (gate.is_set and comparison.missing):
         raise UsageError(comparison.notes[0])
     ruling = gate.judge(comparison) if gate.is_set else None
     if ruling:
         say("\n  ".join([ruling.headline + (":" if ruling.reasons else "."), *ruling.reasons]))
+    if format_name not in {"json", "csv"} and (still := len(comparison.rows) - len(comparison.moved)):
+        notes = [*comparison.notes, f"Not listed: {count_of(still, 'game')} with no difference."]
+        comparison = dataclasses.replace(comparison, rows=comparison.moved, notes=notes)
     if format_name == "markdown":
-        _print_comment(f"{candidate.name} against {reference.name}", comparison, ruling, scores.COLUMNS)
+        _print_comment(f"{candidate.name} against {reference.name}", comparison, ruling, comparison.columns)
     else:
         say("\n".join(comparison.notes))
-        print_dicts(comparison.rows, scores.COLUMNS, format_name)
+        if format_name == "latex":
+            print_comparison(comparison, reference.name, candidate.name)
+        else:
+            print_dicts(comparison.rows, comparison.columns, format_name)
     if ruling and ruling.failures:
         raise typer.Exit(1)
 
@@ -86,7 +96,7 @@ def _as_text(sentence: str) -> str:
     return markdown_text(sentence).replace("@", "@&zwj;")
 
 
-@options.reads(without=["humans", "agent", "budget", "games"])
+@options.reads(without=["humans", "agent", "group", "budget", "games"])
 def diff(
     reading: options.Reading,
     a: Annotated[str, typer.Argument(metavar="A", help="A recording, also inside an archive, or a run's id.")],

@@ -48,6 +48,9 @@ Agent = Annotated[
     str | None,
     typer.Option(metavar="LABEL", help="The agent's name. May hold {folder}, {tags}, {commit}, {model}, {config.KEY}."),
 ]
+Group = Annotated[
+    list[str] | None, typer.Option(metavar="NAME=PATTERN,...", help="Take what the patterns match as one agent.")
+]
 Games = Annotated[str | None, typer.Option(metavar="SPLIT|GAME,...", help="Only these games, or a project's split.")]
 Budget = Annotated[
     float | None, typer.Option(metavar="N", help="Fail a level that took more than N times its baseline.")
@@ -59,6 +62,13 @@ Replay = Annotated[
     bool | None,
     typer.Option("--replay", help="Prove plays with the engine, and score lists of actions. Runs the games' Python."),
 ]
+Measure = Annotated[
+    Literal["score", "levels"], typer.Option(help="What is compared. levels is the number of levels completed.")
+]
+Detect = Annotated[
+    float | None, typer.Option(metavar="POINTS", help="Say how many passes would show a difference of this size.")
+]
+Seed = Annotated[int, typer.Option(min=0, help="The seed of the resampling.")]
 Force = Annotated[bool, typer.Option("--force", help="Let the output replace a file that arcledger did not write.")]
 Format = Annotated[FormatName, typer.Option("--format", help="How to print the result.")]
 
@@ -73,6 +83,7 @@ class Reading:
     resets: Resets = None
     humans: Humans = None
     agent: Agent = None
+    group: Group = None
     budget: Budget = None
     games: Games = None
     exclude: Exclude = None
@@ -104,7 +115,8 @@ class Reading:
                 replay_timeout=replay_timeout or checks.replay_timeout,
             ),
             compute=Compute(self.workers or "auto"),
-            splits=_splits_here(),
+            splits=splits_here(),
+            groups=_groups_in(self.group or []),
         )
         request = Request(paths, self.environments, self.humans or (), chosen, self.agent, label_by_path)
         request = dataclasses.replace(
@@ -176,7 +188,15 @@ def _worked_out_again(
         yield stack.enter_context(in_memory(ledger, scratch, names)), origin
 
 
-def _splits_here() -> dict[str, tuple[str, ...]]:
+def _groups_in(options: Sequence[str]) -> dict[str, tuple[str, ...] | str]:
+    groups: dict[str, tuple[str, ...]] = {}
+    for name, _, patterns in (option.partition("=") for option in options):
+        groups[name] = (*groups.get(name, ()), *map(str.strip, patterns.split(",")))
+    params.check_groups(groups, "--group NAME=PATTERN,...")
+    return dict(groups)
+
+
+def splits_here() -> dict[str, tuple[str, ...]]:
     """Paths that are read within a project know its splits."""
     with suppress(UsageError):
         return Project.find(Path()).params.splits

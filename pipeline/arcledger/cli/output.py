@@ -83,10 +83,13 @@ def _markdown(rows: Cells, columns: Sequence[str]) -> None:
         print(line(row))
 
 
+def latex_text(value: Any) -> str:
+    return "--" if value is None else _readable(value).translate(_LATEX)
+
+
 def _latex(rows: Cells, columns: Sequence[str]) -> None:
     def line(cells: Sequence[Any]) -> str:
-        texts = ("--" if cell is None else _readable(cell).translate(_LATEX) for cell in cells)
-        return " & ".join(texts) + r" \\"
+        return " & ".join(map(latex_text, cells)) + r" \\"
 
     held = list(rows)
     alignment = "".join("r" if is_number else "l" for is_number in _are_numbers(held, columns))

@@ -35,6 +35,7 @@ def report(
     megabytes: Megabytes = None,
     runs: Runs = None,
     restore: Restore = False,
+    control: Annotated[str | None, typer.Option(metavar="SIDE", help="Set every agent against this one.")] = None,
     force: options.Force = False,
 ) -> None:
     """Write the HTML report of some paths, or of the project."""
@@ -55,7 +56,16 @@ def report(
         for_compare = _arguments(dataclasses.replace(reading, humans=None), paths or [])
         lacks_sources, splits = bool(has_paths) and not has_sources, origin.params.splits
         request = SiteRequest(
-            limits, runs or (), restore, command, for_compare, not has_paths, lacks_sources, splits, local
+            limits,
+            runs or (),
+            restore,
+            command,
+            for_compare,
+            not has_paths,
+            lacks_sources,
+            splits,
+            local,
+            control or origin.params.control,
         )
         written = write_site(tables, cache(lambda: prepared(origin)), folder, request)
     say(f"Wrote {written.size / 1e6:,.1f} MB, where {written.describe()}.")

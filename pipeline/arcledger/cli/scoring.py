@@ -34,13 +34,14 @@ _SCORE_TABLES: dict[By, tuple[str, str]] = {
     "game": ("game_scores", "scorecard_id game_id baseline_hash runs score score_ceiling unrecorded_runs"),
     "scorecard": (
         "scorecard_scores",
-        "scorecard_id agent games score score_ceiling competition_score unscored_recordings unrecorded_runs",
+        "scorecard_id agent games score score_ceiling competition_score unscored_recordings unrecorded_runs "
+        "is_finished",
     ),
     "tag": ("tag_scores", "scorecard_id tag games score unrecorded_runs"),
     "agent": (
         "agent_scores",
         "agent scorecards games game_set mean_score score_ceiling low high stddev_score best_of_n_score "
-        "unscored_recordings unrecorded_runs",
+        "unscored_recordings unrecorded_runs is_finished",
     ),
     "split": ("split_scores", "agent split games mean_score score_ceiling low high"),
 }
@@ -147,6 +148,8 @@ def _brief(rows: pl.DataFrame, names: list[str]) -> list[str]:
         idle.add("score_ceiling")
     if "low" in names and not rows["low"].count():
         idle |= {"low", "high"}
+    if "is_finished" in names and rows["is_finished"].all():
+        idle.add("is_finished")
     return [name for name in names if name not in idle]
 
 

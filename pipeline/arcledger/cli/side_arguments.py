@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from arcledger.analysis import sides
+from arcledger.analysis.revisions import Revisions
 from arcledger.analysis.sides import Side, scorecards_named
 from arcledger.cli.options import Reading
 from arcledger.project.folders import Project
@@ -24,26 +25,30 @@ def open_sides(
     *,
     keeps_agents: bool = False,
     is_published: bool = False,
+    takes_revisions: bool = False,
 ) -> Iterator[tuple[Connection, Origin, list[Side]]]:
     """The tables and each name's side. Without `paths`, names that are all paths are read as one agent each.
 
-    With `keeps_agents` or `--agent`, a single path's files get their agents as they do in any other command.
+    With `keeps_agents`, `--agent` or `--group`, a single path's files get their agents as they do in any other command.
+    With `takes_revisions`, a name may be `NAME@REV`.
     """
-    are_paths = not paths and names_are_paths(names)
+    revisions = Revisions(games=reading.games)
+    present = [name for name in names if not takes_revisions or os.path.exists(name) or not revisions.split(name)]  # noqa: PTH110
+    are_paths, is_labelled = not paths and bool(present) and names_are_paths(present), reading.agent or reading.group
     if are_paths:
-        paths = [Path(name) for name in names]
-        names = [str(path) for path in paths]
-        if reading.agent and len(names) > 1:
-            raise UsageError("--agent has no use here, as each path is one side. To compare labels, add a PATH.")
-    elif not paths:
-        _require_project(names)
-    is_all = are_paths and len(names) == 1 and (keeps_agents or bool(reading.agent))
+        paths = [Path(name) for name in present]
+        names = [str(Path(name)) if name in present else name for name in names]
+        if is_labelled and len(names) > 1:
+            option = "--agent" if reading.agent else "--group"
+            raise UsageError(f"{option} has no use here, as each path is one side. To compare labels, add a PATH.")
+    elif not paths and present:
+        _require_project(present)
+    is_all = are_paths and len(names) == 1 and (keeps_agents or bool(is_labelled))
     needed = list(dict.fromkeys([*sides.TABLES, *table_names]))
-    with reading.tables(paths, needed, label_by_path=are_paths and not is_all, is_published=is_published) as (
-        tables,
-        origin,
-    ):
-        yield tables, origin, [(sides.all_as_side if is_all else sides.find_side)(tables, name) for name in names]
+    opening = reading.tables(paths, needed, label_by_path=are_paths and not is_all, is_published=is_published)
+    with opening as (tables, origin), revisions:
+        find = sides.all_as_side if is_all else revisions.side if takes_revisions else sides.find_side
+        yield tables, origin, [find(tables, name) for name in names]
 
 
 def _require_project(names: Sequence[str]) -> None:

@@ -1,5 +1,6 @@
 """What a card, a result file or a harness's settings say about an evaluation."""
 
+import hashlib
 import json
 import re
 from collections.abc import Collection, Iterable, Iterator
@@ -11,8 +12,9 @@ from arcledger.formats.documents import canonical_json, parse_fields
 from arcledger.formats.names import UUID
 from arcledger.runtime.filenames import COMPRESSED
 
-GIT_INFO, RUN_META = "git_info.txt", "run_meta.json"
-SETTINGS_FILES = ("run_config.json", GIT_INFO, RUN_META)
+GIT_INFO, GIT_STATUS, RUN_META = "git_info.txt", "git_status.txt", "run_meta.json"
+GIT_FILES = (GIT_INFO, GIT_STATUS)
+SETTINGS_FILES = ("run_config.json", *GIT_FILES, RUN_META)
 
 _CONFIG_KEYS = ("model", "config", "opaque")
 _START_KEYS = ("open_at", "generated_at", "start_time", "started_at")
@@ -23,6 +25,7 @@ _COMMITS = (
     re.compile(rf"(?:/commits?/|/tree/|/blob/|@){_HASH}\b"),
     re.compile(rf"^(?:(?:git|commit|sha)[:=_-]|(?=\d*[a-f])(?=[a-f]*\d)){_HASH}$", re.MULTILINE),
 )
+_DIRTY = re.compile(rf'"(?:git_|is_)?dirty":(?:true|(?P<clean>false))|{_HASH}[-+]dirty\b')
 # What differs from one pass of an agent to the next.
 _PASSING_KEYS = {"seed", "random_seed", "pass", "rep", "repeat", "trial", "passes", "n_passes", "num_passes"}
 _KEYS_OF_GAMES = {"game", "games", "game_id", "game_ids", "game_count", "n_games", "num_games"}
@@ -40,6 +43,14 @@ class About(msgspec.Struct, frozen=True):
     source_url: str | None = None
     opened_at: str | None = None
     config: str | None = None  # A JSON object.
+    is_finished: bool | None = None
+    is_dirty: bool | None = None
+    changes: str | None = None  # A hash of what was not committed.
+
+    @property
+    def code(self) -> str | None:
+        """The commit as it is shown, and as `git describe` marks it."""
+        return self.commit and self.commit[:7] + ("-dirty" if self.is_dirty else "")
 
 
 def read_about(document: dict[str, Any], *, is_config: bool = False) -> About:
@@ -48,20 +59,27 @@ def read_about(document: dict[str, Any], *, is_config: bool = False) -> About:
     def text(*keys: str) -> str | None:
         return next((document[key] for key in keys if isinstance(document.get(key), str) and document[key]), None)
 
+    def flag(key: str) -> bool | None:
+        return document[key] if isinstance(document.get(key), bool) else None
+
     tags = document.get("tags")
     config = document if is_config else {key: document[key] for key in _CONFIG_KEYS if document.get(key) is not None}
     settings = canonical_json(config) if config else None
     labels = tuple(tag for tag in tags if isinstance(tag, str)) if isinstance(tags, list) else ()
     places = settings, text("source_url"), "\n".join(labels)
     commits = (pattern.search(place or "") for pattern, place in zip(_COMMITS, places, strict=True))
+    own, dirty = re.match(_HASH, text("commit") or ""), _DIRTY.search(f"{text('commit')} {settings} {labels}")
     return About(
         text("agent", "agent_name", "solver_label"),
         text("config", "model"),
-        next((found[1] for found in commits if found), None),
+        next((found[1] for found in (own, *commits) if found), None),
         labels,
         text("source_url"),
         text(*_START_KEYS),
         settings,
+        flag("is_finished"),
+        not dirty["clean"] if dirty else flag("is_dirty"),
+        text("changes_hash"),
     )
 
 
@@ -69,11 +87,15 @@ def read_settings(path: str, text: bytes) -> About:
     name = COMPRESSED.sub("", path.rpartition("/")[2].lower())
     if name == GIT_INFO:
         found = re.search(rf"commit:?\s+{_HASH}".encode(), text)
-        return About(commit=found[1].decode() if found else None)
+        diff = b"\n".join(text.partition(b"diff --git ")[2].splitlines()).strip()
+        changes = hashlib.sha256(diff).hexdigest()[:7] if diff else None
+        return About(commit=found[1].decode(), is_dirty=bool(diff), changes=changes) if found else About()
+    if name == GIT_STATUS:  # Unlike the diff, it also knows of new files, and of the harness's other repositories.
+        return About(is_dirty=True if re.search(rb"\sDIRTY\s", text) else None)
     document = parse_fields(text)
     about = read_about(document if isinstance(document, dict) else {}, is_config=True)
     # The rest of that file is of one game, and would make an agent of each.
-    return About(about.agent, about.model, about.commit) if name == RUN_META else about
+    return About(about.agent, about.model, about.commit, is_dirty=about.is_dirty) if name == RUN_META else about
 
 
 def flat_settings(config: str | None) -> dict[str, str]:
@@ -103,10 +125,12 @@ def is_lasting_tag(tag: str, games: Collection[str]) -> bool:
 
 
 def merged(abouts: Iterable[About]) -> About:
-    """The first that any of them says of each thing, and all of their settings."""
+    """The first that any of them says of each thing, and all of their settings. A yes outweighs a no."""
     distinct = list(dict.fromkeys(abouts))
     firsts: dict[str, Any] = {}
     for about in reversed(distinct):
         firsts |= {name: value for name, value in msgspec.structs.asdict(about).items() if value}
+    for name in ("is_finished", "is_dirty"):
+        firsts[name] = max({getattr(about, name) for about in distinct} - {None}, default=None)
     config = {key: value for about in reversed(distinct) for key, value in json.loads(about.config or "{}").items()}
     return msgspec.structs.replace(About(**firsts), config=canonical_json(config) if config else None)

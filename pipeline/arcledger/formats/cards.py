@@ -17,6 +17,7 @@ from arcledger_schemas.codes import FindingCode
 
 _MOST_DEPTH = 6
 _MOST_ACTIONS = 2**31 - 1
+_DUCK_ENDINGS = {name: name for name in ("won", "gave_up", "cancelled", "playing")} | {"crashed": "cancelled"}
 
 
 class CardRun(msgspec.Struct):
@@ -41,6 +42,7 @@ class CardRun(msgspec.Struct):
     total_tokens: int | None = None
     has_only_output_tokens: bool = False
     cost_usd: float | None = None
+    ending: str | None = None
 
 
 class _ScoredRun(msgspec.Struct):
@@ -97,6 +99,8 @@ class _DuckRun(msgspec.Struct):
     base_actions_per_level: list[Int] | None = None
     events: Int | None = msgspec.field(default=None, name="eventCount")
     last_event: _LastEvent | None = msgspec.field(default=None, name="lastEvent")
+    state: Any = None  # The viewer's file calls it `status`.
+    status: Any = None
 
 
 def read_card(document: Any) -> list[CardRun] | None:
@@ -124,6 +128,7 @@ def read_scorecard(text: bytes) -> list[CardRun]:
 class _Benchmark(msgspec.Struct):
     game_runs: list[_DuckRun]
     start_time: Any = None
+    end_time: Any = msgspec.UNSET
     solver_label: Any = None
 
 
@@ -141,6 +146,8 @@ def _cards_in(value: Any, around: dict[str, Any], depth: int) -> Iterator[tuple[
         value = card_in_text(value)
     if isinstance(value, dict):
         around = around | {key: child for key, child in value.items() if child is not None}
+        if value.keys() >= {"game_runs", "end_time"}:  # Duck leaves it null while the run goes on.
+            around["is_finished"] = value["end_time"] is not None
         if (runs := _runs_on(value, is_outermost=depth == _MOST_DEPTH)) is not None:
             yield runs, around
             return
@@ -195,6 +202,7 @@ def _duck_runs(runs: list[_DuckRun]) -> list[CardRun]:
             run.base_actions_per_level or None,
             duck_pass=next(passes[run.game_id]) if run.pass_index is None else run.pass_index,
             events=run.events,
+            ending=_DUCK_ENDINGS.get(str(run.state or run.status)),
         )
         for run in runs
     ]

@@ -5,9 +5,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path, PurePosixPath
-
-from dvc.api import DVCFileSystem
-from dvc.repo import Repo
+from typing import Any
 
 from arcledger.project.folders import Project
 from arcledger.project.lockfile import Lockfile
@@ -69,7 +67,11 @@ class Commit:
             return {each.removeprefix(f"{root / folder}/") for each in files.find(str(root / folder))}
 
     @contextmanager
-    def _tracked(self) -> Iterator[tuple[DVCFileSystem, PurePosixPath]]:
+    def _tracked(self) -> Iterator[tuple[Any, PurePosixPath]]:
+        # DVC takes a second to load, and most commands that could name a revision name none.
+        from dvc.api import DVCFileSystem  # noqa: PLC0415
+        from dvc.repo import Repo  # noqa: PLC0415
+
         try:
             # Unlike DVCFileSystem(rev=...), this finds a DVC repository in a subfolder, and uses today's remote.
             with Repo(str(self.project.root)) as repo:

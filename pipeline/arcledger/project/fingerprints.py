@@ -20,26 +20,25 @@ from arcledger.runtime.writing import replacing
 _USED = {
     "validate": attrgetter("environments", "recordings", "api", "validate", "score.baselines"),
     "tables": attrgetter("score", "validate.resets"),
-    "report": attrgetter("report"),
+    "report": attrgetter("report", "control"),
 }
 
 
 def write_fingerprints(project: Project) -> None:
-    # Every `dvc.yaml`, however old, watches this file. So it also stands for the team's own files, mappings and splits.
+    # Every `dvc.yaml`, however old, watches this file. So it also stands for what the first releases did not have.
     own = [
         (kind, {name: file.read_bytes() for name, file in project.own_sql(kind).items()})
         for kind in ("tables", "checks")
     ]
     beside = [list(_digests_in(folder)) for folder in project.own_folders]
     mappings = [read_mapping(project.root, s.mapping).text for s in project.params.recordings.values() if s.mapping]
-    code = hashlib.sha256(
-        msgspec.json.encode(
-            [PIPELINE.key, own, beside, mappings, project.params.splits, project.params.validate.strict]
-        )
-    )
+    is_declared = b"data/params" in (project.root / "dvc.yaml").read_bytes()
+    others = project.params.splits, project.params.groups, project.params.validate.strict
+    control = None if is_declared else project.params.control
+    code = hashlib.sha256(msgspec.json.encode([PIPELINE.key, own, beside, mappings, *others, control]))
     with replacing(project.data("code.sha256"), project.scratch) as draft:
         draft.write_text(code.hexdigest() + "\n", newline="\n")
-    if b"data/params" not in (project.root / "dvc.yaml").read_bytes():
+    if not is_declared:
         return  # This pipeline does not declare them, so git would be left with them.
     # Converting turns a default of 75 into the 75.0 that the same value gives when it is written out.
     params = msgspec.convert(msgspec.to_builtins(project.params), Params)

@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Annotated, Any, Literal, NamedTuple, get_args
 
@@ -92,6 +93,8 @@ class Params(msgspec.Struct, frozen=True):
     compute: Compute = Compute()
     report: Report = Report()
     splits: dict[str, tuple[str, ...]] = {}
+    groups: dict[str, tuple[str, ...] | str] = {}
+    control: str | None = None
     extend: Extend = Extend()
 
     @property
@@ -123,6 +126,7 @@ def read_params(file: Path) -> Params:
         check_label(source.agent, f"{file}: `recordings.{name}.agent`")
         if (source.mapping is None) != (source.match is None):
             raise UsageError(f"{file}: `recordings.{name}` needs both `mapping` and `match`, or neither.")
+    check_groups(params.groups, f"{file}: `groups`")
     api = replace(params.api, **{key: _ids(file, key, getattr(params.api, key)) for key in _ID_IN_URL})
     return replace(params, api=api)
 
@@ -132,6 +136,14 @@ def check_label(label: str | None, where: str) -> None:
         raise UsageError(
             f"{where} has {unknown[0]}. Use {{folder}}, {{tags}}, {{commit}}, {{model}} or {{config.KEY}}."
         )
+
+
+def check_groups(groups: Mapping[str, Sequence[str]], where: str) -> None:
+    for name, patterns in groups.items():
+        if not name.strip() or PLACEHOLDER.search(name) or not patterns or not all(patterns):
+            raise UsageError(
+                f"{where} needs a plain name and at least one pattern for each group, and `{name}` is not so."
+            )
 
 
 def _ids(file: Path, key: str, entries: tuple[str, ...]) -> tuple[str, ...]:

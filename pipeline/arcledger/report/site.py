@@ -27,6 +27,7 @@ from arcledger.report.pages.people import people
 from arcledger.report.pages.standings import Standings, Values
 from arcledger.report.palette import PALETTE
 from arcledger.report.run_lists import write_run_lists
+from arcledger.report.summary import tiers_of
 from arcledger.report.trend import trend_csv
 from arcledger.report.viewer_choice import MOST_LINES, named_runs, other_runs
 from arcledger.report.viewers import Viewers
@@ -53,6 +54,7 @@ class SiteRequest:
     lacks_environments: bool = False
     splits: Mapping[str, Sequence[str]] = field(default_factory=dict)
     local_folders: Sequence[str] = ()  # No page may name them.
+    control: str | None = None
 
 
 class Written(NamedTuple):
@@ -98,7 +100,7 @@ def write_site(tables: Connection, origin: Callable[[], Origin], folder: ReportF
     for values in agent_pages(tables, standings, splits):
         write_page(addresses.page_of_agent(values["agent"]["agent"]), "agent.html", values)
 
-    front = overview(tables, standings, games, splits)
+    front = overview(tables, standings, games, splits, request.control)
     taken = len(render(FRONT_PAGE, "overview.html", front | {"viewers": 0})) + len(_script(standings, request, []))
     viewers = Viewers(tables, origin, folder, templates, request.restore)
     room = request.limits.megabytes * 1e6 - folder.size - taken - _SPARE_BYTES
@@ -157,6 +159,7 @@ def _templates(standings: Standings, public: Callable[[str], str]) -> Environmen
         most_rows=_MOST_ROWS,
         most_lines=MOST_LINES,
         count_of=count_of,
+        tiers_of=tiers_of,
         links_to_games=_linker(public),
         id_of_run=addresses.id_of_run,
         page_of_agent=addresses.page_of_agent,

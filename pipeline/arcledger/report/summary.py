@@ -2,6 +2,8 @@
 
 from itertools import groupby
 
+from arcledger.analysis.ranking import describe_leaders
+from arcledger.analysis.verdicts import against_control
 from arcledger.project.params import Params
 from arcledger.runtime.database import Connection, Row, fetch
 from arcledger.runtime.terminal import count_of
@@ -12,9 +14,22 @@ _MOST_LISTED = 8
 
 
 def agents_by_game_set(tables: Connection) -> list[list[Row]]:
-    """Agents in groups that were scored on the same games, the widest first. Only a group's own order is a ranking."""
-    agents = fetch(tables, "FROM agent_scores ORDER BY games DESC, game_set, mean_score DESC NULLS LAST, agent")
+    """Agents in groups that were scored on the same games, the widest first. Its leaders open a group, by name."""
+    order = "is_leader DESC NULLS LAST, CASE WHEN is_leader THEN agent END, mean_score DESC NULLS LAST, agent"
+    agents = fetch(
+        tables, f"FROM agent_scores ORDER BY max(games) OVER (PARTITION BY game_set) DESC, game_set, {order}"
+    )
     return [list(group) for _, group in groupby(agents, lambda agent: agent["game_set"])]
+
+
+def tiers_of(group: list[Row]) -> list[tuple[str | None, list[Row]]]:
+    """The leaders and the rest, each under its heading."""
+    leaders, rest = ([agent for agent in group if bool(agent["is_leader"]) == leads] for leads in (True, False))
+    if not leaders:
+        return [(None, group)]
+    top = describe_leaders([agent["agent"] for agent in leaders], sum(a["is_leader"] is not None for a in group))
+    tiers = [(top + (", in no order" if len(leaders) > 1 else ""), leaders), ("Behind", rest)]
+    return [(heading, agents) for heading, agents in tiers if agents]
 
 
 def summarise_project(tables: Connection, params: Params, *, is_first: bool = True) -> str:
@@ -28,7 +43,8 @@ def summarise_project(tables: Connection, params: Params, *, is_first: bool = Tr
         f"Scored {count_of(counts['runs'], 'run')} of {count_of(counts['games'], 'game version')} "
         f"from {count_of(counts['recordings'], 'recording')}, under the {params.score.rules} rules."
     ]
-    lines += _standings(agents_by_game_set(tables))
+    verdicts, sentences = against_control(tables, params.control)
+    lines += [*_standings(agents_by_game_set(tables), verdicts), *sentences]
 
     errors = fetch(tables, "FROM findings WHERE severity = 'error' ORDER BY source, path, line, code")
     if errors:
@@ -57,18 +73,26 @@ def _rest(total: int) -> list[str]:
     return [f"  and {total - _MOST_LISTED} more"] if total > _MOST_LISTED else []
 
 
-def _standings(groups: list[list[Row]]) -> list[str]:
-    listed = [(agent, group) for group in groups for agent in group][:_MOST_LISTED]
-    width = max((len(agent["agent"]) for agent, _ in listed), default=0)
+def _standings(groups: list[list[Row]], verdicts: dict[str, Row]) -> list[str]:
+    tiers = [(group, *tier) for group in groups for tier in tiers_of(group)]
+    listed = [(agent, *tier) for tier in tiers for agent in tier[2]]
+    # A verdict is what the reader came for, so an agent that has one is never cut.
+    decided = {name for name, row in verdicts.items() if row["verdict"] != "unclear"}
+    shown = [each for place, each in enumerate(listed) if place < _MOST_LISTED or each[0]["agent"] in decided]
+    width = max((len(agent["agent"]) for agent, *_ in shown), default=0)
     lines = ["Agents are ranked only among those that played the same games."] if len(groups) > 1 else []
-    for agent, group in listed:
-        if agent is group[0] and len(groups) > 1:
+    for (agent, group, heading, tier), before in zip(shown, [(None,) * 4, *shown], strict=False):
+        if group is not before[1] and len(groups) > 1:
             lines.append(f"On {count_of(agent['games'], 'game')}:")
+        if tier is not before[3] and heading:
+            lines.append(f"{heading}:")
         score = as_range(agent["mean_score"], agent["score_ceiling"]).rjust(6)
         unlike = " that differ in their games" if agent["has_same_games"] is False else ""
         mean = f"over {count_of(agent['scorecards'], 'scorecard')}{unlike}"
-        lines.append(f"  {agent['agent']:{width}}  {score}  {mean}{_caveats(agent)}")
-    return lines + _rest(sum(map(len, groups)))
+        verdict = f"{verdicts[agent['agent']]['verdict']:9}  " if verdicts else ""
+        lines.append(f"  {agent['agent']:{width}}  {score}  {verdict}{mean}{_caveats(agent)}")
+    rest = len(listed) - len(shown)
+    return [*lines, f"  and {rest:,} more, which `arcledger rank` lists"] if rest else lines
 
 
 def describe_total(total: Row) -> str:
@@ -83,5 +107,8 @@ def _caveats(total: Row) -> str:
         budget and f"with a budget of {budget:g} times the baseline",
         unscored and f"with {count_of(unscored, 'unscored recording')}",
         unrecorded and f"with {count_of(unrecorded, 'run')} known only from a card",
+        total["empty_games"] and f"with {count_of(total['empty_games'], 'empty play')}",
+        total["is_finished"] is False and "unfinished",
+        total["is_dirty"] and "from uncommitted code",
     )
     return "".join(f", {caveat}" for caveat in caveats if caveat)

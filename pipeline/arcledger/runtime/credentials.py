@@ -124,7 +124,7 @@ def tokens_in_environment() -> Tokens:
 
 def is_credential(name: str) -> bool:
     """Whether a random token under this name is one."""
-    return bool(_LOOSE_NAME.search(os.fsencode(name[-_LONGEST_NAME:])))
+    return bool(_LOOSE_NAME.search(name[-_LONGEST_NAME:].encode(errors="replace")))
 
 
 def random_tokens(texts: Iterable[bytes]) -> Tokens:

@@ -15,6 +15,7 @@ from arcledger.sources.intake import take
 from arcledger.sources.jobs import plan_jobs
 from arcledger.sources.stored import as_input
 from arcledger.store.index import Entry, Store, crc32_of, originals_in
+from arcledger.store.merging import catch_up
 from arcledger.store.originals import Location, object_file
 from arcledger.store.uncommitted import take_back_uncommitted
 
@@ -38,11 +39,7 @@ def require_whole_history(project: Project, store: Store) -> None:
         )
     if not lockfile.stages:
         return
-    regained = []
-    if not goes_on_from(Lockfile.committed(project.root)):
-        from arcledger.store.merging import catch_up  # noqa: PLC0415 - few pulls need DVC's own code
-
-        regained = catch_up(store, "HEAD")
+    regained = [] if goes_on_from(Lockfile.committed(project.root)) else catch_up(store, "HEAD")
     if files := sum(bool(entry.sha256) for entry in regained + take_back_uncommitted(store)):
         say(f"Brought back {count_of(files, 'file')} that data/raw had held, and had lost by being rolled back.")
 

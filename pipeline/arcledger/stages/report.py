@@ -13,7 +13,7 @@ from arcledger.tables.built import reading_built
 
 
 def run(project: Project) -> None:
-    request = SiteRequest(project.params.report, splits=project.params.splits)
+    request = SiteRequest(project.params.report, splits=project.params.splits, control=project.params.control)
     is_first = not (project.data("report") / FRONT_PAGE).exists()
     # dvc.yaml gives this folder to the stage.
     with ReportFolder(project.data("report"), force=True) as folder, reading_built(project) as tables:

@@ -3,11 +3,13 @@
 from pathlib import Path
 from typing import Self, get_args
 
+import duckdb
 import polars as pl
 
 from arcledger.project.params import Params, Rules
 from arcledger.runtime.database import Connection, Row, limit_memory, literal, open_database, parquet
 from arcledger.sources.origin import Origin
+from arcledger.stats.leaders import leaders_among
 from arcledger.tables.graph import MACROS, build_order, query_of
 from arcledger.tables.models import check_rows, key_of, sql_types
 from arcledger.validate.buckets import files_of
@@ -63,6 +65,10 @@ class Ledger:
             SET VARIABLE resets = {literal(resets)};
             {MACROS}
             """
+        )
+        scores, flags = duckdb.sqltype("DOUBLE[][][]"), duckdb.sqltype("BOOLEAN[]")
+        self.connection.create_function(
+            "leaders_among", lambda floors, ceilings: leaders_among(floors, ceilings), [scores, scores], flags
         )
 
     def __enter__(self) -> Self:

@@ -7,7 +7,7 @@ from arcledger.runtime.database import Connection, Row
 from arcledger.tables import totals
 from arcledger.tables.totals import Sides, fetch_for_sides
 
-TABLES = (*totals.TABLES, "runs", "level_scores", "level_waste", "human_efficiency", "level_solvability")
+TABLES = (*totals.TABLES, "level_scores", "level_waste", "human_efficiency", "level_solvability")
 
 # Each level of each run that gives a pass's score.
 _LEVELS = """

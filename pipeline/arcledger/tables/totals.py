@@ -8,7 +8,7 @@ from collections.abc import Mapping, Sequence
 from arcledger.runtime.database import Connection, Row, fetch
 from arcledger.tables.graph import query_of
 
-TABLES = ("games", "scorecard_plays", "scorecard_scores")
+TABLES = ("games", "runs", "scorecard_plays", "scorecard_scores")
 
 type Sides = Mapping[str, Sequence[str]]
 

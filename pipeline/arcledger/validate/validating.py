@@ -14,6 +14,7 @@ from arcledger.validate.game_checks import check_games
 from arcledger.validate.handed_rows import problem_rows, pull_rows, rows_of
 from arcledger.validate.identity.agents import name_agents
 from arcledger.validate.identity.files import File, check_files, name_files
+from arcledger.validate.identity.groups import put_in_groups
 from arcledger.validate.identity.handover import file_rows, hand_over
 from arcledger.validate.identity.passes import place_plays
 from arcledger.validate.identity.plays import gather_plays, with_logs_named_by_cards
@@ -42,6 +43,7 @@ def validate(origin: Origin, kept: Path | None = None) -> Validated:
     files.sort(key=lambda file: (file.item.source, file.item.path))  # So that the order of the pulls cannot matter.
     files, joined = _with_parts_joined(files, shards, origin)
     files = with_logs_named_by_cards(files)
+    put_in_groups(files, origin.params.groups)
     tables = {"catalogue": catalogue(), "verified": rows_of("verified", [])}
     published = dict(tables["catalogue"].select("game_id", "levels").iter_rows())
     check_files(files, published)

@@ -4,6 +4,7 @@ from typing import ClassVar
 
 import polars as pl
 
+from arcledger_schemas.domain import ENDINGS
 from arcledger_schemas.tables import columns
 from arcledger_schemas.tables.columns import Table, column, counts, optional, shared, texts
 
@@ -48,6 +49,10 @@ class Runs(Table):
     made_from: pl.List = texts("For a mapped log, Duck's history or a list of actions, the hashes of your files.")
     mapping_hash: str = shared("mapping_hash", nullable=True)
     final_thought: str = optional("What the agent thought after its last action.")
+    ending: str = optional(
+        "`won`, `gave_up`, `cancelled`, `playing`, or `empty` for no counted action. Null where the files do not say.",
+        isin=ENDINGS,
+    )
 
     _references: ClassVar = {("scorecard_id",): "scorecard_scores", ("game_id", "baseline_hash"): "baselines"}
 
@@ -180,6 +185,9 @@ class ScorecardScores(Table):
     source_url: str = optional("The address of the agent's code, from its card.")
     config: str = optional("The model, settings and `opaque` as JSON, without credentials.")
     budget: float = shared("budget", nullable=True)
+    is_finished: bool = shared("is_finished", nullable=True)
+    is_dirty: bool = shared("is_dirty", nullable=True)
+    empty_games: pl.Int32 = shared("empty_games")
 
     _references: ClassVar = {("agent",): "agent_scores"}
 
@@ -240,6 +248,13 @@ class AgentScores(Table):
     cost_usd: float = shared("cost_usd", nullable=True)
     unmetered_runs: pl.Int32 = column("Runs with actions but no token count, which `total_tokens` leaves out.")
     budget: float = shared("budget", nullable=True)
+    mean_levels: float = optional("The levels that it completes in one pass over its games, on average.")
+    is_leader: bool = optional(
+        "Whether it cannot be told from the best of its `game_set`. Null with nobody to compare."
+    )
+    is_finished: bool = shared("is_finished", nullable=True)
+    is_dirty: bool = shared("is_dirty", nullable=True)
+    empty_games: pl.Int32 = shared("empty_games")
 
     class Config:
         unique = ("agent",)

@@ -7,9 +7,9 @@ from pathlib import PurePosixPath
 import msgspec
 
 from arcledger.analysis.bundles.manifest import ENVIRONMENTS, RECORDINGS, LeftOut, folder_of
-from arcledger.analysis.missing import rejected_recordings
+from arcledger.analysis.results import results_of
 from arcledger.analysis.sides import Side
-from arcledger.formats.about import GIT_INFO
+from arcledger.formats.about import GIT_FILES
 from arcledger.formats.inputs import Input, Made
 from arcledger.formats.likeness import guids_in
 from arcledger.formats.names import read_name
@@ -46,6 +46,7 @@ class PackingList:
         self._tables, self._origin, self._side = tables, origin, side
         self._inputs = {(item.source, item.path): item for item in origin.inputs}
         self._folders: dict[str, str] = {}
+        self._rejected = results_of([side])[0].rejected
 
     @property
     def agent(self) -> str:
@@ -71,14 +72,14 @@ class PackingList:
         return named
 
     def rejected(self) -> tuple[LeftOut, ...]:
-        rejected = rejected_recordings(self._tables, self._side)
+        rejected = self._rejected
         items = [self._inputs[each.source, each.path] for each in rejected]
         return tuple(
             LeftOut(self._name(item), each.game_id, guids_in(item)) for item, each in zip(items, rejected, strict=True)
         )
 
     def made(self) -> dict[str, Made]:
-        rejected = (self._inputs[each.source, each.path] for each in rejected_recordings(self._tables, self._side))
+        rejected = (self._inputs[each.source, each.path] for each in self._rejected)
         named = self.recordings_and_cards() | {self._name(item): item for item in rejected}
         return {name: _public(item.made) for name, item in named.items() if item.made}
 
@@ -109,7 +110,7 @@ class PackingList:
             del folders[0]
         file = COMPRESSED.sub("", file)
         # Only a file that was named on its own can have any ending.
-        if not file.lower().endswith((".jsonl", ".ndjson", ".json", GIT_INFO)) and not ARCHIVE.search(file):
+        if not file.lower().endswith((".jsonl", ".ndjson", ".json", *GIT_FILES)) and not ARCHIVE.search(file):
             file += ".jsonl" if item.kind == "recording" else ".json"
         return "/".join([RECORDINGS, *(_UNSAFE.sub("_", part) for part in (self._folders[source], *folders, file))])
 

@@ -7,7 +7,7 @@ from typing import Any
 
 import msgspec
 
-from arcledger.formats.about import GIT_INFO, read_settings
+from arcledger.formats.about import GIT_FILES, read_settings
 from arcledger.formats.cards import card_in_text
 from arcledger.formats.documents import canonical_json, parse_fields
 from arcledger.formats.inputs import Input, Opener
@@ -39,8 +39,13 @@ class Redactor:
             for _, block in opener.jsonl(item):
                 yield b"".join(map(self._line, io.BytesIO(block)))
             return
-        if GIT_INFO in item.path.rpartition("/")[2].lower():
-            yield f"commit: {read_settings(item.path, opener.document(item)).commit}\n".encode()
+        if any(name in item.path.rpartition("/")[2].lower() for name in GIT_FILES):
+            about = read_settings(item.path, opener.document(item))
+            commit = f"commit: {about.commit}\n" if about.commit else ""
+            changes = (
+                f"diff --git withheld {about.changes}\n" if about.changes else " DIRTY\n" if about.is_dirty else ""
+            )
+            yield (commit + changes).encode()
             return
         document = _parse_document(text := opener.document(item))
         public = self._public(document, "", _LONGEST_LABEL)

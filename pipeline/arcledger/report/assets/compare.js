@@ -165,17 +165,6 @@ function drawInterval(difference, interval) {
   );
 }
 
-function limitsOf(agent, wanted, shared) {
-  const own = wanted.filter((id) => agent.games[id] && !shared.includes(id));
-  const unknown = mean(shared.map((id) => agent.games[id].unknown));
-  return [
-    own.length && `Left out, as only ${agent.name} has a score for them: ${own.join(", ")}.`,
-    unknown > 1e-9 && `What is unknown counts 0, so ${agent.name} may have scored up to ${fixed(unknown)} more.`,
-    shared.every((id) => agent.games[id].passes === 1) &&
-      `With one pass for ${agent.name}, run-to-run noise is unknown.`,
-  ].filter(Boolean);
-}
-
 function drawComparison() {
   const state = addressed();
   const numberOf = (name, otherwise) => {
@@ -201,9 +190,10 @@ function drawComparison() {
   });
   byId("difference").textContent = signed(scoreB - scoreA);
   byId("over").textContent = `over ${counted(shared.length, "game")}`;
-  const [[question, answer], interval] = figures.verdicts[`${numbers.join(" ")} ${split}`] ?? [[], null];
+  const [[question, answer, ...reach], interval] = figures.verdicts[`${numbers.join(" ")} ${split}`] ?? [[], null];
   byId("verdict").replaceChildren(
-    ...(answer ? [element("p", { id: "answer" }, answer), element("p", { className: "note" }, question)] : []),
+    ...(answer ? [element("p", { id: "answer" }, answer)] : []),
+    ...(answer ? [question, ...reach] : []).map((text) => element("p", { className: "note" }, text)),
   );
   drawInterval(scoreB - scoreA, interval);
   byId("unsampled").hidden = Boolean(answer);
@@ -216,8 +206,9 @@ function drawComparison() {
       split && `--games ${quoted(split)}`,
     ),
   );
-  const limits = [a, b].flatMap((agent) => limitsOf(agent, figures.sets[split], shared));
-  byId("limits").replaceChildren(...limits.map((text) => element("p", {}, text)));
+  const doubts =
+    figures.doubts[`${numbers.join(" ")} ${split}`] ?? numbers.flatMap((number) => figures.doubts[`${number} ${split}`]);
+  byId("limits").replaceChildren(...doubts.map((number) => element("p", {}, figures.texts[number])));
 
   fillRows("settings", settingRows(a, b));
   fillRows("levels", differenceRows(mainLevels(a, b, shared)));

@@ -28,7 +28,8 @@ _SCORECARDS = """
     SELECT
         card.*,
         played.* EXCLUDE (scorecard_id),
-        card.score = card.score_ceiling AND card.unrecorded_runs = 0 AND card.games = agent_scores.games AS is_whole
+        card.score = card.score_ceiling AND card.unrecorded_runs = 0 AND card.games = agent_scores.games
+            AND card.is_finished IS NOT FALSE AS is_whole
     FROM scorecard_scores AS card
     LEFT JOIN played USING (scorecard_id)
     LEFT JOIN agent_scores USING (agent)
@@ -36,7 +37,7 @@ _SCORECARDS = """
 """
 _PASSES = """
     SELECT
-        side AS agent, game_id, coalesce(sum(unrecorded_runs), 0)::INT AS unrecorded_runs,
+        side AS agent, game_id, coalesce(sum(game_scores.unrecorded_runs), 0)::INT AS unrecorded_runs,
         list(scorecard_id ORDER BY scorecard_id) AS scorecard_ids, list(passes.score ORDER BY scorecard_id) AS scores
     FROM side_passes AS passes
     LEFT JOIN game_scores USING (scorecard_id, game_id)

@@ -20,7 +20,10 @@ spread AS (
         min(score) AS min_score,
         max(score) AS max_score,
         sum(unscored_recordings) AS unscored_recordings,
-        sum(unrecorded_runs) AS unrecorded_runs
+        sum(unrecorded_runs) AS unrecorded_runs,
+        sum(empty_games) AS empty_games,
+        CASE WHEN NOT bool_and(is_finished) THEN false WHEN count(is_finished) = count(*) THEN true END AS is_finished,
+        bool_or(is_dirty) AS is_dirty
     FROM ref('scorecard_scores')
     WHERE NOT is_pick
     GROUP BY agent, rules, budget
@@ -48,6 +51,8 @@ SELECT
     score_ceiling,
     low,
     high,
+    mean_levels,
+    is_leader,
     latest_score,
     fewest_passes >= all_scorecards AS has_same_games,
     best_of_n_score,
@@ -61,3 +66,4 @@ FROM spread
 JOIN ref('side_totals') ON side = agent
 JOIN game_sets USING (agent)
 LEFT JOIN usage USING (agent)
+LEFT JOIN ref('leaders') USING (agent)

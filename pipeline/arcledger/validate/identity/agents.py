@@ -11,11 +11,11 @@ from arcledger.project.params import API_SOURCE, PLACEHOLDER
 from arcledger.runtime.filenames import ARCHIVE
 from arcledger.runtime.personal import public_name
 from arcledger.validate.identity.files import File, shared_depth
+from arcledger.validate.identity.groups import group_of
 from arcledger.validate.identity.passes import Scorecard
 from arcledger.validate.identity.plays import Play
 
 _COMMON_TAGS = {"agent", "human"}
-_SHORT_COMMIT = 7
 _MOST_SETTINGS_NAMED = 3
 
 
@@ -49,16 +49,19 @@ def name_agents(scorecards: list[Scorecard], files: list[File], game_ids: Collec
     counting = [each for each in scorecards if each in own or (each.kind == "duck" and each.folder in runs)]
     families = {each: _family(each, abouts[each]) for each in counting}
     names = {each: given or family for each, (family, given) in families.items()}
-    given = {given for _, given in families.values()}
+    groups = {each: group_of(each) for each in counting}
+    given = {given for each, (_, given) in families.items() if not groups[each]}
     games = {*game_ids, *map(game_of, game_ids)}
     parents = _parents(counting, games)
     kin: dict[str, dict[Scorecard, _Facts]] = defaultdict(dict)
     for each, family in names.items():
-        if family not in given:
+        if family not in given and not groups[each]:
             kin[family][each] = _facts(each, abouts[each], games, parents.get(each, ()))
     for family, members in kin.items():
         for marks, group in _told_apart(members, list(next(iter(members.values())))):
             names |= dict.fromkeys(group, f"{family} ({', '.join(marks)})" if marks else family)
+    taken = set(groups.values())
+    names |= {each: f"{name} (ungrouped)" for each, name in names.items() if name in taken and not groups[each]}
 
     def agent_of(each: Scorecard) -> Agent:
         home = each if each in families else homes[next(iter(each.plays)), _pool(each)]
@@ -93,7 +96,7 @@ def _said_of(scorecard: Scorecard, config: File) -> list[About]:
     names = [file.item.path.rpartition("/")[2] for file in scorecard.files]
     is_beside = any(file.folder == config.folder for file in scorecard.files)
     own = (about for about in config.abouts if is_beside or any(name.startswith(f"{about.agent}.") for name in names))
-    return [About(model=about.model, commit=about.commit) for about in own]
+    return [About(model=about.model, commit=about.commit, is_dirty=about.is_dirty) for about in own]
 
 
 def _is_beside(file: File, scorecard: Scorecard) -> bool:
@@ -123,7 +126,7 @@ def _filled(placeholder: str, about: About) -> str:
     if placeholder == "tags":
         return ",".join(about.tags) or "untagged"
     key = placeholder.removeprefix("config.").removeprefix("opaque.")
-    named = {"commit": about.commit and about.commit[:_SHORT_COMMIT], "model": about.model}
+    named = {"commit": about.code, "model": about.model}
     return named.get(placeholder, flat_settings(about.config).get(key)) or "unknown"
 
 
@@ -135,7 +138,8 @@ def _facts(scorecard: Scorecard, about: About, games: Collection[str], parent: F
     return {
         "run": {"/": "/".join(scorecard.folder)} if scorecard.kind == "duck" else {},
         "model": {"": about.model} if about.model else {},
-        "commit": {"": about.commit[:_SHORT_COMMIT]} if about.commit else {},
+        "commit": {"": about.code} if about.code else {},
+        "changes": {"changes": about.changes} if about.changes else {},
         "tags": dict.fromkeys(tags, ""),
         "settings": {key: value for key, value in flat_settings(about.config).items() if is_lasting(key, value, games)},
         "source": {"": about.source_url} if about.source_url else {},

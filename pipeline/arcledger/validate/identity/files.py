@@ -39,6 +39,7 @@ class File(msgspec.Struct, eq=False):
     derivation: str | None  # How arcledger made it of another play. It is never that play, whatever its guid or name.
     later_parts: "Sequence[File]" = ()
     part_of: "File | None" = None
+    group: str | None = None
 
     @property
     def is_official_card(self) -> bool:

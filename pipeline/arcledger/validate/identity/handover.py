@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 
 import polars as pl
 
+from arcledger.formats.about import About
 from arcledger.formats.names import Folder
 from arcledger.formats.writers.common import TOOLKIT
 from arcledger.project.params import API_SOURCE
@@ -44,7 +45,8 @@ def hand_over(files: list[File], plays: list[Play], agents: dict[Scorecard, Agen
         )
 
     entries = (
-        (ids[scorecard], play.key, play.game_id, homes[play] is scorecard, play.is_open, play in scorecard.unplaced)
+        {"scorecard_id": ids[scorecard], "play_key": play.key, "game_id": play.game_id, "ending": play.ending}
+        | {"is_home": homes[play] is scorecard, "is_open": play.is_open, "is_pass_unknown": play in scorecard.unplaced}
         for scorecard in agents
         for play in scorecard.plays
     )
@@ -194,12 +196,16 @@ def _evaluations(agents: dict[Scorecard, Agent], ids: dict[Scorecard, str]) -> p
     rows = (
         {"scorecard_id": ids[scorecard], "agent": name, "family": family, "precedence": place, "is_pick": is_pick}
         | {"tags": list(about.tags), "is_competition": _is_competition(scorecard)}
-        | {"is_local_time": is_without_zone(about.opened_at)}
-        | {key: getattr(about, key) for key in ("commit", "model", "source_url", "config")}
+        | {"is_local_time": is_without_zone(about.opened_at), "is_finished": _is_finished(scorecard, about)}
+        | {key: getattr(about, key) for key in ("commit", "is_dirty", "model", "source_url", "config")}
         for place, (scorecard, (name, family, about, is_pick)) in enumerate(agents.items(), 1)
     )
     opened = pl.Series([agent.about.opened_at for agent in agents.values()], dtype=pl.String)
     return rows_of("evaluations", rows).with_columns(opened_at=parse_timestamps(opened))
+
+
+def _is_finished(scorecard: Scorecard, about: About) -> bool | None:
+    return False if any(play.ending in {"cancelled", "playing"} for play in scorecard.plays) else about.is_finished
 
 
 def _is_competition(scorecard: Scorecard) -> bool:

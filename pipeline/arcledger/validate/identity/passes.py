@@ -34,7 +34,8 @@ class Scorecard:
 
     @property
     def label(self) -> str | None:
-        return next((file.label for file in self.files if file.label), None)
+        labelled = [file for file in self.files if file.label]
+        return min(labelled, key=lambda file: not file.group).label if labelled else None
 
 
 class _Player(NamedTuple):
@@ -45,6 +46,7 @@ class _Player(NamedTuple):
     derived: str | None
     model: str | None
     commit: str | None
+    group: str | None
 
 
 def place_plays(plays: list[Play]) -> list[Scorecard]:
@@ -122,7 +124,7 @@ def _scorecards_in(folder: Folder, plays: dict[Play, list[File]], cards: dict[st
     if is_uuid(name):
         for how in dict.fromkeys(file.derivation for file in files):
             own = {play: held for play, held in plays.items() if held[0].derivation == how}
-            if name in cards and not how and files[0].label in {None, cards[name].label}:
+            if name in cards and not how and _fits(files[0], cards[name]):
                 cards[name].plays |= {play: held for play, held in own.items() if not _is_on_a_card(play)}
             else:
                 yield Scorecard("id", folder, name, (how,) if how else (), own)
@@ -140,6 +142,10 @@ def _scorecards_in(folder: Folder, plays: dict[Play, list[File]], cards: dict[st
             yield Scorecard(kind, folder, name, suffix, {play: plays[play] for play in members}, unplaced=unplaced)
 
 
+def _fits(file: File, card: Scorecard) -> bool:
+    return file.label in {None, card.label} or bool(file.group and file.folder == card.folder)
+
+
 def _is_on_a_card(play: Play) -> bool:
     return any(claim.card.file.is_official_card for claim in play.claims)
 
@@ -153,7 +159,7 @@ def _by_player(plays: dict[Play, list[File]]) -> dict[_Player, list[Play]]:
         summarised = (file.item.made.writer for file in files if file.item.made and file.is_card and file.is_sound)
         writer = next(chain((file.writer.name for file in files if file.writer), summarised), None)
         writer, about = "duck" if play.duck_pass is not None else writer, files[0].player
-        return _Player(agent, writer, files[0].derivation, about.model, about.commit)
+        return _Player(agent, writer, files[0].derivation, about.model, about.commit, plays[play][0].group)
 
     players = {play: shown(play) for play in plays}
     styles = {(player, plays[play][0].name.style) for play, player in players.items() if player.writer}
@@ -174,7 +180,7 @@ def _by_player(plays: dict[Play, list[File]]) -> dict[_Player, list[Play]]:
 
 def _may_be(player: _Player, other: _Player) -> bool:
     shown = (player.agent, other.agent), (player.model, other.model), (player.commit, other.commit)
-    return not other.derived and all(ours in {None, theirs} for ours, theirs in shown)
+    return not other.derived and player.group == other.group and all(ours in {None, theirs} for ours, theirs in shown)
 
 
 def _by_pass(plays: list[Play]) -> dict[int, list[Play]]:

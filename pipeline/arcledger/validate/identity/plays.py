@@ -57,6 +57,12 @@ class Play(msgspec.Struct, eq=False):
         return min(self.claims, key=_fullest_first) if self.claims else None
 
     @property
+    def ending(self) -> str | None:
+        """A card that has it still playing is older than one that has its end."""
+        stated = {run.ending for claim in self.claims for _, run in claim.runs if run.ending}
+        return min(stated, key=lambda ending: (ending == "playing", ending), default=None)
+
+    @property
     def is_disproved(self) -> bool:
         """The engine gave other results for its recording, so a card with those results is not believed either."""
         codes = (problem.code for file in self.files for problem in file.problems)

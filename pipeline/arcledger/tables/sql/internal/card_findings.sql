@@ -1,4 +1,4 @@
--- One row is a run on which a card and the ledger disagree, or that is known only from a card.
+-- One row is a run on which a card and the ledger disagree, or that only a card knows, or a play with no action.
 SELECT
     source,
     path,
@@ -60,3 +60,17 @@ SELECT
     NULL
 FROM ref('runs')
 WHERE NOT is_recorded AND actions > 0
+
+UNION ALL
+
+SELECT
+    min(source),
+    min(path),
+    coalesce(min(first_line), min(card_line)),
+    'empty-play',
+    concat('a play of ', min(game_id), ' has no counted action, expected at least one'),
+    NULL
+FROM ref('runs')
+WHERE NOT is_human
+GROUP BY play_key
+HAVING sum(actions) = 0

@@ -11,6 +11,7 @@ SELECT
         variance: var_samp(coalesce(score, 0) ORDER BY scorecard_id, game_id) / count(*)
     } AS part,
     last(score ORDER BY started_at NULLS FIRST, length(scorecard_id), scorecard_id, game_id) AS latest,
-    max(score) AS best
+    max(score) AS best,
+    sum(levels) / count(*) AS levels
 FROM ref('side_passes')
 GROUP BY side, game

@@ -7,7 +7,8 @@ WITH listed AS (
         min(part.passes) AS fewest_passes,
         list(part ORDER BY game) FILTER (NOT is_stray) AS parts,
         sum(latest ORDER BY game) / count(*) AS latest_score,
-        sum(best ORDER BY game) / count(*) AS best_of_n_score
+        sum(best ORDER BY game) / count(*) AS best_of_n_score,
+        sum(levels ORDER BY game) AS mean_levels
     FROM ref('side_games')
     GROUP BY side
 ),

@@ -8,23 +8,28 @@ import math
 from collections.abc import Iterator
 from functools import lru_cache
 from itertools import combinations
-from statistics import NormalDist
 
 import numpy as np
 from numpy.typing import NDArray
 
-from arcledger.analysis.bootstrap import CONFIDENCE, RESAMPLES, Scores
+from arcledger.stats.bootstrap import CONFIDENCE, RESAMPLES, Scores
 
 SIGNIFICANCE = round((1 - CONFIDENCE) / 2, 9)  # One-sided.
-POWER = 0.8
-_DECIMALS = 9  # Scores that agree this far are ties, in whatever order they were summed.
+DECIMALS = 9  # Scores that agree this far are ties, in whatever order they were summed.
 
 
-def permutation_interval(a: Scores, b: Scores, seed: int = 0, deals: int = RESAMPLES) -> tuple[float, float] | None:
-    """The values of the mean over games of `b - a` that the test does not reject, or None if it can reject none."""
+def permutation_interval(
+    a: Scores, b: Scores, seed: int = 0, deals: int = RESAMPLES, comparisons: int = 1
+) -> tuple[float, float] | None:
+    """The values of the mean over games of `b - a` that the test does not reject, or None if it can reject none.
+
+    One of several `comparisons` gets its share of the chance of a false alarm, as Bonferroni's rule has it.
+    """
+    significance = SIGNIFICANCE / comparisons
+    deals = max(deals, math.ceil(2 / significance))
     games = list(_games(a, b))
     possible = math.prod(math.comb(len(x) + len(y), len(y)) for x, y in games)
-    if 1 / possible > SIGNIFICANCE:
+    if 1 / possible > significance:
         return None
     if possible <= deals:
         moves = np.zeros((1, 2))
@@ -35,9 +40,9 @@ def permutation_interval(a: Scores, b: Scores, seed: int = 0, deals: int = RESAM
         moves = np.sum([_moves(*game, own) for game, own in zip(games, dealt, strict=True)], axis=0)
     # Taking `shift` from all of B's scores ties a deal with the real one when `shift * passes` equals `points`.
     points, passes = moves[moves[:, 1] > 0].T
-    shifts = np.sort(points / passes).round(_DECIMALS) + 0.0
+    shifts = np.sort(points / passes).round(DECIMALS) + 0.0
     # Deals that move nothing tie at every shift, so they use up part of each tail.
-    tail = math.floor(SIGNIFICANCE * len(moves)) - (len(moves) - len(shifts))
+    tail = math.floor(significance * len(moves)) - (len(moves) - len(shifts))
     return float(shifts[max(tail, 0)]), float(shifts[-1 - max(tail, 0)])
 
 
@@ -45,37 +50,14 @@ def can_show_loss(a: Scores, b: Scores) -> bool:
     """Whether the test would call B worse if B had each game's lowest scores. Ties and few passes prevent that."""
     chance = 1.0
     for x, y in _games(a, b):
-        pooled = np.sort(np.concatenate([x, y])).round(_DECIMALS)
+        pooled = np.sort(np.concatenate([x, y])).round(DECIMALS)
         is_tied = pooled == pooled[len(y) - 1]
         chance *= math.comb(int(is_tied.sum()), int(is_tied[: len(y)].sum())) / math.comb(len(pooled), len(y))
     return chance <= SIGNIFICANCE
 
 
-def passes_needed(a: Scores, b: Scores) -> int | None:
-    """About how many passes a side would show the observed difference, with a chance of `POWER`."""
-    games = list(_games(a, b))
-    differences = np.array([y.mean() - x.mean() for x, y in games]).round(_DECIMALS)
-    shows_noise = any(len(x) + len(y) > 2 for x, y in games)
-    if not shows_noise or not (total := round(float(differences.sum()), _DECIMALS)):
-        return None
-    margin = NormalDist().inv_cdf(1 - SIGNIFICANCE) + NormalDist().inv_cdf(POWER)
-    for_noise = 2 * sum(_variance(x, y) for x, y in games) * (margin / total) ** 2
-    # Even without noise there must be enough ways to deal the games that differ.
-    passes = 1
-    while 1 / math.comb(2 * passes, passes) ** int(np.count_nonzero(differences)) > SIGNIFICANCE:
-        passes += 1
-    return max(passes, math.ceil(for_noise))
-
-
 def _games(a: Scores, b: Scores) -> Iterator[tuple[Scores, Scores]]:
     return ((x[~np.isnan(x)], y[~np.isnan(y)]) for x, y in zip(a.T, b.T, strict=True))
-
-
-def _variance(x: Scores, y: Scores) -> float:
-    """Between passes of one game. For a game with one pass a side, all of its difference is taken for noise."""
-    if freedom := len(x) + len(y) - 2:
-        return float(len(x) * x.var() + len(y) * y.var()) / freedom
-    return float(y[0] - x[0]) ** 2 / 2
 
 
 def _every_deal(of_a: int, of_b: int) -> NDArray[np.bool_]:

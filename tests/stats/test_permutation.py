@@ -6,18 +6,17 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from arcledger.analysis.permutation import can_show_loss, passes_needed, permutation_interval
+from arcledger.stats.permutation import can_show_loss, permutation_interval
+from arcledger.stats.power import passes_needed, passes_to_detect
+from skewed import skewed
 
 DEALS = 999  # Fewer than the command's, which only blurs the interval's ends.
 
 
 def skewed_pairs(count, share, passes=5):
-    """25 games scored as by a weak agent: half of all scores are 0, and a few games give most of the total."""
     chance = np.random.default_rng(0)
-    spread = (np.arange(25) + 0.5) / 25
-    success, size = stats.beta.ppf(spread, 0.6, 0.6), stats.lognorm.ppf(spread, 0.85, scale=1.7)
     for _ in range(count):
-        a, b = (chance.random((2, passes, 25)) < success) * size * chance.gamma(1.25, 1 / 1.25, (2, passes, 25))
+        a, b = skewed(chance, 2, passes)
         yield a, share * b
 
 
@@ -84,3 +83,5 @@ def test_the_passes_that_it_asks_for_are_enough():
     needed = passes_needed(a, b)
     assert 0.7 <= np.mean([fails_the_gate(a, b) for a, b in skewed_pairs(60, 0.6, needed)]) <= 0.92
     assert passes_needed(a, a[::-1]) is None
+    assert passes_to_detect(a.mean() - b.mean(), [a, b]) == needed
+    assert passes_to_detect(0.05, [a, b]) == pytest.approx(4 * passes_to_detect(0.1, [a, b]), abs=4)

@@ -1,0 +1,140 @@
+"""All that comparing and ranking need to know of a side, read once."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from statistics import fmean
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from arcledger.analysis.sides import Side
+from arcledger.runtime.database import Connection, Row
+from arcledger.stats.bootstrap import Scores
+from arcledger.tables.totals import fetch_for_sides
+
+Measure = Literal["score", "levels"]
+UNITS: dict[Measure, str] = {"score": "points", "levels": "levels"}
+
+type LevelMeans = dict[tuple[str, int], Row]  # By game id and level, the mean `score` and the points `lost`.
+
+# A recording that only lacks a baseline is also `rejected`, but it has runs and nothing is wrong with it.
+_REJECTED = """
+    SELECT side, source, path, game_id
+    FROM (FROM recordings ANTI JOIN runs USING (source, path))
+    JOIN sides USING (scorecard_id)
+    WHERE status = 'rejected' AND copy_of IS NULL
+    ORDER BY source, path
+"""
+_LEVEL_MEANS = """
+    SELECT side, game_id, level, avg(score ORDER BY score) AS score, avg(points_lost ORDER BY points_lost) AS lost
+    FROM level_scores
+    JOIN (SELECT DISTINCT side, recording_hash, run FROM side_passes) USING (recording_hash, run)
+    WHERE score IS NOT NULL
+    GROUP BY side, game_id, level
+    ORDER BY ALL
+"""
+
+
+class Basis(NamedTuple):
+    """Only scores with the same basis compare."""
+
+    game_id: str
+    baseline_hash: str
+    rules: str
+    budget: float
+
+
+class Rejected(NamedTuple):
+    source: str
+    path: str
+    game_id: str | None
+
+
+@dataclass(frozen=True, eq=False)
+class Results:
+    name: str
+    scorecards: list[Row]
+    total: Row  # Of `side_totals`.
+    passes: list[Row]  # Of `side_passes`.
+    rejected: list[Rejected]
+
+    @cached_property
+    def with_baseline(self) -> dict[Basis, list[Row]]:
+        """The passes of each game that could have a score."""
+        card, games = self.scorecards[0], defaultdict(list)
+        for row in (row for row in self.passes if row["baseline_hash"]):
+            games[Basis(row["game_id"], row["baseline_hash"], card["rules"], card["budget"] or 0)].append(row)
+        return dict(sorted(games.items()))
+
+    @cached_property
+    def games(self) -> dict[Basis, list[Row]]:
+        """Those that do have one."""
+        return {basis: rows for basis, rows in self.with_baseline.items() if any(r["score"] is not None for r in rows)}
+
+    @cached_property
+    def runs(self) -> frozenset[tuple[str, int]]:
+        """The run that gives each pass its score."""
+        return frozenset((row["recording_hash"], row["run"]) for row in self.passes if row["run"])
+
+    def shared_with(self, other: "Results") -> list[Basis]:
+        return [basis for basis in self.games if basis in other.games]
+
+    def only(self, game_ids: Collection[str]) -> "Results":
+        passes = [row for row in self.passes if row["game_id"] in game_ids]
+        return replace(self, passes=passes, rejected=[r for r in self.rejected if r.game_id in {None, *game_ids}])
+
+    def values(self, basis: Basis, measure: Measure = "score", *, at_best: bool = False) -> list[float]:
+        """Of each pass of a game. What is unknown counts 0, or `at_best` the most that it can."""
+        rows = self.with_baseline[basis]
+        if measure == "score":
+            return [row["score_ceiling"] if at_best else row["score"] or 0 for row in rows]
+        is_open = [at_best and row["score_ceiling"] > (row["score"] or 0) for row in rows]
+        return [row["all_levels"] if raised else row["levels"] or 0 for row, raised in zip(rows, is_open, strict=True)]
+
+    def matrix(self, games: Sequence[Basis], measure: Measure = "score", *, at_best: bool = False) -> Scores:
+        """Its mean over games is the total. Levels add up over games, so each is multiplied by their number."""
+        places = {card: place for place, card in enumerate(self._ids(games))}
+        cells = np.full((len(places), len(games)), np.nan)
+        for column, basis in enumerate(games):
+            rows = [places[row["scorecard_id"]] for row in self.with_baseline[basis]]
+            cells[rows, column] = self.values(basis, measure, at_best=at_best)
+        return np.asarray(cells * (len(games) if measure == "levels" else 1))
+
+    def mean(self, games: Sequence[Basis], measure: Measure = "score", *, at_best: bool = False) -> float:
+        means = [fmean(self.values(basis, measure, at_best=at_best)) for basis in games]
+        return sum(means) if measure == "levels" else fmean(means)
+
+    def unknown(self, games: Sequence[Basis], measure: Measure = "score") -> float:
+        return self.mean(games, measure, at_best=True) - self.mean(games, measure)
+
+    def pass_count(self, games: Sequence[Basis]) -> int:
+        """A harness that opens a scorecard for each game has many scorecards and still one pass."""
+        return max((len(self.with_baseline[basis]) for basis in games), default=0)
+
+    def _ids(self, games: Sequence[Basis]) -> list[str]:
+        return sorted({row["scorecard_id"] for basis in games for row in self.with_baseline[basis]})
+
+
+def results_of(sides: Sequence[Side]) -> list[Results]:
+    queries = "FROM side_totals", "FROM side_passes ORDER BY scorecard_id, game, game_id", _REJECTED
+    return [
+        Results(side.name, side.scorecards, totals[0] if totals else {}, passes, [Rejected(**row) for row in rejected])
+        for side, totals, passes, rejected in zip(sides, *(_rows_of(sides, query) for query in queries), strict=True)
+    ]
+
+
+def level_means_of(sides: Sequence[Side]) -> list[LevelMeans]:
+    return [{(row["game_id"], row["level"]): row for row in rows} for rows in _rows_of(sides, _LEVEL_MEANS)]
+
+
+def _rows_of(sides: Sequence[Side], query: str) -> Iterator[list[Row]]:
+    """One query answers for all the sides that are in the same tables."""
+    asked: dict[Connection, dict[str, list[str]]] = defaultdict(dict)
+    for number, side in enumerate(sides):
+        asked[side.tables][str(number)] = side.ids
+    found = defaultdict(list)
+    for row in (row for tables, own in asked.items() for row in fetch_for_sides(tables, query, own)):
+        found[row.pop("side")].append(row)
+    return (found[str(number)] for number in range(len(sides)))

@@ -1,0 +1,58 @@
+"""`rank`."""
+
+from typing import Annotated
+
+import typer
+
+from arcledger.analysis import ranking, sides
+from arcledger.analysis.revisions import Revisions
+from arcledger.cli import options
+from arcledger.cli.output import markdown_text, print_dicts
+from arcledger.cli.paper import print_ranking
+from arcledger.runtime.database import Row
+from arcledger.runtime.errors import UsageError
+from arcledger.runtime.terminal import printable, say
+
+_BRIEF = ("agent", "passes", "games", "mean_score", "mean_levels", "is_leader", "difference", "low", "high", "verdict")
+
+
+@options.reads(without=["humans"])
+def rank(
+    reading: options.Reading,
+    paths: options.OptionalPaths = None,
+    against: Annotated[str | None, typer.Option(metavar="SIDE", help="Set every agent against this one.")] = None,
+    experiments: Annotated[
+        bool, typer.Option("--experiments", help="Also rank the `dvc exp` experiments of the current commit.")
+    ] = False,
+    measure: options.Measure = "score",
+    detect: options.Detect = None,
+    seed: options.Seed = 0,
+    format_name: options.Format = "table",
+) -> None:
+    """Say which agents cannot be told from the best, and which beat a control."""
+    if experiments and paths:
+        raise UsageError("--experiments ranks those of the project, so it takes no PATH.")
+    with reading.tables(paths, sides.TABLES) as (tables, _), Revisions(games=reading.games) as revisions:
+        agents = revisions.with_experiments(tables) if experiments else sides.agents_in(tables)
+        reference = None if against is None else revisions.side(tables, against, agents)
+        found = ranking.rank(agents, reference, measure, detect, seed)
+    if format_name == "table":
+        print(*map(printable, found.notes), "", sep="\n")
+    elif format_name == "markdown":
+        print(*(f"- {markdown_text(note)}" for note in found.notes), "", sep="\n")
+    else:
+        say("\n".join(found.notes))
+    if format_name == "latex":
+        print_ranking(found)
+    else:
+        print_dicts(found.rows, found.columns if format_name in {"json", "csv"} else _brief(found.rows), format_name)
+
+
+def _brief(rows: list[Row]) -> list[str]:
+    """The usual columns, and any other that has something to tell."""
+    is_telling = {
+        "set": len({row["set"] for row in rows} - {None}) > 1,
+        "score_ceiling": any(round((row["score_ceiling"] or 0) - (row["mean_score"] or 0), 9) for row in rows),
+        "is_finished": any(row["is_finished"] is False for row in rows),
+    }
+    return [name for name in rows[0] if name in _BRIEF or is_telling.get(name)]

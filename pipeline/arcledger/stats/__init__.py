@@ -1,0 +1,1 @@
+"""What chance explains. These functions take arrays of scores, and know nothing of files or tables."""

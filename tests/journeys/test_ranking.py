@@ -1,0 +1,152 @@
+"""Groups, leaders and verdicts, on scripted agents of eight games."""
+
+import random
+import re
+import shutil
+
+import pytest
+
+from arcledger.project.params import Params
+from arcledger.report.summary import summarise_project
+from browsing import opened
+from projects import QuickProject
+from scripted import Play, card_of, write_games, write_json
+from support import cli, cli_rows, fetch, load
+
+GAME_IDS = [f"g{number:03}-v1" for number in range(8)]
+# The levels that each completes in any game.
+EXPERIMENTS = {"v1": (1, 2), "v1b": (1, 2), "v2-same": (1, 2), "v3_good": (3, 4), "v4-good": (3, 4), "v5-bad": (0, 0)}
+
+
+def evaluate(folder, levels, chance, games=GAME_IDS, **card):
+    plays = [Play(chance.randint(*levels), game_id) for game_id in games]
+    document = card_of(plays, **card)
+    for play in plays:
+        play.save(folder / document["card_id"])
+    write_json(folder / document["card_id"] / "scorecard.json", document)
+
+
+@pytest.fixture(scope="module")
+def lab(tmp_path_factory):
+    root, chance = tmp_path_factory.mktemp("lab"), random.Random(1)
+    for name, levels in EXPERIMENTS.items():
+        for _ in range(2):
+            evaluate(root / "runs" / name, levels, chance, agent=name)
+    write_games(root / "games", GAME_IDS)
+    return root
+
+
+def rank(lab, *options, **settings):
+    return cli("rank", lab / "runs", "--environments", lab / "games", *options, **settings)
+
+
+def ranked(lab, *options):
+    return {row["agent"]: row for row in cli_rows("rank", lab / "runs", "--environments", lab / "games", *options)}
+
+
+def test_the_leaders_are_those_of_the_table(lab):
+    rows = ranked(lab)
+    assert {name for name, row in rows.items() if row["is_leader"]} == {"v3_good", "v4-good"}
+    columns = "mean_score", "mean_levels", "is_leader", "stddev_score", "games"
+    for agent in fetch(load(lab / "runs", environments=lab / "games"), "FROM agent_scores"):
+        assert [rows[agent["agent"]][name] for name in columns] == pytest.approx([agent[name] for name in columns])
+    scores = [row["mean_score"] for row in rows.values()]
+    assert scores == sorted(scores, reverse=True)
+    said = rank(lab).stdout
+    assert said.startswith("2 of 6 are level at the top")
+    assert re.search(r"standard deviation of [\d.]+ points, going by the 6 agents with repeats", said)
+    assert rank(lab).stdout == said
+
+
+def test_a_group_is_one_agent_and_its_members_are_its_scorecards(lab):
+    alone, pooled = ranked(lab), ranked(lab, "--group", "base=v1,v1b")
+    assert pooled.keys() == alone.keys() - {"v1", "v1b"} | {"base"}
+    assert pooled["base"]["passes"] == 4
+    assert pooled["base"]["mean_score"] == pytest.approx((alone["v1"]["mean_score"] + alone["v1b"]["mean_score"]) / 2)
+    assert "both match" in rank(lab, "--group", "a=v1*", "--group", "b=v1b", status=2).stderr
+    assert "`v9` of the group a matches no path" in rank(lab, "--group", "a=v1,v9").stderr
+    assert "at least one pattern" in rank(lab, "--group", "a", status=2).stderr
+    assert ranked(lab, "--group", "v1=v1b").keys() >= {"v1", "v1 (ungrouped)"}
+
+
+def test_a_group_can_take_some_of_a_folders_plays(tmp_path):
+    for number, levels in enumerate((1, 2, 4)):
+        Play(levels, GAME_IDS[0]).save_with_thoughts(tmp_path / "runs/duck/artifacts", number)
+    write_games(tmp_path / "games", GAME_IDS)
+    rows = ranked(tmp_path, "--group", "early=*_p0_*,*_p1_*")
+    assert {name: row["mean_score"] for name, row in rows.items()} == {"early": 20, "runs": 100}
+
+
+def test_verdicts_against_a_control(lab):
+    rows = ranked(lab, "--group", "base=v1*", "--against", "bas")
+    expected = {"v3_good": "better", "v4-good": "better", "base": "reference", "v2-same": "unclear", "v5-bad": "worse"}
+    assert {name: row["verdict"] for name, row in rows.items()} == expected
+    for row in (row for row in rows.values() if row["verdict"] != "reference"):
+        assert row["low"] <= row["difference"] <= row["high"]
+        assert row["difference"] == pytest.approx(row["mean_score"] - rows["base"]["mean_score"])
+    assert "in the names of 2 agents: v3_good, v4-good" in rank(lab, "--against", "good", status=2).stderr
+    assert "nearest agents are: v5-bad," in rank(lab, "--against", "v6-bad", status=2).stderr
+
+
+def test_levels_stand_beside_the_score(lab):
+    rows = ranked(lab, "--measure", "levels", "--against", "v5-bad")
+    assert 24 <= rows["v3_good"]["difference"] == rows["v3_good"]["mean_levels"] <= 32
+    assert rows["v3_good"]["mean_score"] == ranked(lab)["v3_good"]["mean_score"]
+    options = "--environments", lab / "games", "--measure", "levels"
+    overall, *games = cli_rows("compare", "v5-bad", "v3_good", lab / "runs", *options)
+    assert (overall["b"], overall["b_score"]) == (rows["v3_good"]["mean_levels"], rows["v3_good"]["mean_score"])
+    assert sum(game["difference"] for game in games) == pytest.approx(overall["difference"])
+
+
+def test_a_smaller_difference_takes_more_passes(lab):
+    def needed(*options):
+        return int(re.search(r"To detect .* about ([\d,]+) pass", rank(lab, *options).stdout)[1].replace(",", ""))
+
+    assert needed("--detect", 1) == pytest.approx(4 * needed("--detect", 2), abs=4)
+    assert needed("--detect", 1, "--against", "v1b") > needed("--detect", 1)
+    assert "above 0" in rank(lab, "--detect", 0, status=2).stderr
+
+
+def test_latex_marks_the_leaders(lab):
+    table = rank(lab, "--against", "v1b", "--format", "latex").stdout
+    assert r"Agent & Passes & Games & Score & SD & Levels & Difference & Interval & Verdict \\" in table
+    assert sorted(re.findall(r"\\textbf\{(.*?)\}", table)) == [r"v3\_good", "v4-good"]
+    assert {line.count(" & ") for line in table.splitlines() if line.endswith(r"\\")} == {8}
+
+
+def test_a_project_shows_its_groups_leaders_and_verdicts_everywhere(lab, tmp_path, browser):
+    shutil.copytree(lab, tmp_path, dirs_exist_ok=True)
+    project = QuickProject.make(tmp_path / "p", environments=["../games"], recordings={"runs": {"path": "../runs"}})
+    project.build()
+    project.params(groups={"base": ["v1", "v1b"]}, control="base")
+    assert "Read 0 recordings" in project.build()
+    summary = cli("stage", "report", cwd=project.root).stdout
+    assert re.search(
+        r"2 of 5 are level at the top, in no order:\n  v3_good .*\n  v4-good .* better .*\nBehind:", summary
+    )
+    assert "Against base: 2 better, 1 worse, 1 unclear." in summary
+    assert '"base"' in (project.root / "metrics.json").read_text()
+    assert "over 4 scorecards" in cli("explain", "base", cwd=project.root).stdout
+    assert "base scores" in cli("bundle", "base", "--output", tmp_path / "base.zip", cwd=project.root).output
+    rows = {row["agent"]: row for row in cli_rows("rank", "--against", "base", cwd=project.root)}
+    with opened(browser, project.root / "data/report", "index.html") as page:
+        assert page.locator("tr.leader .agent").all_inner_texts() == ["v3_good", "v4-good"]
+        names, verdicts = (page.locator(f"#agents {part}").all_inner_texts() for part in (".agent", ".verdict .badge"))
+        assert dict(zip(names, verdicts, strict=True)) == {name: row["verdict"] for name, row in rows.items()}
+    tables = load(lab / "runs", environments=lab / "games")
+    assert "no verdicts against the control" in summarise_project(tables, Params(control="nobody"))
+
+
+def test_the_page_has_the_warnings_of_the_command(tmp_path, browser):
+    chance = random.Random(0)
+    evaluate(tmp_path / "runs/a", (1, 2), chance, agent="ann", opaque={"commit": "1a2b3c4-dirty"})
+    evaluate(tmp_path / "runs/b", (1, 2), chance, GAME_IDS[1:], agent="bob", is_finished=False)
+    next((tmp_path / "runs/b").rglob("*.jsonl")).unlink()
+    options = tmp_path / "runs", "--environments", write_games(tmp_path / "games", GAME_IDS)
+    cli("report", *options, "--output", tmp_path / "site")
+    said = cli("compare", "ann", "bob", *options).stderr.splitlines()
+    with opened(browser, tmp_path / "site", "compare.html#a=ann&b=bob") as page:
+        shown = page.locator("#verdict p, #limits p").all_inner_texts()
+    assert set(shown) == {line for line in said[1:] if not line.startswith(("In a level's row", "Not listed"))}
+    for words in ("Missing g000-v1", "card alone", "bob did not finish", "ann ran with uncommitted", "one pass"):
+        assert words in " ".join(shown)
