@@ -50,7 +50,7 @@ def test_every_command_option_and_parameter_is_documented():
         for option in (option for parameter in command.params for option in parameter.opts):
             assert option in commands or not option.startswith("--")
     for section, values in json.loads(msgspec.json.encode(Params())).items():
-        for name in [f"{section}.{key}" for key in values] or [section]:
+        for name in [f"{section}.{key}" for key in values or ()] or [section]:
             assert f"`{name}" in pipeline
 
 

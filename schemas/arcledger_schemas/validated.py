@@ -71,7 +71,10 @@ class Entry(Rows):
     is_home: bool = column("Whether this is the first of the play's scorecards.")
     is_open: bool = column("Whether its files show that it went on beyond what can be counted.")
     is_pass_unknown: bool = column("Whether it may as well have been in another pass of its folder.")
-    ending: str = optional("How a card says that it ended.", isin=ENDINGS)
+    ending: str = optional(
+        "How a card says that it ended. `uncounted` is a summary with no counts, whose 0 actions prove nothing.",
+        isin=(*ENDINGS, "crashed", "uncounted"),
+    )
 
 
 class Stretch(Rows):

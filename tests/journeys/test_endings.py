@@ -62,7 +62,9 @@ def test_a_crashed_agent_and_one_that_still_plays_fail_the_gate(tmp_path, games)
         return cli("compare", tmp_path / a, tmp_path / b, *options, status=status).stderr
 
     assert f"Missing from B: {B}, {C}, {D}." in gate("weak", "crashed", 1)
-    gate("crashed", "crashed", 0)
+    assert "warning:\n  A did not finish or has empty plays" in gate("crashed", "weak", 0)
+    duck_run(tmp_path / "died", ["gave_up", "cancelled", "crashed", "gave_up"])
+    assert f"Missing from B: {C}." in gate("weak", "died", 1)
     duck_run(tmp_path / "going", ["gave_up", "gave_up", "gave_up", "playing"])
     assert f"Missing {D}: B is still playing it." in gate("weak", "going", 1)
 
@@ -96,6 +98,18 @@ def test_the_headline_follows_no_scrap(tmp_path, games):
     assert evaluate(4, [Play(0, A), Play(0, B)], "4444ddd", is_finished=False) == first
     assert evaluate(5, [Play(0, A), Play(0, B)], "1111aaa", is_finished=False) == first
     assert evaluate(6, [Play(1, A), Play(1, B)], "5555eee")["mean_score"] == 10
+
+
+def test_a_run_with_one_cancelled_play_gives_no_headline_from_its_other_passes(tmp_path, games):
+    document = benchmark_of([Play(4, A), Play(1, A)], start_time="2026-06-01T09:00:00")
+    document["game_runs"][1]["state"] = "cancelled"
+    write_json(tmp_path / "runs/benchmark.json", document)
+    project = QuickProject.make(tmp_path / "p", environments=["../games"], recordings={"runs": {"path": "../runs"}})
+    project.build()
+    assert json.loads((project.root / "metrics.json").read_text())["by_family"] == {}
+    options = "--environments", games, "--budget", 2, "--format", "latex"
+    caption = cli("rank", tmp_path / "runs", *options).stdout.splitlines()[2]
+    assert "Did not finish: duckling. With runs" in caption and "Under a budget" in caption
 
 
 def test_uncommitted_code_is_not_its_commit(tmp_path, games):

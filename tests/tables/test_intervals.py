@@ -26,7 +26,9 @@ def coverage(games, passes):
     with database().cursor() as tables:
         tables.register("simulated", rows)
         found = tables.sql(f"""
-            WITH side_passes AS (SELECT *, game AS game_id, score AS score_ceiling, NULL AS started_at FROM simulated),
+            WITH side_passes AS (
+                SELECT *, game AS game_id, score AS score_ceiling, NULL AS started_at, 0 AS levels FROM simulated
+            ),
             side_games AS ({query_of("side_games")})
             SELECT low, high FROM ({query_of("side_totals")}) ORDER BY side
         """).fetchall()

@@ -45,7 +45,7 @@ def random_plays(tmp_path_factory):
 
 def test_random_plays_equal_the_toolkits_scorecard(random_plays):
     tables, cards = random_plays
-    assert column(tables, "SELECT DISTINCT code FROM findings") == ["version-superseded"]
+    assert column(tables, "SELECT DISTINCT code FROM findings ORDER BY 1") == ["empty-play", "version-superseded"]
     for card in cards:
         assert_equals_card(tables, card)
 

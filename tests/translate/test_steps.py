@@ -67,4 +67,4 @@ def test_a_row_without_step_and_action_is_a_play_without_actions(tmp_path):
     findings = scored(tmp_path, STEPS, files).findings
     assert ["with null for `step` and `action`" in each["message"] for each in findings] == [True] * 3
     result = scored(tmp_path, STEPS, {f"{name}.json": [{"game": A, "play": name}] for name in "cde"})
-    assert (result.ranges, result.agents[0]["games"], result.findings) == ([(4, 4)], 1, [])
+    assert (result.ranges, result.agents[0]["games"], result.codes) == ([(4, 4)], 1, ["empty-play"] * 3)

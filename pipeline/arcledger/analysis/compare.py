@@ -35,9 +35,10 @@ class Comparison:
     is_regression: bool = False
     is_decidable: bool = False
     is_noise_known: bool = False
-    is_finished: bool = True  # False if B is known not to be.
+    cut_short: str = ""  # The letter of each side that did not finish, or has empty plays.
     unknown_of_a: float = 0  # How far A's ceiling lies above its score.
     passes_to_decide: int = 0
+    doubts: Sequence[str] = ()  # Those of the notes that warn.
 
     @property
     def columns(self) -> tuple[str, ...]:
@@ -61,6 +62,8 @@ def compare(
     shared, missing = a.shared_with(b), missing_games(a, b)
     if not shared:
         nothing = f"{a.name} and {b.name} share no scored game id, baseline and rules, so nothing compares."
+        if len(terms := dict.fromkeys(side.terms for side in (a, b))) > 1:
+            nothing += f" They are scored under {' and under '.join(terms)}."
         return Comparison([], [nothing, *describe_missing(missing)], missing, measure)
     a_scores, b_scores = a.matrix(shared, measure), b.matrix(shared, measure)
     found, counts = estimate(a_scores, b_scores, seed, over), (a.pass_count(shared), b.pass_count(shared))
@@ -83,7 +86,7 @@ def compare(
         *reach_of(found, a_scores, b_scores, measure),
         *([describe_detection(detect, [a_scores, b_scores], measure)] if detect is not None else []),
         *_differences(a, b),
-        *doubts_about(a, b),
+        *(doubts := doubts_about(a, b)),
         *(["In a level's row, the difference is its effect on the overall one."] if levels else []),
     ]
     needed = passes_needed(a_scores, b_scores) or fewest_passes(games_that_differ(a_scores, b_scores))
@@ -96,10 +99,15 @@ def compare(
         found.is_regression,
         found.is_decidable,
         is_noise_known=min(counts) > 1,
-        is_finished=all(card["is_finished"] is not False for card in b.scorecards),
+        cut_short="".join(letter for letter, side in zip("AB", (a, b), strict=True) if _is_cut_short(side)),
         unknown_of_a=a.unknown(shared, measure),
         passes_to_decide=max(needed, min(counts) + 1),
+        doubts=doubts,
     )
+
+
+def _is_cut_short(side: Results) -> bool:
+    return any(card["is_finished"] is False for card in side.scorecards) or any(r["is_empty"] for r in side.passes)
 
 
 def _row(scope: str, game_id: str | None, level: int | None, a: float, b: float) -> Row:

@@ -44,12 +44,12 @@ class Gate:
                 ruling.failures.append(f"Missing from B: {names}. Run them again, or pass --allow-missing.")
         if comparison.difference is None:
             ruling.failures.append(
-                "The gate cannot decide, as A and B share no scored game. "
-                "A game that is not public has no score until --environments names its metadata."
+                "The gate cannot decide, as no game has a score on both sides, against one baseline and under the same "
+                "rules. If a game has no baseline, name its metadata with --environments."
             )
             return ruling
-        if not comparison.is_finished:
-            ruling.cautions.append("B did not finish, so it may have scored less than it can.")
+        for side in comparison.cut_short:
+            ruling.cautions.append(f"{side} did not finish or has empty plays, so it may have scored less than it can.")
         loss, unit = -comparison.difference, UNITS[comparison.measure]
         if self.max_drop is not None and round(loss - self.max_drop, 9) > 0:
             ruling.failures.append(f"B lost {points(loss)} {unit}, and --max-drop allows {self.max_drop:g}.")

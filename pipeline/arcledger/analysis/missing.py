@@ -44,6 +44,8 @@ def missing_games(reference: Results, candidate: Results) -> list[Missing]:
             return "B has no run of it"
         if any(row["is_playing"] for row in b.rows[game]):
             return "B is still playing it"
+        if any(row["has_crashed"] for row in b.rows[game]):
+            return "B crashed in it"
         if any(row["is_empty"] for row in b.rows[game]) and not all(row["is_empty"] for row in a.rows[game]):
             return "B has an empty play of it, with no action"
         if not a.scored[game]:

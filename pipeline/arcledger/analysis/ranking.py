@@ -24,6 +24,7 @@ class Ranking:
 
     rows: list[Row]
     notes: list[str]  # The first says who leads.
+    doubts: list[str]  # The last of the notes, which say what keeps totals from being plain ones.
     measure: Measure
     reference: str | None
 
@@ -49,11 +50,13 @@ def rank(
             each: _row(each, number, each in leaders if len(rivals) > 1 and each.games else None) for each in members
         }
         if len(rivals) > 1:
-            notes.append(_sentence(leaders, rivals, measure))
+            notes.append(_sentence(leaders, rivals, measure, f" of set {number}" if len(sets) > 1 else ""))
     if len(results) == 1:
         notes.append("There is one agent, and nobody to rank it with. If each folder is one, add --agent '{folder}'.")
     if len(sets) > 1:
-        notes.append(f"The agents played {len(sets):,} sets of games, and are ranked only within a set.")
+        notes.append(f"Agents are ranked only within each of {len(sets):,} sets that share games, baselines and rules.")
+    if len(terms := {each.terms for each in results}) > 1:
+        notes += (f"Under {one}: {listed([e.name for e in results if e.terms == one])}." for one in sorted(terms))
     verdicts = None
     if against:
         verdicts = verdicts_against(results_of([against])[0], results, measure, seed)
@@ -63,7 +66,8 @@ def rank(
     notes += _noise(sets, measure)
     if detect is not None:
         notes.append(_detection(detect, sets, verdicts, measure))
-    return Ranking(list(rows.values()), [*notes, *_doubts(results)], measure, against.name if against else None)
+    doubts = list(_doubts(results))
+    return Ranking(list(rows.values()), notes + doubts, doubts, measure, against.name if against else None)
 
 
 def describe_leaders(leaders: Sequence[str], rivals: int) -> str:
@@ -91,18 +95,18 @@ def _leaders(rivals: list[Results], measure: Measure, seed: int) -> list[Results
     return [each for each, leads in zip(rivals, leaders_among(floors, ceilings, seed), strict=True) if leads]
 
 
-def _sentence(leaders: list[Results], rivals: list[Results], measure: Measure) -> str:
+def _sentence(leaders: list[Results], rivals: list[Results], measure: Measure, where: str) -> str:
     by = "levels completed" if measure == "levels" else "score"
     order = " Their order may be chance." if len(leaders) > 1 else ""
     games = count_of(len(rivals[0].with_baseline), "game")
-    return f"{describe_leaders([each.name for each in leaders], len(rivals))}, by {by} on {games}.{order}"
+    return f"{describe_leaders([each.name for each in leaders], len(rivals))}, by {by} on {games}{where}.{order}"
 
 
 def _row(side: Results, game_set: int | None, is_leader: bool | None) -> Row:
     total, finished = side.total, {card["is_finished"] for card in side.scorecards}
     return {
         "agent": side.name,
-        "passes": side.pass_count(list(side.with_baseline)),
+        "passes": min(map(len, side.with_baseline.values()), default=0),
         "games": total.get("games", 0),
         "mean_score": total.get("score"),
         "mean_levels": total.get("mean_levels"),
@@ -162,6 +166,9 @@ def _doubts(results: list[Results]) -> Iterator[str]:
         "With empty plays, which count 0": [each for each in results if any(r["is_empty"] for r in each.passes)],
         "With plays that are unknown, and count 0": [
             each for each in results if each.total.get("score_ceiling", 0) - (each.total.get("score") or 0) > 1e-9
+        ],
+        "With more passes of some games than of others": [
+            each for each in results if len(set(map(len, each.with_baseline.values()))) > 1
         ],
         "With runs that only a card tells of": [e for e in results if any(r["unrecorded_runs"] for r in e.passes)],
         "Ran with uncommitted changes": [each for each in results if any(c["is_dirty"] for c in each.scorecards)],

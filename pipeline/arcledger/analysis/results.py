@@ -78,6 +78,11 @@ class Results:
         """The run that gives each pass its score."""
         return frozenset((row["recording_hash"], row["run"]) for row in self.passes if row["run"])
 
+    @property
+    def terms(self) -> str:
+        card = self.scorecards[0]
+        return f"the {card['rules']} rules" + (f" with a budget of {card['budget']:g}" if card["budget"] else "")
+
     def shared_with(self, other: "Results") -> list[Basis]:
         return [basis for basis in self.games if basis in other.games]
 

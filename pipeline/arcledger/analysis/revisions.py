@@ -65,10 +65,19 @@ class Revisions(ExitStack):
     def side(self, tables: Connection, name: str, agents: list[Side] | None = None) -> Side:
         """Any side. What `tables` know by the whole name comes first."""
         if sides.scorecards_named(tables, name) or not (parts := self.split(name)):
-            return find_side(tables, name, agents)
-        own, past = parts[0], self._tables_at(parts[1])
-        found = find_side(past, own) if own else all_as_side(past, name)
-        return replace(found, name=f"{found.name}@{parts[1].name}" if own else name)
+            try:
+                return find_side(tables, name, agents)
+            except UsageError as error:
+                if "@" not in name:
+                    raise
+                raise UsageError(f"{name.rpartition('@')[2]} is no git revision or experiment, and {error}") from error
+        own, commit = parts
+        past = self._tables_at(commit)
+        try:
+            found = find_side(past, own) if own else all_as_side(past, name)
+        except UsageError as error:
+            raise UsageError(f"in the tables of {commit.name}, {error}") from error
+        return replace(found, name=f"{found.name}@{commit.name}" if own else name)
 
     def with_experiments(self, tables: Connection) -> list[Side]:
         """The agents of the workspace and of the current commit's experiments. One that several hold stands once."""

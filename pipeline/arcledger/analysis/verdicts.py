@@ -40,6 +40,8 @@ def verdicts_against(
 
     tally = Counter(rows[each]["verdict"] for each in agents)
     sentences = [f"Against {name}: {tally['better']:,} better, {tally['worse']:,} worse, {tally['unclear']:,} unclear."]
+    if akin := [each.name for each in overlapping if each is not reference]:
+        sentences.append(f"With no verdict, as they are a part of it or hold all of it: {listed(akin)}.")
     if partly := [each.name for each in others if each.games.keys() != reference.games.keys()]:
         sentences.append(f"Compared only on the games that they share with it: {listed(partly)}.")
     if apart := [each.name for each in agents if not each.shared_with(reference)]:

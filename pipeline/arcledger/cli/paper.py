@@ -14,8 +14,7 @@ _TEXTS = {"Agent", "Verdict", "Game"}
 
 def print_ranking(ranking: Ranking) -> None:
     def agent(row: Row) -> str:
-        name = rf"\textbf{{{latex_text(row['agent'])}}}$^\ast$" if row["is_leader"] else latex_text(row["agent"])
-        return name + (r"$^\dagger$" if row["is_finished"] is False else "")
+        return rf"\textbf{{{latex_text(row['agent'])}}}$^\ast$" if row["is_leader"] else latex_text(row["agent"])
 
     def score(row: Row) -> str | None:
         low, high = _number(row["mean_score"]), _number(row["score_ceiling"])
@@ -34,14 +33,12 @@ def print_ranking(ranking: Ranking) -> None:
     caption = ["Mean score and levels completed in one pass."]
     if any(row["is_leader"] for row in ranking.rows):
         caption.append(rf"$^\ast$Cannot be told from the best on the same games, by {by} (permutation test, 5\%).")
-    if any(row["is_finished"] is False for row in ranking.rows):
-        caption.append(r"$^\dagger$Did not finish.")
     if ranking.reference:
         columns |= _differences("Interval") | {"Verdict": lambda row: row["verdict"]}
         caption.append(
             rf"Differences are in {by}, from {latex_text(ranking.reference)}. Their intervals hold together at 95\%."
         )
-    _print_table(ranking.rows, columns, caption, lambda row: row["set"])
+    _print_table(ranking.rows, columns, [*caption, *map(latex_text, ranking.doubts)], lambda row: row["set"])
 
 
 def print_comparison(comparison: Comparison, a: str, b: str) -> None:
@@ -58,7 +55,7 @@ def print_comparison(comparison: Comparison, a: str, b: str) -> None:
     caption = [f"{what} of {latex_text(a)} (A) and {latex_text(b)} (B), where they differ."]
     if any(row["level"] for row in comparison.rows):
         caption.append("The difference of a level is its effect on the total.")
-    _print_table(comparison.rows, columns, caption, lambda row: row["scope"])
+    _print_table(comparison.rows, columns, [*caption, *map(latex_text, comparison.doubts)], lambda row: row["scope"])
 
 
 def _differences(interval: str) -> _Columns:

@@ -17,7 +17,7 @@ from arcledger_schemas.codes import FindingCode
 
 _MOST_DEPTH = 6
 _MOST_ACTIONS = 2**31 - 1
-_DUCK_ENDINGS = {name: name for name in ("won", "gave_up", "cancelled", "playing")} | {"crashed": "cancelled"}
+_DUCK_ENDINGS = {name: name for name in ("won", "gave_up", "cancelled", "crashed", "playing")}
 
 
 class CardRun(msgspec.Struct):
@@ -57,6 +57,7 @@ class _ScoredRun(msgspec.Struct):
     level_baseline_actions: list[Int] | None = None
     mapped_tokens: Any = None
     mapped_cost_usd: Any = None
+    mapped_without_counts: Any = None
 
 
 class _ScoredGame(msgspec.Struct):
@@ -226,8 +227,10 @@ def _scored_run(run: _ScoredRun, game_id: str | None) -> CardRun:
     baseline = run.level_baseline_actions
     known_baseline = baseline if baseline and min(baseline) > 0 else None  # The toolkit writes -1 for none.
     counts = run.state, run.levels_completed, run.actions, run.resets, run.level_actions or None
-    tokens, cost = count_in(run.mapped_tokens), amount_in(run.mapped_cost_usd)
-    return CardRun(game_id, run.guid or None, *counts, run.score, known_baseline, total_tokens=tokens, cost_usd=cost)
+    found = CardRun(game_id, run.guid or None, *counts, run.score, known_baseline)
+    found.total_tokens, found.cost_usd = count_in(run.mapped_tokens), amount_in(run.mapped_cost_usd)
+    found.ending = "uncounted" if run.mapped_without_counts else None
+    return found
 
 
 def _tally_runs(tally: _Tally, game_id: str | None) -> list[CardRun]:

@@ -23,7 +23,9 @@ def passes_needed(a: Scores, b: Scores) -> int | None:
 def passes_to_detect(difference: float, sides: Sequence[Scores], comparisons: int = 1) -> int:
     """A side's passes that would show this difference with a chance of `POWER`, given the noise of these sides."""
     margin = NormalDist().inv_cdf(1 - SIGNIFICANCE / comparisons) + NormalDist().inv_cdf(POWER)
-    for_noise = 2 * (margin * noise_of(sides) / difference) ** 2
+    # Something that hits a whole pass, such as a crash, shows in the totals and not in the games taken one by one.
+    totals = [side.mean(axis=1) for side in sides if len(side) > 1 and not np.isnan(side).any()]
+    for_noise = 2 * max(noise_of(sides) ** 2, _variance(totals)) * (margin / difference) ** 2
     return max(fewest_passes(sides[0].shape[1], comparisons), math.ceil(for_noise))
 
 

@@ -20,15 +20,20 @@ _AGENTS = """
     FROM agent_scores
     ORDER BY agent
 """
+# The passes of one Duck run began together, and stand or fall together.
 _NOT_UNFINISHED = """
-    SELECT agent, list(scorecard_id ORDER BY scorecard_id) FROM scorecard_scores
-    WHERE NOT is_pick AND is_finished IS NOT FALSE
+    SELECT agent, list(scorecard_id ORDER BY scorecard_id)
+    FROM (
+        FROM scorecard_scores
+        WHERE NOT is_pick
+        QUALIFY bool_and(is_finished) OVER (PARTITION BY agent, started_at) IS NOT FALSE
+    )
     GROUP BY agent
 """
 # Each commit is another agent, so a family's headline follows its newest. A trial of a few games must not move it.
 _HEADLINES = """
     WITH played AS (
-        SELECT side, count(*) FILTER (acted) AS covered, max(passes) AS passes
+        SELECT side, count(*) FILTER (acted) AS covered, min(passes) AS passes
         FROM (
             SELECT side, count(*) AS passes, bool_or(score IS NOT NULL AND NOT is_empty) AS acted
             FROM side_passes
@@ -40,6 +45,7 @@ _HEADLINES = """
     about AS (
         SELECT
             side, min(family) AS family, max(started_at) AS started_at, bool_or(is_dirty) AS is_dirty,
+            sum(empty_games) AS empty_games,
             CASE WHEN count(DISTINCT commit) = 1 THEN left(min(commit), 7) END AS commit
         FROM sides
         JOIN scorecard_scores USING (scorecard_id)
@@ -51,7 +57,7 @@ _HEADLINES = """
         side,
         {
             mean_score: round(score, 6), score_ceiling: round(score_ceiling, 6), games: games, passes: passes,
-            commit: commit, is_dirty: nullif(is_dirty, false)
+            commit: commit, is_dirty: nullif(is_dirty, false), empty_games: nullif(empty_games, 0)
         } AS figures
     FROM side_totals
     JOIN played USING (side)

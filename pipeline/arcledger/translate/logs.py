@@ -220,6 +220,7 @@ def _card(rows: Iterator[Row], item: Input) -> Iterator[bytes]:
         counts = counts_of(row) or ([] if completed else [0])
         run = {"level_actions": counts, "actions": sum(counts), "levels_completed": completed}
         run |= {"mapped_tokens": _number(row["total_tokens"]), "mapped_cost_usd": _number(row["cost_usd"])}
+        run |= {} if counts_of(row) else {"mapped_without_counts": True}
         play = f"{item.source}/{item.path.removeprefix(item.prefix)}"
         yield msgspec.json.encode({"environments": [{"id": row["game"], "play": play, "runs": [run]}]})
 

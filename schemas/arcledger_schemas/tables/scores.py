@@ -53,6 +53,7 @@ class Runs(Table):
         "`won`, `gave_up`, `cancelled`, `playing`, or `empty` for no counted action. Null where the files do not say.",
         isin=ENDINGS,
     )
+    has_crashed: bool = column("Whether its card says that it was cancelled by a crash.")
 
     _references: ClassVar = {("scorecard_id",): "scorecard_scores", ("game_id", "baseline_hash"): "baselines"}
 

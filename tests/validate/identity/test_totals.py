@@ -210,7 +210,7 @@ def test_two_duck_runs_that_crash_alike_each_keep_their_zero(runs, result, games
         Play(LOST, A, after=0).save(runs / run / "artifacts", "duck")
         Play(WON, B).save_with_thoughts(runs / run / "artifacts")
     found = result()
-    assert (found.scores, found.codes, len(found.runs)) == ({"first": 50, "second": 50}, [], 4)
+    assert (found.scores, found.codes, len(found.runs)) == ({"first": 50, "second": 50}, ["empty-play"] * 2, 4)
     assert "3 of 3 recorded runs" in cli("report", runs, *games, "--output", tmp_path / "site").stderr
 
 

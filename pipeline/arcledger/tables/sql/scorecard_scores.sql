@@ -9,7 +9,7 @@ played AS (
         count(game_id) + coalesce(any_value(strays), 0) AS games,
         count(score) AS scored_games,
         sum(unrecorded_runs) AS unrecorded_runs,
-        count(*) FILTER (runs > 0 AND actions = 0) AS empty_games,
+        count(*) FILTER (is_empty) AS empty_games,
         coalesce(any_value(strays), 0) AS unknown_games,
         list({score: score, ceiling: score_ceiling, passes: NULL} ORDER BY game_id) FILTER (game_id IS NOT NULL) AS parts,
         min(started_at) AS started_at,

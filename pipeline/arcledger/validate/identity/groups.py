@@ -10,6 +10,8 @@ from arcledger.store.selection import exclusion
 from arcledger.validate.identity.files import File
 from arcledger.validate.identity.passes import Scorecard
 
+_HINT = "To group folders, name the folder that holds them."
+
 
 def put_in_groups(files: list[File], groups: Mapping[str, Sequence[str]]) -> None:
     """A group's name replaces any label. Settings say nothing of who played a game, so they are in no group."""
@@ -23,7 +25,7 @@ def put_in_groups(files: list[File], groups: Mapping[str, Sequence[str]]) -> Non
         for pattern in patterns:
             if paths and not any(map(exclusion((pattern.removeprefix("!"),)), chain(*paths.values()))):
                 example = next(chain(*paths.values()))
-                say(f"`{pattern}` of the group {name} matches no path below a source, such as {example}.")
+                say(f"`{pattern}` of the group {name} matches no path below a source, such as {example}. {_HINT}")
 
 
 def _paths_of(item: Input) -> tuple[str, ...]:

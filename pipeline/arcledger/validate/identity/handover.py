@@ -205,7 +205,11 @@ def _evaluations(agents: dict[Scorecard, Agent], ids: dict[Scorecard, str]) -> p
 
 
 def _is_finished(scorecard: Scorecard, about: About) -> bool | None:
-    return False if any(play.ending in {"cancelled", "playing"} for play in scorecard.plays) else about.is_finished
+    return (
+        False
+        if any(play.ending in {"cancelled", "crashed", "playing"} for play in scorecard.plays)
+        else about.is_finished
+    )
 
 
 def _is_competition(scorecard: Scorecard) -> bool:

@@ -73,4 +73,4 @@ SELECT
 FROM ref('runs')
 WHERE NOT is_human
 GROUP BY play_key
-HAVING sum(actions) = 0
+HAVING bool_and(coalesce(ending = 'empty', false))

@@ -119,7 +119,15 @@ SELECT
     ) AS score_ceiling,
     coalesce(epoch(ended_at - started_at), seconds_by_level[-1]) AS seconds,
     CASE WHEN is_recorded THEN is_verified END AS is_verified,
-    is_recorded AND disputed.path IS NOT NULL AS is_disputed
+    is_recorded AND disputed.path IS NOT NULL AS is_disputed,
+    CASE
+        WHEN state = 'WIN' THEN 'won'
+        WHEN stated.ending = 'uncounted' THEN NULL
+        WHEN actions = 0 THEN 'empty'
+        ELSE replace(stated.ending, 'crashed', 'cancelled')
+    END AS ending,
+    coalesce(stated.ending = 'crashed', false) AS has_crashed
 FROM floors
+LEFT JOIN (SELECT play_key, ending FROM ref('in_entries') WHERE is_home) AS stated USING (play_key)
 LEFT JOIN ref('in_verified') USING (source, path)
 LEFT JOIN disputed USING (play_key, source, path)

@@ -1,6 +1,6 @@
 -- One row is a pass of a game that counts for a side, or a play of an unknown game.
 WITH plays AS (
-    SELECT side, scorecard_id, own.game_id, play, recording_hash, run, own.is_best, card.started_at, actions, ending,
+    SELECT side, scorecard_id, own.game_id, play, recording_hash, run, own.is_best, card.started_at, ending, has_crashed,
         NOT is_recorded AND actions > 0 AS is_unrecorded,
         -- A play that may have been in another pass is unknown to a side that has only this one.
         is_pass_unknown AND count(DISTINCT scorecard_id) OVER (PARTITION BY side) = 1 AS is_unknown,
@@ -13,7 +13,8 @@ WITH plays AS (
     JOIN ref('scorecard_plays') AS own USING (scorecard_id)
     JOIN (SELECT scorecard_id, precedence, started_at FROM ref('scorecard_scores')) AS card USING (scorecard_id)
     LEFT JOIN (
-        SELECT recording_hash, run, actions, ending, is_recorded, coalesce(stalled_level - 1, levels_completed) AS levels
+        SELECT recording_hash, run, actions, ending, has_crashed, is_recorded,
+            coalesce(stalled_level - 1, levels_completed) AS levels
         FROM ref('runs')
     ) USING (recording_hash, run)
 ),
@@ -28,8 +29,9 @@ passes AS (
         max(score) AS score,
         max(score_ceiling) AS score_ceiling,
         max(levels) AS levels,
-        coalesce(sum(actions) = 0, false) AS is_empty,
+        bool_and(coalesce(ending = 'empty', false)) AS is_empty,
         coalesce(bool_or(ending = 'playing'), false) AS is_playing,
+        coalesce(bool_and(has_crashed), false) AS has_crashed,
         count(*) FILTER (is_unrecorded) AS unrecorded_runs,
         any_value(recording_hash) FILTER (is_best AND is_unknown IS NOT TRUE) AS recording_hash,
         any_value(run) FILTER (is_best AND is_unknown IS NOT TRUE) AS run
