@@ -5,6 +5,7 @@ environments: [data/demo/environment_files]
 recordings:
   careful: {path: data/demo/recordings/careful, agent: null, human: false, exclude: [], mapping: null, match: null}
   hasty: {path: data/demo/recordings/hasty, agent: null, human: false, exclude: [], mapping: null, match: null}
+  faulty: {path: data/demo/recordings/faulty, agent: null, human: false, exclude: [], mapping: null, match: null}
   # nightly: {path: ../agent/recordings, agent: v12, exclude: ["scratch/**"]}
   # people: {path: human_testing.zip, human: true}
 

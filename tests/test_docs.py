@@ -31,7 +31,7 @@ from support import (
 from writers import as_writer
 
 DOCS = ROOT / "docs"
-TRANSCRIPT = "[SYSTEM PROMPT]\nPlay well.\n[THINKING]\nTry the right.\n"
+TRANSCRIPT = "[SYSTEM PROMPT]\nPlay well.\n[THINKING]\nTry the right switch.\n"
 COOKBOOK = (DOCS / "python.md").read_text().partition("\n## Queries\n")[2].partition("\n## ")[0]
 QUERIES = dict(re.findall(r"^### (.+?)\n.*?```sql\n(.+?)```", COOKBOOK, re.DOTALL | re.MULTILINE))
 
@@ -70,7 +70,7 @@ print(6 * 7)
 ```text
 {}```
 """
-    assert samples.refreshed(page.format("stale\n", "")) == page.format("careful\nhasty\n", "42\n")
+    assert samples.refreshed(page.format("stale\n", "")) == page.format("careful\nfaulty\nhasty\n", "42\n")
     with pytest.raises(samples.SampleError, match="exits 2"):
         samples.refreshed("```console\n$ arcledger score nowhere\n...\n```")
 
@@ -133,12 +133,12 @@ def test_the_answers_are_right(tables):
 
     assert [row[2:4] for row in answer("changed nothing") if row[0] == "own" and row[3]] == [("ACTION1", 2)]
     assert [row[1:] for row in answer("available actions")] == [(4 + len(INTO_LAVA), 1, [1, 2, 3, 4, 6, 7], [1])]
-    assert answer("at this line") == [("ACTION4", "change", 5, "Try the right.")]
+    assert answer("at this line") == [("ACTION4", "change", 5, "Try the right switch.")]
     assert [row[1:] for row in answer("when it lost") if "own" in Path(row[0]).parts] == [(10, 1, "ACTION3", "Hurry.")]
     assert {row[0]: row[2] for row in answer("evaluation cost") if row[2]} == {"own": 40}
     what_ifs = {tuple(row[2]): row[4] for row in answer("What if")}
     assert what_ifs[7, 165, 104, 0] == pytest.approx((115 + 2 * 100 * (15 / 20) ** 2 + 3 * 100 * (24 / 104) ** 2) / 10)
     trends = [(row[0], row[4]) for row in answer("getting better") if row[3].startswith("recordings")]
-    assert [sum(passes for trend, passes in trends if trend == each) for each in (1, 2)] == [1, 5]
+    assert [sum(passes for trend, passes in trends if trend == each) for each in (1, 2)] == [1, 8]
     slower = [len(winning(level + 1, start=level)) + (level == 0) for level in range(4)]
     assert answer("my testers") == [(NEW, slower, 2)]

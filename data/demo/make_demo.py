@@ -114,10 +114,10 @@ def compress(file: Path) -> None:
     file.unlink()
 
 
-def add_to_scorecard(faulty: Path, beside: Path, name: str) -> Path:
-    """Moves a play into another play's scorecard, leaving its own card behind."""
-    moved = faulty.rename(beside.with_name(name))
-    shutil.rmtree(faulty.parent)
+def without_card(file: Path, name: str) -> Path:
+    """Moves a play out of its scorecard's folder, so that no card stands in for it."""
+    moved = file.rename(file.parents[1] / name)
+    shutil.rmtree(file.parent)
     return moved
 
 
@@ -167,21 +167,20 @@ def main() -> None:
     write_games(HERE / "environment_files")
     write_logs(HERE / "logs")
     write_experiments(HERE / "experiments")
-    for seed in range(3):
+    for seed in range(4):
         compress(record("careful", NEW, 4, 0.2, seed))
-    first = record("hasty", NEW, 4, 0.45, 10)
-    second = record("hasty", NEW, 3, 0.45, 11, frames=False)
-    compress(record("hasty", OLD, 2, 0.4, 12))
+    for seed, levels in ((10, 4), (15, 3), (16, 2)):
+        compress(record("hasty", NEW, levels, 0.45, seed))
+    record("hasty", NEW, 3, 0.45, 11, frames=False)
 
-    malformed = record("hasty", NEW, 1, 0, 13)
+    compress(record("faulty", OLD, 2, 0.4, 12))
+    malformed = record("faulty", NEW, 1, 0, 13)
     lines = [json.loads(line) for line in malformed.read_text().splitlines()]
     lines[3]["data"]["frame"][0].pop()
     malformed.write_text("".join(json.dumps(line) + "\n" for line in lines))
-    compress(add_to_scorecard(malformed, first, malformed.name))
-    compress(first)
-
-    mislabelled = record("hasty", OLD, 2, 0, 14, frames=False)
-    add_to_scorecard(mislabelled, second, mislabelled.name.replace(OLD, NEW))
+    compress(without_card(malformed, malformed.name))
+    mislabelled = record("faulty", OLD, 2, 0, 14, frames=False)
+    without_card(mislabelled, mislabelled.name.replace(OLD, NEW))
 
 
 if __name__ == "__main__":

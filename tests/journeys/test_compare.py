@@ -23,7 +23,7 @@ def test_the_mean_stands_beside_the_best_of_n(tmp_path):
     (agent,) = fetch(load(tmp_path), "FROM agent_scores")
     expected = {"mean_score": 45, "best_of_n_score": 60}
     assert {key: agent[key] for key in expected} == pytest.approx(expected)
-    assert (agent["scorecards"], agent["has_same_games"]) == (3, False)
+    assert (agent["scorecards"], agent["has_same_games"]) == (2, True)
 
 
 def test_a_game_is_compared_by_its_current_version(tmp_path):

@@ -98,4 +98,4 @@ def test_three_commits_and_a_sweep(tmp_path, monkeypatch):
     rows = list(csv.DictReader(io.StringIO(team.run("dvc", "exp", "show", "--csv").stdout)))
     scores = {row["Experiment"] or row["typ"]: float(row["by_family.recordings.mean_score"]) for row in rows[1:]}
     assert scores == {"baseline": 30, "temporary": 100, "queued": 10, "here": 60}
-    assert sum(name.startswith("by_") for name in rows[0]) <= 14
+    assert sum(name.startswith("by_family") for name in rows[0]) <= 7

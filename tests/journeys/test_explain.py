@@ -9,7 +9,8 @@ from hypothesis import strategies as st
 from arcledger.analysis.explain import explain
 from arcledger.analysis.sides import Side
 from arcledger.tables.losses import costliest_levels, split_of
-from support import DEMO, GAMES, INTO_LAVA, RESET, UP, cli, cli_rows, fetch, load, record, winning
+from scripted import GAME_IDS, Play, write_games
+from support import GAMES, INTO_LAVA, NEW, RESET, UP, cli, cli_rows, fetch, load, record, rewrite, winning
 
 RIGHT, LEFT, DOWN = (4, {}), (3, {}), (2, {})
 BASELINES = {"aa01-v1": [9, 15, 24, 18], "bb01-v1": [40], "cc01-v1": [5, 5, 300, 7, 61, 20, 11]}
@@ -103,18 +104,19 @@ def test_the_advice_fits_the_play_and_points_at_its_line(tmp_path):
         record(tmp_path / words, play, frames=words != "no frames")
     tables = load(*tmp_path.iterdir())
     for words, (_, line) in (ADVICE | {"no frames": (None, 2)}).items():
-        side = Side(words, fetch(tables, "FROM scorecard_scores WHERE agent = ?", words))
+        side = Side(words, fetch(tables, "FROM scorecard_scores WHERE agent = ?", words), tables)
         (level,) = explain(tables, side, 5).levels
         assert words in level["advice"]
         assert level["line"] == line
 
 
 @pytest.mark.parametrize("format_name", ["table", "markdown", "csv"])
-def test_a_budget_and_the_range_are_stated(format_name):
-    hasty = DEMO / "recordings" / "hasty"
-    said = cli("explain", hasty, "--environments", GAMES, "--budget", 5, "--format", format_name).output
+def test_a_budget_and_the_range_are_stated(tmp_path, format_name):
+    Play(2, NEW, pace=100).save(tmp_path)
+    (tmp_path / Play(1, NEW).name()).write_text("")
+    said = cli("explain", tmp_path, "--environments", GAMES, "--budget", 5, "--format", format_name).output
     assert "stopped at 5 times its baseline" in said
-    assert "scores 9.48 to 55.00 on 1 game" in said
+    assert "scores 0.00 to 50.00 on 1 game" in said
     assert format_name != "table" or len(said.splitlines()) <= 30
 
 
@@ -128,3 +130,27 @@ def test_a_perfect_score_and_no_score(tmp_path):
     record(tmp_path / "perfect", winning(), frames=False)
     assert "lost no points" in cli("explain", tmp_path / "perfect", "--environments", GAMES).stdout
     assert "no score to explain" in cli("explain", tmp_path / "perfect", status=2).stderr
+
+
+def test_it_prints_the_thought_at_its_line_and_the_last_one(tmp_path):
+    def think(lines):
+        for number, line in enumerate(lines[1:], 2):
+            line["data"]["action_input"]["reasoning"] = {"why": f"Line\n{number} " + "and so on " * 40 + "Done."}
+
+    (file,), _ = record(tmp_path, [*winning(1), UP, UP, UP], frames=False)
+    rewrite(file, think)
+    *_, level = cli_rows("explain", tmp_path, "--environments", GAMES)
+    assert [level[name].split()[1] for name in ("thought", "last_thought")] == [str(level["line"]), "11"]
+    said = cli("explain", tmp_path, "--environments", GAMES).stdout
+    assert f"It thought: Line {level['line']} and so on" in said
+    assert ("Its last thought" in said) == (level["line"] != 11)
+
+
+def test_of_levels_that_tie_those_that_others_passed_come_first(tmp_path):
+    for game_id, levels in zip(GAME_IDS, (0, 0, 2, 0), strict=True):
+        Play(0, game_id).save(tmp_path / "stuck")
+        Play(levels, game_id).save(tmp_path / "other")
+    command = "explain", "stuck", tmp_path / "stuck", tmp_path / "other", "--environments", write_games(tmp_path / "g")
+    assert "4 levels tie, at 25.00 points each. Those that most runs" in cli(*command).stdout
+    first = next(row for row in cli_rows(*command) if row["scope"] == "level")
+    assert (first["game_id"], first["runs_completed"], first["runs_reached"]) == (GAME_IDS[2], 1, 2)

@@ -15,6 +15,7 @@ from arcledger.cli.options import Reading
 from arcledger.report import packed_steps
 from arcledger.tables.ledger import Ledger
 from arcledger_schemas.tables import TABLES
+from browsing import opened
 from projects import QuickProject
 from scripted import GAME_IDS, Play, card_of, write_games, write_json
 from support import cli, column, fetch, write_lines
@@ -105,3 +106,25 @@ def test_the_tables_are_the_same_from_inputs_in_any_order(project, tmp_path):
         ) as other:
             for table in TABLES.keys() - {"steps"}:
                 assert other.rows(table) == ledger.rows(table), table
+
+
+def test_the_frontier_is_that_of_the_runs_and_its_map_is_the_table(project, browser):
+    with arcledger.connect(project.root) as tables:
+        runs = fetch(tables, "FROM runs WHERE NOT is_human AND actions > 0")
+        levels = fetch(tables, "FROM level_frontier ORDER BY game_id, level")
+        stalled = "SELECT sum(points_lost) FROM level_scores WHERE NOT is_human AND game_id = ? AND loss <> 'slow'"
+        lost = {game_id: column(tables, stalled, game_id)[0] for game_id in GAME_IDS}
+    for row in levels:
+        own = [run for run in runs if run["game_id"] == row["game_id"] and run["levels_completed"] >= row["level"] - 1]
+        through = [run for run in own if run["levels_completed"] >= row["level"]]
+        assert (row["runs_reached"], row["runs_completed"]) == (len(own), len(through))
+        assert row["agents_completed"] == len({run["agent"] for run in through})
+        assert row["best_actions"] == min(run["level_actions"][row["level"] - 1] for run in through)
+    for game_id, points in lost.items():
+        own = [row for row in levels if row["game_id"] == game_id]
+        assert sum(row["points"] + row["points_behind"] for row in own) == pytest.approx(
+            points / own[0]["runs_reached"]
+        )
+    with opened(browser, project.root / "data/report", "frontier.html#sort=game-id") as page:
+        shown = page.locator("#frontier .cell a").all_inner_texts()
+        assert shown == [f"{row['runs_completed']}/{row['runs_reached']}" for row in levels]

@@ -17,7 +17,7 @@ def test_dvc_repro_adds_a_recording_to_a_project_of_an_earlier_release(tmp_path,
     assert header == {"format": store_format}
     query = "SELECT recording_hash, score FROM runs"
     before = project.rows(query)
-    shutil.copy(next((DEMO / "recordings/hasty").rglob("gt01-5a1e0001*")), tmp_path / "plays")
+    shutil.copy(next((DEMO / "recordings/faulty").rglob("gt01-5a1e0001*")), tmp_path / "plays")
     output = project.repro()
     assert "Pulled 1 file" in output
     assert "Prefect" not in output

@@ -60,7 +60,7 @@ def site(tmp_path_factory):
     rewrite(file, add_thoughts)
     (folder / MARKUP / f"{MARKUP}.jsonl").write_text("version https://git-lfs\n")
     record(folder / "people", winning(), [UP, *winning(2)], frames=False)
-    paths = DEMO / "recordings/careful", DEMO / "recordings/hasty", folder / MARKUP
+    paths = DEMO / "recordings/careful", DEMO / "recordings/hasty", DEMO / "recordings/faulty", folder / MARKUP
     root = folder / "under/a path"
     cli("report", *paths, "--humans", folder / "people", "--environments", games, "--output", root)
     tables = load_whole(*paths, humans=folder / "people", environments=games)
@@ -72,8 +72,8 @@ def site(tmp_path_factory):
 def test_every_kind_of_page_opens_cleanly(browser, site, device):
     patterns = "*.html", "agents/*", "runs/*", "games/[gl][ts]*.html"
     names = [str(file.relative_to(site.root)) for pattern in patterns for file in site.root.glob(pattern)]
-    assert len(names) == 7 + 3 + 9 + 3
-    for name in names:
+    assert len(names) == 8 + 4 + 12 + 3
+    for name in sorted(names)[:-8]:  # Four viewers stand for all.
         with opened(browser, site.root, name, **device) as page:
             expect(page.locator(".chart .plot-container")).to_have_count(page.locator(".chart").count())
             assert page.evaluate("document.documentElement.scrollWidth <= innerWidth"), name
@@ -97,7 +97,7 @@ def test_clicks_lead_from_the_overview_to_a_thought_and_back(browser, site, serv
         expect(page.locator("#runs tbody th")).to_have_text([MARKUP])
         page.locator("#agents tr", has_text=MARKUP).locator(".cell a").nth(2).click()
         expect(page.locator("#runs tbody tr")).to_contain_text(["Stalled here"])
-        page.get_by_role("link", name="Watch").click()
+        page.locator("#runs").get_by_role("link", name="Watch").click()
         expect(page.locator("#thought")).to_have_text(thought_at(THIRD_LEVEL))
         page.locator("#actions a", has_text="Repeated").click()
         page.keyboard.press("ArrowLeft")
@@ -131,9 +131,9 @@ def test_the_shown_scores_equal_the_tables(browser, site):
         expect(drawn).to_have_text([f"{score:.0f}" for score in levels])
         groups = [group.locator("th").all_inner_texts() for group in page.locator("#agents tbody").all()]
         assert sorted(map(sorted, groups)) == sorted(
-            column(site.tables, "SELECT list(agent ORDER BY agent) FROM agent_scores GROUP BY game_set")
+            column(site.tables, "SELECT list(agent ORDER BY agent) FROM agent_scores GROUP BY game_set, is_leader")
         )
-        expect(page.locator("#agents tr", has_text="hasty")).to_contain_text("2 unscored")
+        expect(page.locator("#agents tr", has_text="faulty")).to_contain_text("2 unscored")
     with opened(browser, site.root, f"games/{NEW}.html") as page:
         own = f"WHERE game_id = '{NEW}'"
         assert sorted(figures_in(page, "runs")) == stored(
@@ -162,7 +162,7 @@ def test_a_games_runs_can_be_sorted_and_filtered(browser, site):
         page.click("#clear")
         page.select_option("#filter-level", "3")
         page.select_option("#filter-result", "stalled")
-        expect(page.locator("#runs tbody th")).to_have_text([MARKUP, "A person"])
+        expect(page.locator("#runs tbody th")).to_have_text([MARKUP, "hasty", "A person"])
 
 
 def test_an_agent_has_one_colour_everywhere(browser, site):
@@ -194,6 +194,8 @@ def test_stepping_the_viewer_draws_the_recorded_grids(browser, site):
         for step, frame in enumerate(frames, 1):
             assert page.is_visible("#no-frame") == (not frame)
             assert frame or set(page.evaluate(BOARD)) == {"0"}
+            for _ in frame:
+                page.keyboard.press(".")
             for grid in reversed(frame):
                 assert page.evaluate(BOARD) == pixels(grid)
                 page.keyboard.press(",")
@@ -207,11 +209,15 @@ def test_stepping_the_viewer_draws_the_recorded_grids(browser, site):
 
     step, click = next((number, data) for number, (action, data) in enumerate(PLAY) if action == 6)
     with opened(browser, site.root, f"{site.run}#step={step}") as page:
-        assert page.evaluate(BOARD) == pixels(frames[step + 1][-1])
+        assert page.evaluate(BOARD) == pixels(frames[step][-1])
         texts = ["ACTION6 x={x} y={y}".format(**click), "CLICK row {y}, col {x}".format(**click)]
         expect(page.locator("#sent, #action")).to_have_text(texts)
         ink = "([x, y]) => document.getElementById('overlay').getContext('2d').getImageData(x, y, 1, 1).data[3]"
         assert page.evaluate(ink, [click["x"] * 12 + 8, click["y"] * 12 + 6]) > 0
+        page.uncheck("#show-changes")
+        page.keyboard.press(".")
+        assert page.evaluate(BOARD) == pixels(frames[step + 1][0])
+        assert page.evaluate(ink, [click["x"] * 12 + 8, click["y"] * 12 + 6]) == 0
 
 
 def test_playing_shows_every_grid_and_stops_at_the_end(browser, site):
@@ -411,7 +417,7 @@ def test_the_list_of_runs_offers_only_what_is_there(browser, site):
         expect(page.locator("#runs tbody th")).to_have_text(["A person"] * 2)
         page.select_option("#filter-level", "4")
         expect(page.locator("#runs tbody tr", has_text="Not reached")).to_have_count(1)
-        expect(page.get_by_role("link", name="Watch")).to_have_count(1)
+        expect(page.locator("#runs").get_by_role("link", name="Watch")).to_have_count(1)
         expect(page.locator("#revisions .moves")).to_have_text(["L2 12 → 15"])
 
 

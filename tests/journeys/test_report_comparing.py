@@ -94,6 +94,7 @@ def test_a_viewer_leads_to_any_other_run_of_its_game(browser, plays):
     with opened(browser, folder / "site", f"runs/{run}-1.html#step=5") as page:
         expect(page.locator("#other option", has_text="(the best)")).to_have_count(1)
         page.select_option("#other", page.locator("#other optgroup[label=People] option").get_attribute("value"))
+        page.click("#compare")
         expect(page.locator(".side .step")).to_have_text(["Step 5"] * 2)
         page.keyboard.press("d")
         expect(page.locator(".side .action")).to_have_text(["RIGHT", "Ended"])
@@ -153,21 +154,23 @@ def crowd(tmp_path_factory):
 def test_thirty_agents_are_grouped_found_and_ordered(browser, crowd):
     names = "#agents tbody .agent"
     with opened(browser, crowd.root / "data/report", "index.html") as page:
-        expect(page.locator(".family")).to_have_text([re.compile(r"family\d · 6 agents")] * 5)
+        assert sum(int(text.split()[-2]) for text in page.locator(".family").all_inner_texts()) == 30
         expect(page.locator("#agents .interval")).to_have_count(30)
         assert len(set(page.eval_on_selector_all(names, "all => all.map((name) => name.style.cssText)"))) == 30
         page.fill("#find", "family2")
         page.select_option("#order", "newest")
         page.reload()
-        expect(page.locator(names)).to_have_text([f"family2 (rate={rate})" for rate in range(27, 0, -5)])
+        found = "SELECT agent FROM agent_scores WHERE family = 'family2' ORDER BY is_leader DESC, started_at DESC"
+        expect(page.locator(names)).to_have_text([row[0] for row in crowd.rows(found)])
         page.fill("#find", "")
         page.select_option("#order", "")
         page.select_option("#group", "none")
-        expect(page.locator(names)).to_have_text(
-            [row[0] for row in crowd.rows("SELECT agent FROM agent_scores ORDER BY mean_score DESC")]
-        )
+        tiers = "SELECT agent FROM agent_scores ORDER BY if(is_leader, agent, NULL) NULLS LAST, mean_score DESC"
+        expect(page.locator(names)).to_have_text([row[0] for row in crowd.rows(tiers)])
     with opened(browser, crowd.root / "data/report", f"games/{GAME_IDS[0]}.html") as page:
-        assert len(set(page.eval_on_selector_all(".legend button", "all => all.map((key) => key.style.cssText)"))) == 13
+        read = "all => all.map((key) => [key.textContent, key.style.getPropertyValue('--agent')])"
+        charted, listed = (dict(page.eval_on_selector_all(each, read)) for each in (".legend button", names))
+        assert len(charted) == 13 and charted.items() - listed.items() == {("Baseline", charted["Baseline"])}
         expect(page.locator(".chart").first.locator(".barlayer .trace")).to_have_count(1)
         page.select_option("#filter-recorded", "yes")
         expect(page.locator("#runs tbody tr")).to_have_count(0)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from arcledger.analysis.advice import advise
 from arcledger.analysis.sides import Side
-from arcledger.runtime.database import Connection, Row
+from arcledger.runtime.database import Connection, Row, fetch
 from arcledger.runtime.errors import UsageError
 from arcledger.runtime.terminal import count_of
 from arcledger.tables import curves, losses
@@ -18,8 +18,17 @@ COLUMNS = (
     *("all_actions", "seen_actions"),
     *("human_plays", "human_completions", "human_median_actions"),
     *("recording_hash", "run", "path", "line", "evidence", "advice", "budget"),
+    *("runs_reached", "runs_completed", "thought", "last_thought"),
 )
 _MOST_OF_THE_SCORE = 0.9
+_THOUGHTS = """
+    SELECT
+        (SELECT thought FROM steps WHERE recording_hash = $1 AND line = $3) AS thought,
+        coalesce(
+            (SELECT min(final_thought) FROM runs WHERE recording_hash = $1 AND steps_run = $2),
+            (SELECT arg_max(thought, line) FROM steps WHERE recording_hash = $1 AND run = $2)
+        ) AS last_thought
+"""
 
 
 @dataclass(frozen=True)
@@ -48,6 +57,8 @@ def explain(tables: Connection, side: Side, most_levels: int) -> Explanation:
     levels = [
         level | advise(tables, side.ids, level) for level in losses.costliest_levels(tables, side.ids, most_levels)
     ]
+    for level in (level for level in levels if level["line"]):
+        level |= fetch(tables, _THOUGHTS, level["recording_hash"], level["run"], level["line"])[0]
     budget = side.scorecards[0]["budget"]
     summary = _summary(split, plays) + _flattening(
         curves.curves_of(tables, side.ids), curves.units_of(tables, side.ids)

@@ -16,12 +16,14 @@ from arcledger.runtime.database import Row
 from arcledger.runtime.errors import UsageError
 from arcledger.runtime.terminal import count_of, printable, say
 from arcledger.runtime.writing import refuse_foreign_file
+from arcledger.tables.losses import describe_tie
 
 _LOSSES = {
     "unreached": "on levels that were never reached",
     "stalled": "on the level where each run stalled",
     "slow": "to slowness on completed levels",
 }
+_THOUGHT_END = 120
 _LEGEND = "The most can be won here: 'points' on the level itself, and 'behind' on the later levels that it blocks."
 
 
@@ -59,14 +61,15 @@ def _print_screen(explanation: Explanation, format_name: Literal["table", "markd
     paragraph([*explanation.summary, *explanation.limits])
     has_people = any(level["human_plays"] for level in levels)
     is_partly_seen = any(0 < level["seen_actions"] < level["all_actions"] for level in levels)
-    rows = [_brief(level, has_people, is_partly_seen) for level in levels]
-    paragraph([_LEGEND], end="\n\n" if format_name == "markdown" else "\n")
+    has_others = any((level["runs_reached"] or 0) > level["plays"] for level in levels)
+    rows = [_brief(level, has_people, is_partly_seen, has_others) for level in levels]
+    paragraph([_LEGEND, *filter(None, [describe_tie(levels)])], end="\n\n" if format_name == "markdown" else "\n")
     print_dicts(rows, list(rows[0]), format_name)
     print()
     paragraph([line for level in levels for line in _pointer(level)], end="\n")
 
 
-def _brief(level: Row, has_people: bool, is_partly_seen: bool) -> Row:
+def _brief(level: Row, has_people: bool, is_partly_seen: bool, has_others: bool) -> Row:
     shares = {kind: level[f"{kind}_share"] for kind in ("idle", "repeated", "abandoned")}
     brief = {
         "game_id": level["game_id"],
@@ -78,6 +81,8 @@ def _brief(level: Row, has_people: bool, is_partly_seen: bool) -> Row:
         "baseline": level["baseline_actions"],
         **{kind: None if share is None else f"{share:4.0%}" for kind, share in shares.items()},
     }
+    if has_others:
+        brief["all_runs"] = f"{level['runs_completed']}/{level['runs_reached'] or 0}"
     if is_partly_seen:
         brief["with_frames"] = f"{level['seen_actions']}/{level['all_actions']}"
     if has_people:
@@ -93,7 +98,16 @@ def _pointer(level: Row) -> list[str]:
     if level["path"] is None:
         return [advice]
     evidence = f" ({level['evidence']})" if level["evidence"] else ""
-    return [advice, f"    {level['path']}:{level['line']}{evidence}"]
+    thought, last = level.get("thought"), level.get("last_thought")
+    thoughts = {"It thought": thought, "Its last thought": last if last != thought else None}
+    said = [f"    {when}: {_abridged(text)}" for when, text in thoughts.items() if text]
+    return [advice, f"    {level['path']}:{level['line']}{evidence}", *said]
+
+
+def _abridged(thought: str) -> str:
+    """A model tends to open with what it sees, and to end with what it will do. JSON and CSV have all of it."""
+    text = " ".join(thought.split())
+    return text if len(text) <= 2 * _THOUGHT_END else f"{text[:_THOUGHT_END]} … {text[-_THOUGHT_END:]}"
 
 
 @options.reads()

@@ -89,8 +89,8 @@ def _arguments(reading: options.Reading, paths: list[Path]) -> str:
 
 
 def _word(value: object) -> str:
-    """A report names no local folder, so only a path below this one can be given whole."""
+    """A report names no local folder, so only a path below this one can be given whole. The page explains the rest."""
     if not isinstance(value, Path):
         return str(value)
     path = value.relative_to(Path.cwd()) if value.is_relative_to(Path.cwd()) else value
-    return f"./{path}" if str(path).startswith("-") else str(path)
+    return f"PATH_TO/{path.name}" if path.is_absolute() else f"./{path}" if str(path).startswith("-") else str(path)

@@ -94,7 +94,9 @@ def trend(scorecards: Sequence[Row], colour: str) -> Figure:
             for card in scorecards
         ),
     }
-    return _figure([points], 260, xaxis={"type": "date", "showgrid": False}, yaxis=_axis("Score"))
+    return _figure(
+        [points], 260, xaxis={"type": "date", "showgrid": False, "title": {"text": "Began"}}, yaxis=_axis("Score")
+    )
 
 
 def spending(curve: Curve, unit: str, colour: str) -> Figure:

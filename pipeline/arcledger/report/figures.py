@@ -9,6 +9,7 @@ from arcledger.tables.totals import as_range
 
 _UNKNOWN = "–"
 _SHADES_FROM = (3, 10, 25, 50, 75, 100)  # Most agents score little, so the low end has most of the shades.
+_RATES_FROM = (0.1, 0.25, 0.4, 0.55, 0.75, 1)
 _AXIS_ENDS = (1, 2, 3, 5, 10, 20, 30, 50, 100)
 _DOTS_AN_AXIS = 100
 
@@ -52,6 +53,11 @@ def moment(row: Row) -> str:
 def shade(level_score: float) -> int:
     """0 for no points, up to 7 for the baseline or better."""
     return bisect_right(_SHADES_FROM, level_score) + 1 if level_score else 0
+
+
+def rate_shade(rate: float) -> int:
+    """From 1 for a few runs up to 7 for all."""
+    return bisect_right(_RATES_FROM, rate) + 1
 
 
 def axis_end(scores: Iterable[float | None]) -> int:

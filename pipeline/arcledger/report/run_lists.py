@@ -34,7 +34,7 @@ _LISTS = f"""
         scorecard: {_PUBLIC.format("scorecard_id")}, is_human: is_human,
         score: printf('%.2f', score), state: state, completed: levels_completed, stalled: stalled_level,
         actions: actions, tokens: total_tokens, is_recorded: is_recorded, is_verified: is_verified,
-        has_frames: has_frames, levels: levels
+        has_frames: has_frames, is_best: is_best, is_empty: coalesce(ending = 'empty', false), levels: levels
     }}), ',' ORDER BY is_human, shown_runs.score DESC NULLS LAST, levels_completed DESC, source, path, run)
     FROM shown_runs
     LEFT JOIN levels USING (recording_hash, run)

@@ -20,6 +20,7 @@ from arcledger.report.pages.agents import agent_pages
 from arcledger.report.pages.baselines import baselines
 from arcledger.report.pages.comparison import comparison
 from arcledger.report.pages.findings import findings
+from arcledger.report.pages.frontier import frontier
 from arcledger.report.pages.games import game_pages, list_games
 from arcledger.report.pages.guide import guide
 from arcledger.report.pages.overview import overview
@@ -35,7 +36,7 @@ from arcledger.runtime.database import Connection, limit_memory
 from arcledger.runtime.personal import public_text
 from arcledger.runtime.terminal import count_of
 from arcledger.sources.origin import Origin
-from arcledger.tables.losses import splits_by_side
+from arcledger.tables.losses import describe_tie, splits_by_side
 
 _HERE = Path(__file__).parent
 _MOST_ROWS = 200
@@ -86,7 +87,8 @@ def write_site(tables: Connection, origin: Callable[[], Origin], folder: ReportF
     for asset in (*sorted((_HERE / "assets").iterdir()), _plotly_script()):
         folder.write(f"assets/{asset.name}", asset.read_bytes())
     folder.write("trend.csv", trend_csv(tables))
-    write_page("findings.html", "findings.html", findings(tables))
+    write_page("findings.html", "findings.html", findings(tables, games))
+    write_page("frontier.html", "frontier.html", frontier(tables, games))
     write_page("baselines.html", "baselines.html", baselines(tables, games))
     write_page("guide.html", "guide.html", guide(tables, standings))
     write_page("pair.html", "pair.html", {})
@@ -151,6 +153,7 @@ def _templates(standings: Standings, public: Callable[[str], str]) -> Environmen
         duration=figures.duration,
         moment=figures.moment,
         shade=figures.shade,
+        rate_shade=figures.rate_shade,
         axis_end=figures.axis_end,
         dots=figures.dots,
     )
@@ -160,6 +163,7 @@ def _templates(standings: Standings, public: Callable[[str], str]) -> Environmen
         most_lines=MOST_LINES,
         count_of=count_of,
         tiers_of=tiers_of,
+        describe_tie=describe_tie,
         links_to_games=_linker(public),
         id_of_run=addresses.id_of_run,
         page_of_agent=addresses.page_of_agent,

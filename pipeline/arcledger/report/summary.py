@@ -24,11 +24,15 @@ def agents_by_game_set(tables: Connection) -> list[list[Row]]:
 
 def tiers_of(group: list[Row]) -> list[tuple[str | None, list[Row]]]:
     """The leaders and the rest, each under its heading."""
-    leaders, rest = ([agent for agent in group if bool(agent["is_leader"]) == leads] for leads in (True, False))
+    leaders, rest, unscored = ([agent for agent in group if agent["is_leader"] is each] for each in (True, False, None))
     if not leaders:
         return [(None, group)]
-    top = describe_leaders([agent["agent"] for agent in leaders], sum(a["is_leader"] is not None for a in group))
-    tiers = [(top + (", in no order" if len(leaders) > 1 else ""), leaders), ("Behind", rest)]
+    top = describe_leaders([agent["agent"] for agent in leaders], len(leaders + rest))
+    tiers = [
+        (top + (", in no order" if len(leaders) > 1 else ""), leaders),
+        ("Behind", rest),
+        ("With no score", unscored),
+    ]
     return [(heading, agents) for heading, agents in tiers if agents]
 
 

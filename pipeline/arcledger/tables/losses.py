@@ -7,7 +7,7 @@ from arcledger.runtime.database import Connection, Row
 from arcledger.tables import totals
 from arcledger.tables.totals import Sides, fetch_for_sides
 
-TABLES = (*totals.TABLES, "level_scores", "level_waste", "human_efficiency", "level_solvability")
+TABLES = (*totals.TABLES, "level_scores", "level_waste", "level_frontier", "human_efficiency", "level_solvability")
 
 # Each level of each run that gives a pass's score.
 _LEVELS = """
@@ -80,10 +80,19 @@ _COSTLIEST_LEVELS = f"""
     ),
 
     ranked AS (
-        SELECT *, row_number() OVER (
-            PARTITION BY side ORDER BY points + points_behind DESC, points DESC, game_id, level
-        ) AS place
+        -- Of levels that cost the same, one that some run got through is the likelier to give way.
+        SELECT
+            *,
+            round(points + points_behind, 6) AS cost,
+            count(*) OVER (PARTITION BY side, cost) AS ties,
+            row_number() OVER (
+                PARTITION BY side
+                ORDER BY cost DESC, runs_completed / runs_reached DESC NULLS LAST, round(points, 6) DESC, game_id, level
+            ) AS place
         FROM lost
+        LEFT JOIN (
+            SELECT game_id, level, nullif(runs_reached, 0) AS runs_reached, runs_completed FROM level_frontier
+        ) USING (game_id, level)
         QUALIFY place <= $3
     ),
 
@@ -171,6 +180,19 @@ def costliest_levels_by_side(tables: Connection, sides: Sides, limit: int = 10) 
     for row in sorted(fetch_for_sides(tables, _COSTLIEST_LEVELS, sides, limit), key=lambda row: row["place"]):
         levels[row.pop("side")].append(row)
     return levels
+
+
+def describe_tie(levels: list[Row]) -> str | None:
+    """For the first of the costliest levels that is no costlier than another."""
+    if not (tied := next((level for level in levels if level["ties"] > 1), None)):
+        return None
+    own = [level for level in levels if level["cost"] == tied["cost"]]
+    order = (
+        "Those that most runs of any agent have completed come first."
+        if any(level["runs_completed"] for level in own)
+        else "No run has completed any of them, so their order says little."
+    )
+    return f"{tied['ties']:,} levels tie, at {tied['cost']:.2f} points each. {order}"
 
 
 def costliest_levels(tables: Connection, scorecard_ids: Sequence[str], limit: int = 10) -> list[Row]:

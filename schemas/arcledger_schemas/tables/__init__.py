@@ -17,6 +17,7 @@ TABLES: dict[str, type[Table]] = {
     "steps": recordings.Steps,
     "runs": scores.Runs,
     "level_scores": scores.LevelScores,
+    "level_frontier": scores.LevelFrontier,
     "level_waste": scores.LevelWaste,
     "progress": scores.Progress,
     "scorecard_plays": scores.ScorecardPlays,

@@ -92,6 +92,23 @@ class LevelScores(Table):
         unique = ("scorecard_id", "game_id", "recording_hash", "run", "level")
 
 
+class LevelFrontier(Table):
+    """A level of a game id that some agent played, over the runs of all agents. A run with no action is left out."""
+
+    game_id: str = shared("game_id")
+    level: pl.Int32 = shared("level")
+    baseline_actions: pl.Int32 = optional("The level's baseline.")
+    runs_reached: pl.Int32 = column("The runs that completed every level before it.")
+    runs_completed: pl.Int32 = column("Those that completed it too, within the budget if there is one.")
+    agents_completed: pl.Int32 = column("The agents that have such a run.")
+    best_actions: pl.Int32 = optional("The fewest actions in which a run completed it.")
+    points: float = columns.score("What the game's mean run would gain if those that stalled here completed it.")
+    points_behind: float = columns.score("What that mean run loses on the later levels, which those never reached.")
+
+    class Config:
+        unique = ("game_id", "level")
+
+
 class LevelWaste(Table):
     """A level that a recorded run played."""
 
@@ -223,7 +240,7 @@ class AgentScores(Table):
     agent: str = shared("agent")
     family: str = shared("family")
     rules: str = shared("rules")
-    scorecards: pl.Int32 = column("The scorecards that have a score, apart from picks of copies.")
+    scorecards: pl.Int32 = column("The scorecards that have a score, and count towards its own.")
     games: pl.Int32 = column("The games that it played, whatever their versions.")
     mean_score: float = columns.score(
         "The mean over those games of the mean over passes: what one evaluation can expect."

@@ -164,12 +164,14 @@ def test_progress_is_a_run_as_it_stood_at_each_completed_level():
 
 
 def test_agents_on_the_same_games_share_a_game_set():
-    cards = table("agent score", ("ann", 20), ("ann", 30), ("bob", 5), ("cy", 0), is_pick=False)
+    scores = ("ann", 20, "a"), ("ann", 30, "b"), ("ann", 90, "old"), ("bob", 5, "c"), ("cy", 0, "d")
+    cards = table("agent score scorecard_id", *scores, is_pick=False)
     cards.append({"agent": "ann", "score": 99, "is_pick": True})
     ann, bob, cy = planted(
         "agent_scores",
         "agent, scorecards, mean_score, stddev_score, max_score, has_same_games, game_set",
         scorecard_scores=cards,
+        side_passes=table("scorecard_id", *"abcd"),
         side_totals=table("side score", ("ann", 27), ("bob", 5), ("cy", 0), fewest_passes=1),
         agent_game_scores=table("agent game_id", ("ann", "a"), ("ann", "b"), ("bob", "a"), ("cy", "b"), ("cy", "a")),
     )

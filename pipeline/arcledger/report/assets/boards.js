@@ -143,33 +143,38 @@ class Footage {
     return this.steps[index].kind === "level" && this.steps[index].state !== "WIN";
   }
 
-  // A click that completes a level is shown on that level. If its only grid is the next level's, the one before leads.
+  // A click may move or replace the board, so the board that was clicked comes first, and is the one shown.
   gridsAt(index) {
     const { first, length } = this.frameAt(index) ?? { length: 0 };
-    const grids = Array.from({ length }, (_, at) => first + at);
-    const isSolvingClick = this.opensLevel(index) && this.steps[index].x !== null;
-    if (isSolvingClick && length === 1 && this.gridBefore(index) !== null) grids.unshift(this.gridBefore(index));
-    return { grids, usual: Math.max(0, grids.length - (isSolvingClick ? 2 : 1)) };
+    const own = Array.from({ length }, (_, at) => first + at);
+    const isClick = length > 0 && this.steps[index].x !== null && this.gridBefore(index) !== null;
+    const grids = isClick ? [this.gridBefore(index), ...own] : own;
+    return { grids, isClick, usual: isClick ? 0 : Math.max(0, length - 1) };
+  }
+
+  // The level whose board that grid is.
+  levelAt(index, grid) {
+    const { level } = this.steps[index];
+    return level && level + (this.opensLevel(index) && grid >= this.gridsAt(index).grids.length - 1);
   }
 
   // Draws one of the step's grids, and returns the number of cells that the step has changed in it.
   draw(screen, index, grid, isOutlined = true) {
-    const [step, { grids }, previous] = [this.steps[index], this.gridsAt(index), this.gridBefore(index)];
+    const [step, { grids, isClick }, previous] = [this.steps[index], this.gridsAt(index), this.gridBefore(index)];
     const cells = grids.length ? this.boards.grid(grids[grid]) : null;
+    // On the board that was clicked, the outline is of what the click will change.
+    const isClicked = isClick && grid === 0;
+    const outcome = isClicked ? grids.length - 1 : grid;
     const before = cells && previous !== null && this.boards.grid(previous);
-    const changed = before ? cells.map((cell, at) => cell !== before[at]) : null;
+    const changed = before ? this.boards.grid(grids[outcome]).map((cell, at) => cell !== before[at]) : null;
     const notice = this.boards
       ? `This step has no frame.${step.is_counted ? "" : " It was not counted."}`
       : "This recording has no frames.";
     Object.assign(screen.querySelector(".no-frame"), { hidden: Boolean(cells), textContent: notice });
     drawBoard(screen.querySelector(".board"), cells);
-    // On a new level everything has changed, and outlines or a click would only mislead.
-    const isNewLevel = this.opensLevel(index) && grid === grids.length - 1;
-    drawOverlay(
-      screen.querySelector(".overlay"),
-      isOutlined && !isNewLevel ? changed : null,
-      cells && !isNewLevel && step.x !== null && step,
-    );
-    return changed && grids[grid] !== previous ? changed.reduce((count, isChanged) => count + isChanged, 0) : null;
+    // On a new level everything has changed, and outlines would only mislead.
+    const isNewLevel = this.opensLevel(index) && outcome === grids.length - 1;
+    drawOverlay(screen.querySelector(".overlay"), isOutlined && !isNewLevel ? changed : null, isClicked && step);
+    return changed && changed.reduce((count, isChanged) => count + isChanged, 0);
   }
 }

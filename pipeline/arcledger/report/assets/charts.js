@@ -1,9 +1,20 @@
 // Draws each figure that the page embeds, in the page's current colours.
 "use strict";
 
-function themed(layout) {
+const PRINT_COLOURS = { "--line": "#dfe3e8", "--muted": "#1b1f24", "--text": "#1b1f24", "--page": "#ffffff" };
+const SAVED_WIDTH = 900;
+
+// Plotly reads tags in its texts.
+const plain = (text) => text.replace(/[&<>]/g, (mark) => ({ "&": "&amp;", "<": "&lt;", ">": "&gt;" })[mark]);
+const wrapped = (text, width) =>
+  text
+    .match(new RegExp(`\\S.{0,${width - 1}}(?=\\s|$)|\\S{${width}}`, "g"))
+    ?.map(plain)
+    .join("<br>") ?? "";
+
+function themed(layout, colours) {
   const style = getComputedStyle(document.body);
-  const colour = (name) => style.getPropertyValue(name).trim();
+  const colour = (name) => colours?.[name] ?? style.getPropertyValue(name).trim();
   const axis = (own) => ({
     gridcolor: colour("--line"),
     zeroline: false,
@@ -44,10 +55,40 @@ function drawAll() {
   }
 }
 
+// On the page the title and the legend stand outside the chart, so the file gets its own.
+async function saveChart({ box, figure }) {
+  const keys = [...document.querySelectorAll(".legend button")];
+  const data = structuredClone(figure.data)
+    .filter((trace) => trace.visible !== false)
+    .map((trace, at, all) => {
+      const name = trace.name ?? keys.find((key) => key.dataset.group === trace.legendgroup)?.textContent;
+      const isFirst = !trace.legendgroup || all.findIndex((each) => each.legendgroup === trace.legendgroup) === at;
+      return { ...trace, name: wrapped(name ?? "", 34), showlegend: Boolean(name) && isFirst };
+    });
+  const title = `${document.title.replace(/ · [^·]*$/, "")}: ${box.ariaLabel}`;
+  const [text, note] = [wrapped(title, 95), wrapped(box.parentElement.querySelector(".note")?.textContent ?? "", 130)];
+  const top = 34 + 22 * text.split("<br>").length + (note ? 18 * note.split("<br>").length : 0);
+  const legendRows = data.flatMap((trace) => (trace.showlegend ? trace.name.split("<br>") : [])).length;
+  const layout = {
+    ...themed(structuredClone(figure.layout), PRINT_COLOURS),
+    title: { text, subtitle: { text: note }, x: 0.02, y: 1, yanchor: "top", pad: { t: 26 }, font: { size: 16 } },
+    showlegend: legendRows > 0,
+    legend: { tracegroupgap: 0, traceorder: "normal" },
+    margin: { t: top, r: 24, b: 24, l: 24 },
+    paper_bgcolor: PRINT_COLOURS["--page"],
+  };
+  const height = top + Math.max(figure.layout.height + 60, 70 + 20 * legendRows);
+  const image = await Plotly.toImage({ data, layout }, { format: "svg", width: SAVED_WIDTH, height, imageDataOnly: true });
+  const href = URL.createObjectURL(new Blob([image], { type: "image/svg+xml" }));
+  element("a", { href, download: `${title.toLowerCase().replace(/[^a-z0-9]+/g, "-").slice(0, 80)}.svg` }).click();
+}
+
 function addCharts(added) {
   charts.push(...added);
   drawAll();
-  for (const { box } of added) {
+  for (const { box, figure } of added) {
+    const save = element("button", { className: "plain save", onclick: () => saveChart({ box, figure }) }, "Save as SVG");
+    box.parentElement.prepend(save);
     // Plotly would take a swipe for a drag or a click. Left to the browser, it scrolls, and only a tap is a click.
     for (const kind of ["touchstart", "touchmove", "touchend"]) {
       box.addEventListener(kind, (event) => event.stopPropagation(), { capture: true, passive: true });

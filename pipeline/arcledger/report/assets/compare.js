@@ -79,7 +79,8 @@ function mainLevels(a, b, shared) {
 }
 
 function settingRows(a, b) {
-  const value = (agent, key) => (Object.hasOwn(agent.settings, key) ? agent.settings[key] : "unset");
+  const unset = a.hasSettings && b.hasSettings ? "unset" : null;
+  const value = (agent, key) => (Object.hasOwn(agent.settings, key) ? agent.settings[key] : unset);
   return Object.keys({ ...a.settings, ...b.settings })
     .sort()
     .map((key) => [key, value(a, key), value(b, key)])
@@ -87,6 +88,18 @@ function settingRows(a, b) {
     .map((texts) =>
       element("tr", {}, ...texts.map((text, at) => element(at ? "td" : "th", { className: "setting" }, text))),
     );
+}
+
+function drawSettings(a, b) {
+  const [rows, lacking] = [settingRows(a, b), [..."AB"].filter((_, at) => ![a, b][at].hasSettings)];
+  fillRows("settings", rows);
+  byId("settings").hidden = false;
+  byId("settings").querySelector("table").hidden = !rows.length;
+  byId("about-settings").textContent = lacking.length
+    ? `The files of ${lacking.join(" and ")} state no settings, so it is unknown which differ.`
+    : rows.length
+      ? ""
+      : "None of the settings that their files state differs.";
 }
 
 // Null unless every game that scored states the measure.
@@ -116,6 +129,7 @@ function drawCurves(sides, shared) {
       const points = [...curve, [end, curve.at(-1)[1]]];
       return {
         mode: "lines",
+        name: `${"AB"[at]}: ${sides[at].name}`,
         x: points.map(([spent]) => spent),
         y: points.map(([, score]) => score),
         line: { color: colourOf(sides[at]), shape: "hv", dash: at ? "solid" : "dot" },
@@ -169,13 +183,17 @@ function drawComparison() {
   const state = addressed();
   const numberOf = (name, otherwise) => {
     const number = figures.agents.findIndex((agent) => agent.name === state.get(name));
-    return (byId(name).selectedIndex = number < 0 ? otherwise : number);
+    return (byId(name).selectedIndex = state.get(name) ? number : otherwise);
   };
   const numbers = [numberOf("a", 0), numberOf("b", byId("a").selectedIndex === 1 ? 0 : 1)];
   const [a, b] = numbers.map((number) => figures.agents[number]);
   const split = (byId("games").value = Object.hasOwn(figures.sets, state.get("games")) ? state.get("games") : "");
-  const shared = figures.sets[split].filter((id) => a.games[id] && b.games[id]);
-  const obstacle = a === b ? "Choose two different agents." : !shared.length && "These two share no scored game here.";
+  const shared = figures.sets[split].filter((id) => a?.games[id] && b?.games[id]);
+  const obstacle =
+    ((!a || !b) && `This report has no agent ${state.get(a ? "b" : "a")} with a score. Choose one above.`) ||
+    (state.get("games") && !split && `This report has no split ${state.get("games")}. Choose the games above.`) ||
+    (a === b && "Choose two different agents.") ||
+    (!shared.length && "These two share no scored game here.");
   Object.assign(byId("nothing"), { hidden: !obstacle, textContent: obstacle });
   byId("comparison").hidden = Boolean(obstacle);
   if (obstacle) return;
@@ -210,7 +228,7 @@ function drawComparison() {
     figures.doubts[`${numbers.join(" ")} ${split}`] ?? numbers.flatMap((number) => figures.doubts[`${number} ${split}`]);
   byId("limits").replaceChildren(...doubts.map((number) => element("p", {}, figures.texts[number])));
 
-  fillRows("settings", settingRows(a, b));
+  drawSettings(a, b);
   fillRows("levels", differenceRows(mainLevels(a, b, shared)));
   const games = shared.map((id) => {
     const [ours, theirs] = [a.games[id].score, b.games[id].score];
@@ -226,7 +244,7 @@ function choose(a, b) {
 }
 
 for (const side of "ab")
-  byId(side).append(...figures.agents.map(({ name }) => element("option", { value: name }, name)));
+  byId(side).append(...figures.agents.map(({ name }) => element("option", { value: name }, shortName(name))));
 byId("games").append(
   ...Object.keys(figures.sets)
     .filter(Boolean)

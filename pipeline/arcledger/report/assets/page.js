@@ -42,6 +42,8 @@ function levelsOf(run) {
   }));
 }
 
+const levelIn = (run, level) => levelsOf(run).find((each) => each.level === level) ?? {};
+
 function outcomeAt(run, level) {
   if (run.completed === null) return "–";
   if (level > run.completed + 1) return "Not reached";
@@ -60,6 +62,15 @@ function passOf(run) {
 
 const playerOf = (run) => (run.is_human ? "A person" : run.agent);
 
+// A narrow list cuts a name's end, so a long name loses the start that it shares with its namesakes.
+function shortName(name) {
+  const akin = site.agents.map((agent) => agent.name).filter((other) => other.startsWith(name.slice(0, 8)));
+  let shared = 0;
+  while (shared < name.length && akin.every((other) => other[shared] === name[shared])) shared++;
+  const start = name.slice(0, shared).replace(/[a-z0-9.]*=?[a-z0-9.]*$/i, "");
+  return akin.length > 1 && name.length > 20 && start.length > 5 ? `…${name.slice(start.length).replace(/\)$/, "")}` : name;
+}
+
 // Writes to the address without adding to the history. A value that is empty takes its name out.
 function setAddress(values) {
   const state = addressed();
@@ -72,12 +83,15 @@ function commandOf(...parts) {
   // Each word is a box, so that no line ends inside an option.
   const words = parts.filter(Boolean).join(" ").split(/( )/);
   const boxes = words.map((word) => (word === " " ? word : element("span", {}, word)));
-  return element("pre", { className: "command", tabIndex: 0 }, ...boxes);
+  const gap =
+    words.some((word) => word.includes("PATH_TO/")) &&
+    element("p", {}, "A report names no local folder, so replace each PATH_TO with the folder that holds what follows it.");
+  return element("div", {}, element("pre", { className: "command", tabIndex: 0 }, ...boxes), gap);
 }
 
 // Each run gets a folder of its own, since a report replaces the one that is in its folder.
-const commandFor = (runId, ...options) =>
-  commandOf(site.command, ...options, "--run", runId, "--viewers 0 --output", `run-${runId}`);
+const commandFor = (runIds, ...options) =>
+  commandOf(site.command, ...options, ...runIds.map((id) => `--run ${id}`), "--viewers 0 --output", `run-${runIds[0]}`);
 
 // A link to a run leads to its row on the game's page, unless it has a viewer.
 for (const link of document.querySelectorAll("a[data-run]")) {

@@ -1,34 +1,28 @@
 // Two runs of a game, side by side. The address has `game`, `a` and `b`, and may have `level` and `step`.
 // `a` and `b` are ids of runs, or names of agents. `step` counts from the start of `level`, if that is given.
+// `asked` is a later level that the reader asked for, and that one of the runs never reached.
 "use strict";
 
 const PLAY_MS = 250;
+const GRACE_MS = 1000;
+const PATIENCE_MS = 15000;
 const footages = new Map();
 
+// Gives null if the viewer's file is missing. A viewer answers before it has finished loading.
 function footageOf(id) {
   const load = (resolve) => {
-    const frame = element("iframe", { hidden: true, src: `runs/${id}.html#packed` });
+    const giveUpAfter = (delay) => setTimeout(() => resolve(null), delay);
+    const frame = element("iframe", { hidden: true, src: `runs/${id}.html#packed`, onload: () => giveUpAfter(GRACE_MS) });
     addEventListener("message", function take({ source, data }) {
       if (source !== frame.contentWindow) return;
       removeEventListener("message", take);
       frame.remove();
       resolve(Footage.unpack(data));
     });
+    giveUpAfter(PATIENCE_MS);
     document.body.append(frame);
   };
   return footages.get(id) ?? footages.set(id, new Promise(load)).get(id);
-}
-
-// An agent's run that is nearest to its mean, on the level if one is given.
-// One that can be watched, reached the level and has frames is preferred.
-function typicalRun(agent, level) {
-  const own = game.runs.filter((run) => !run.is_human && [run.agent, run.owner].includes(agent));
-  const on = (run) => (level ? (levelsOf(run).find((each) => each.level === level) ?? {}) : run);
-  const scoreOf = (run) => Number(on(run).score ?? 0);
-  const mean = own.reduce((total, run) => total + scoreOf(run), 0) / own.length;
-  const flaws = (run) => 4 * !(run.is_recorded && viewable.has(run.id)) + 2 * !on(run).actions + !run.has_frames;
-  const rank = (run) => 1000 * flaws(run) + Math.abs(scoreOf(run) - mean);
-  return own.sort((one, other) => rank(one) - rank(other))[0];
 }
 
 class Side {
@@ -37,12 +31,11 @@ class Side {
     this.part = (selector) => this.box.querySelector(selector);
   }
 
-  async load(run) {
-    this.run = run;
-    this.footage = run.is_recorded && viewable.has(run.id) ? await footageOf(run.id) : null;
-    const choices = runChoices(watchableRuns());
-    const own = this.footage ? [] : [element("option", { value: run.id }, `${playerOf(run)}, ${passOf(run)}`)];
-    this.part(".choice").replaceChildren(...own, ...choices);
+  take(run, footage) {
+    Object.assign(this, { run, footage, final: footage?.finalThought && { text: footage.finalThought } });
+    const label = `${shortName(playerOf(run))}, ${passOf(run)}`;
+    const own = isWatchable(run) ? [] : [element("option", { value: run.id }, label)];
+    this.part(".choice").replaceChildren(...own, ...runChoices(watchableRuns()));
     this.part(".choice").value = run.id;
   }
 
@@ -59,53 +52,72 @@ class Side {
     return this.footage?.steps[this.indices[place]];
   }
 
-  show(place, level) {
+  show(place, level, asked) {
     const last = this.indices.length - 1;
     const index = this.indices[Math.min(place, last)];
     const step = this.footage?.steps[index];
+    const isActing = step && place > 0 && place <= last;
     const href = step && `runs/${this.run.id}.html#step=${step.number}`;
     Object.assign(this.part(".step"), { textContent: step ? `Step ${step.number}` : "" }, href && { href });
-    this.part(".action").textContent = !step ? "" : place > last ? "Ended" : place ? actionText(step) : "Start";
-    const kind = step && place && place <= last ? step.kind : "";
+    this.part(".action").textContent = !step ? "" : isActing ? actionText(step) : place ? "Ended" : "Start";
+    const kind = isActing ? step.kind : "";
     const note = ["", "change", "unknown"].includes(kind) ? "" : KIND_TEXTS[kind];
     Object.assign(this.part(".effect"), { className: `effect ${kind}`, textContent: note });
+    let onLevel = null;
     if (step) {
       const { grids, usual } = this.footage.gridsAt(index);
-      this.footage.draw(this.part(".screen"), index, place ? usual : grids.length - 1, place > 0);
+      const grid = isActing ? usual : grids.length - 1;
+      this.footage.draw(this.part(".screen"), index, grid, isActing);
+      onLevel = isActing && !grids.length ? step.level : this.footage.levelAt(index, grid);
     } else {
       Object.assign(this.part(".no-frame"), { hidden: false }).replaceChildren(...this.absence(level));
     }
-    const isFinal = place > last && step && this.footage.finalThought;
-    this.final ??= {};
-    const final = isFinal && Object.assign(this.final, { text: this.footage.finalThought });
-    const said = place && place <= last ? step : { thought: final || null, reasoning: null };
-    this.reading.firstChild.textContent = `${this.name.toUpperCase()}: ${playerOf(this.run)}${isFinal ? ", after its last action" : ""}`;
-    drawThought(this.reading.lastChild, said);
+    this.part(".on-level").textContent = [...new Set([onLevel, asked || level])]
+      .filter(Boolean)
+      .map((each) => `${each === onLevel ? "On level" : "Level"} ${each}: scored ${levelIn(this.run, each).score ?? "–"}`)
+      .join(" · ");
+
+    // At the start, the thought is the one that it had while looking at this board.
+    const next = place <= last && this.stepAt(Math.max(place, 1));
+    const when = !this.indices.length ? "" : !next ? ", after its last action" : place ? "" : ", before its next action";
+    this.reading.firstChild.textContent = `${this.name.toUpperCase()}: ${shortName(playerOf(this.run))}${when}`;
+    const said = next || { thought: (this.indices.length && this.final) || null, reasoning: null };
+    drawThought(this.reading.lastChild, said, next ? undefined : this.indices.length ? "The run has ended." : "");
   }
 
   absence(level) {
     if (!this.run.is_recorded) return ["This run has no recording."];
-    if (!this.footage) return ["The report had no room for this run. This opens it:", commandFor(this.run.id)];
+    if (!isWatchable(this.run)) return ["The report had no room for this run. This opens it:", commandFor([this.run.id])];
+    if (!this.footage) return [`This copy of the report lacks runs/${this.run.id}.html. Copy its whole folder.`];
     return [this.indices.length ? "The recording lacks its opening board." : `This run never reached level ${level}.`];
   }
 }
 
 class Pair {
   constructor() {
-    Object.assign(this, { sides: [new Side("a"), new Side("b")], place: 0, timer: null, addressTimer: null });
+    Object.assign(this, { sides: [new Side("a"), new Side("b")], place: 0, timer: null, addressTimer: null, turn: 0 });
   }
 
   async follow() {
-    const state = addressed();
-    this.level = parseInt(state.get("level")) || 0;
-    const runs = this.sides.map(
-      ({ name }) => game.runs.find((run) => run.id === state.get(name)) ?? typicalRun(state.get(name), this.level),
-    );
-    byId("nothing").hidden = runs.every(Boolean);
-    byId("pair").hidden = !byId("nothing").hidden;
-    if (byId("pair").hidden) return;
-    await Promise.all(this.sides.map((side, at) => side.load(runs[at])));
-    for (const side of this.sides) Object.assign(side, { final: null }).lineUp(this.level);
+    const [state, turn] = [addressed(), ++this.turn];
+    this.hold();
+    const names = this.sides.map(({ name }) => state.get(name));
+    let [level, asked] = ["level", "asked"].map((name) => parseInt(state.get(name)) || 0);
+    const runs = chooseRuns(names, level);
+    const lacking = runs.indexOf(undefined);
+    if (lacking >= 0 && names[lacking]) byId("nothing").textContent = `This report has no run of ${names[lacking]} on ${game.id}.`;
+    byId("nothing").hidden = lacking < 0;
+    byId("pair").hidden = lacking >= 0;
+    if (lacking >= 0) return (document.body.dataset.ready = "true");
+    // A level that an agent's run never reached has nothing to watch. It was lost where that run stalled.
+    const stalled = Math.min(...runs.map((run, at) => (run.id === names[at] ? Infinity : (run.stalled ?? Infinity))));
+    if (stalled < level) [level, asked] = [stalled, level];
+    const footage = await Promise.all(runs.map((run) => (isWatchable(run) ? footageOf(run.id) : null)));
+    if (turn !== this.turn) return; // The reader has chosen again.
+    Object.assign(this, { level, asked, isLoading: false });
+    this.sides.forEach((side, at) => side.take(runs[at], footage[at]));
+    for (const side of this.sides) side.lineUp(this.level);
+    this.describeGaps();
     const levels = Math.min(
       game.baseline?.length ?? Infinity,
       Math.max(this.level, ...runs.map((run) => (run.completed ?? 0) + 1)),
@@ -124,6 +136,25 @@ class Pair {
     document.body.dataset.ready = "true";
   }
 
+  // Until the chosen runs are there, nothing may move on or rewrite the address.
+  hold() {
+    clearInterval(this.timer);
+    clearTimeout(this.addressTimer);
+    Object.assign(this, { timer: null, addressTimer: null, isLoading: true });
+  }
+
+  describeGaps() {
+    const weaker = this.asked && this.sides.find(({ run }) => run.stalled === this.level);
+    byId("detour").textContent = weaker
+      ? `${weaker.name.toUpperCase()} never reached level ${this.asked}, so this opens on level ${this.level}, where it stalled.`
+      : "";
+    const bare = this.sides.filter(({ footage }) => footage && !footage.boards);
+    const ids = this.sides.filter(({ run }) => run.is_recorded).map(({ run }) => run.id);
+    const lead = `${bare.map(({ name }) => name.toUpperCase()).join(" and ")} ${bare.length > 1 ? "have" : "has"} no frames.`;
+    byId("restoring").hidden = !bare.length;
+    byId("restoring").replaceChildren(element("p", {}, element("strong", {}, lead)), ...restoringAdvice([...new Set(ids)]));
+  }
+
   describeParting() {
     const sent = (side, place) => (side.stepAt(place) ? sentText(side.stepAt(place)) : null);
     const [a, b] = this.sides;
@@ -131,7 +162,10 @@ class Pair {
     const canPart = a.indices.length && b.indices.length;
     this.parting = canPart ? places.find((place) => sent(a, place) !== sent(b, place)) : undefined;
     byId("part").disabled = this.parting === undefined;
-    const where = this.level > 1 ? `action ${this.parting} of level ${this.level}` : `step ${this.parting}`;
+    const side = this.sides.find((each) => each.stepAt(this.parting));
+    const level = side?.stepAt(this.parting).level;
+    const action = places.filter((place) => place <= this.parting && side.stepAt(place).level === level).length;
+    const where = level ? `action ${action} of level ${level}` : `step ${this.parting}`;
     byId("parting").textContent = !canPart
       ? ""
       : this.parting
@@ -140,9 +174,10 @@ class Pair {
   }
 
   show(place) {
+    if (this.isLoading) return;
     this.place = Math.max(0, Math.min(this.end, place));
     byId("scrub").value = this.place;
-    for (const side of this.sides) side.show(this.place, this.level);
+    for (const side of this.sides) side.show(this.place, this.level, this.asked);
     // Browsers limit how often the address may change.
     this.addressTimer ??= setTimeout(() => this.writeAddress(), PLAY_MS);
   }
@@ -150,7 +185,9 @@ class Pair {
   writeAddress(changes = {}) {
     clearTimeout(this.addressTimer);
     this.addressTimer = null;
-    setAddress({ a: this.sides[0].run.id, b: this.sides[1].run.id, step: this.place, ...changes });
+    const [{ level, asked }, [a, b]] = [this, this.sides.map((side) => side.run?.id)];
+    const shownNow = { a, b, level: level || null, asked: asked || null, step: this.place };
+    setAddress({ ...(!this.isLoading && shownNow), ...changes });
   }
 
   change(changes) {
@@ -183,7 +220,7 @@ class Pair {
     byId("play").onclick = () => this.toggle();
     byId("part").onclick = toParting;
     byId("scrub").oninput = (event) => this.pauseAt(Number(event.target.value));
-    byId("from").onchange = (event) => this.change({ level: event.target.value, step: 0 });
+    byId("from").onchange = (event) => this.change({ level: event.target.value, asked: null, step: 0 });
     for (const side of this.sides)
       side.part(".choice").onchange = (event) => this.change({ [side.name]: event.target.value });
     addEventListener("click", (event) => event.target.closest("a[href]") && this.addressTimer && this.writeAddress());
@@ -200,7 +237,10 @@ class Pair {
 
 function start() {
   const [file, pair] = [addressed().get("game") ?? "", new Pair()];
-  const giveUp = () => (byId("nothing").hidden = false);
+  const giveUp = () => {
+    byId("nothing").hidden = false;
+    document.body.dataset.ready = "true";
+  };
   const onload = () => {
     Object.assign(byId("game"), { href: `${game.file}.html`, textContent: game.id ?? "an unknown game" });
     pair.listen();

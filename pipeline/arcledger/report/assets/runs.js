@@ -6,7 +6,7 @@ const FILTERS = ["agent", "scorecard", "level", "result", "recorded"];
 const PEOPLE = "(people)";
 const RESULTS = {
   won: (run) => run.state === "WIN",
-  stalled: (run, level) => (level ? run.stalled === level : run.stalled !== null),
+  stalled: (run, level) => !run.is_empty && (level ? run.stalled === level : run.stalled !== null),
   completed: (run, level) => (level ? outcomeAt(run, level) === "Completed" : run.state === "WIN" && !run.stalled),
 };
 
@@ -17,7 +17,6 @@ const decimal = (name, text) =>
     (run) => (text(run) === null ? null : Number(text(run))),
     (value) => value?.toFixed(2) ?? "–",
   );
-const levelIn = (run, level) => levelsOf(run).find((each) => each.level === level) ?? {};
 
 function total(run, name) {
   const counts = levelsOf(run)
@@ -69,7 +68,7 @@ function watchLink(run, level) {
 }
 
 function explainAbsence(runId) {
-  byId("absent-command").replaceChildren(commandFor(runId));
+  byId("absent-command").replaceChildren(commandFor([runId]));
   byId("absent").showModal();
 }
 
@@ -122,6 +121,23 @@ function rowOf(run, columns) {
   return element("tr", {}, ...cells);
 }
 
+// One that can be watched, an agent's before a person's, and then the one that took the fewest actions.
+function drawRunThrough(level) {
+  const flaws = (run) => 4 * !(run.is_recorded && viewable.has(run.id)) + 2 * !run.has_frames + run.is_human;
+  const [run] = game.runs
+    .filter((each) => level && outcomeAt(each, level) === "Completed")
+    .sort((a, b) => flaws(a) - flaws(b) || levelIn(a, level).actions - levelIn(b, level).actions);
+  const actions = run && levelIn(run, level).actions;
+  const found = run && [
+    "One that got through: ",
+    run.is_human ? "a person" : agentLink(run.agent),
+    actions ? `, in ${counted(actions, "action")}. ` : ". ",
+    watchLink(run, level),
+  ];
+  byId("through").hidden = !level;
+  byId("through").replaceChildren(...(found ?? [`No agent and no person has completed level ${level}.`]));
+}
+
 function drawRuns() {
   const state = addressed();
   const most = state.get("all") ? Infinity : ROWS_AT_FIRST;
@@ -147,8 +163,11 @@ function drawRuns() {
   for (const name of document.querySelectorAll("#agents .agent")) {
     name.closest("tr").classList.toggle("chosen", name.textContent === state.get("agent"));
   }
+  drawRunThrough(level);
+  byId("runs").hidden = !runs.length;
   const baseline = game.baseline?.[level - 1];
   byId("run-count").textContent =
+    (runs.length ? "" : "No run fits these filters: ") +
     `${runs.length < game.runs.length ? `${shown(runs.length)} of ` : ""}${counted(game.runs.length, "run")}.` +
     (level
       ? ` The counts are those of level ${level}${baseline ? `, whose baseline is ${counted(baseline, "action")}` : ""}.`

@@ -21,6 +21,8 @@ async function unpackSteps(packed) {
     step.kind = kindOf(step, completed);
     completed = step.levels_completed ?? completed;
   });
+  // No thought leads to the opening board. The first one was had while looking at it.
+  if (steps[0]?.number === 0 && !steps[0].thought && !steps[0].reasoning) steps[0].thought = steps[1]?.thought ?? null;
   return { steps, finalThought };
 }
 
@@ -69,7 +71,8 @@ function withoutUsage(recorded) {
 }
 
 // Draws a step's thought, unless it is the one that is there. Its reader then keeps their place.
-function drawThought(box, { thought, reasoning }) {
+function drawThought(box, { thought, reasoning }, absent = "No thought was recorded for this step.") {
+  box.dataset.absent = absent;
   const wanted = thought ?? reasoning;
   if (box.drawn === wanted) return;
   const recorded = withoutUsage(JSON.parse(reasoning));
@@ -92,6 +95,7 @@ function listenForKeys(actions) {
     const { key, target } = event;
     isTabbing ||= key === "Tab";
     const isTaken =
+      target.matches("[type=search]") ||
       (isTabbing && target.matches(key === " " ? "select, [type=checkbox]" : "select, #grid")) ||
       (key === " " && target.matches("button, summary, .reading")) ||
       (["Home", "End"].includes(key) && target.matches(".reading")) ||
@@ -103,13 +107,33 @@ function listenForKeys(actions) {
   });
 }
 
+// After a failure, only a missing source is something that another command can mend.
+function restoringAdvice(runIds, failure) {
+  const paragraph = (text) => element("p", {}, text);
+  if (failure && !failure.includes("no source"))
+    return [paragraph("The game's source does not bear this recording out.")];
+  const needsSource = Boolean(failure) || site.lacksSources;
+  const first =
+    needsSource && site.isProject
+      ? "Add the game's source under environments in params.yaml, and run dvc repro. Then run"
+      : "Run";
+  const isNamed = needsSource && !site.isProject;
+  return [
+    paragraph(
+      `A replay restores the grids. It runs the game's source. ${first} this in the folder where the report was made:`,
+    ),
+    commandFor(runIds, "--restore", isNamed && "--environments DIR"),
+    isNamed ? paragraph("In place of DIR, name the folder that holds this game's source.") : "",
+  ];
+}
+
 // The runs that have a viewer, as choices, by who played them. The best comes first in each group.
 function runChoices(runs) {
   const best = runs.find((run) => !run.is_human);
   const groups = Map.groupBy(runs, (run) => (run.is_human ? "People" : run.agent));
   return [...groups].map(([label, own]) => {
     const text = (run) =>
-      `${playerOf(run)}, ${passOf(run)}: ${run.score ?? "no score"}${run === best ? " (the best)" : ""}`;
+      `${shortName(playerOf(run))}, ${passOf(run)}: ${run.score ?? "no score"}${run === best ? " (the best)" : ""}`;
     return element("optgroup", { label }, ...own.map((run) => element("option", { value: run.id }, text(run))));
   });
 }

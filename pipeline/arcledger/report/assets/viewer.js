@@ -22,6 +22,7 @@ class Viewer {
     });
     this.timeline = new Timeline(steps, this);
     this.actions = new ActionList(steps, this);
+    this.search = new ThoughtSearch(this);
   }
 
   show(index, grid) {
@@ -38,6 +39,7 @@ class Viewer {
     byId("state").textContent = stateText(step.state);
     byId("line").textContent = step.line;
     this.showThought(step);
+    this.search.show();
     this.timeline.show(this.current);
     this.actions.show(this.current);
     if (this.boards) this.showGrid(grid ?? this.footage.gridsAt(this.current).usual);
@@ -68,7 +70,8 @@ class Viewer {
   }
 
   showGrid(wanted) {
-    const { length } = this.footage.gridsAt(this.current).grids;
+    const { grids, isClick } = this.footage.gridsAt(this.current);
+    const { length } = grids;
     this.grid = Math.max(0, Math.min(length - 1, wanted));
     const changed = this.footage.draw(
       byId("board").parentElement,
@@ -79,21 +82,24 @@ class Viewer {
     byId("changed").textContent = changed ?? "–";
     Object.assign(byId("grid"), { max: Math.max(1, length), value: this.grid + 1, disabled: length < 2 });
     byId("animate").disabled = length < 2;
-    byId("grid-number").textContent = length ? `Grid ${this.grid + 1} of ${length}` : "No grid";
+    byId("grid-number").textContent = 
+      isClick && !this.grid ? "As clicked" : length ? `Grid ${this.grid + !isClick} of ${length - isClick}` : "No grid";
   }
 
   // Shows the rest of the step's grids. A long animation skips some, but never the board on which a level was solved.
   animate(then) {
-    const { length } = this.footage.gridsAt(this.current).grids;
+    const { grids, isClick } = this.footage.gridsAt(this.current);
+    const { length } = grids;
     if (this.grid >= length - 1) return then();
     const isSolved = this.steps[this.current].kind === "level" && this.grid === length - 2;
+    const usualMs = isClick && !this.grid ? Math.max(GRID_MS, 1000 / byId("speed").value) : GRID_MS;
     const stride = this.isPlaying ? Math.ceil((length * GRID_MS) / LONGEST_ANIMATION_MS) : 1;
     this.timer = setTimeout(
       () => {
         this.showGrid(Math.max(this.grid + 1, Math.min(this.grid + stride, length - 2)));
         this.animate(then);
       },
-      isSolved ? SOLVED_BOARD_MS : GRID_MS,
+      isSolved ? SOLVED_BOARD_MS : usualMs,
     );
   }
 
@@ -102,9 +108,10 @@ class Viewer {
       if (this.current === this.steps.length - 1) return this.pause();
       this.timer = setTimeout(
         () => {
-          this.show(this.current + 1, byId("show-grids")?.checked ? 0 : Infinity);
+          const isAnimated = byId("show-grids")?.checked;
+          this.show(this.current + 1, isAnimated ? 0 : undefined);
           this.remember();
-          this.animate(next);
+          isAnimated ? this.animate(next) : next();
         },
         1000 / byId("speed").value,
       );
@@ -149,7 +156,23 @@ class Viewer {
   writeAddress() {
     clearTimeout(this.addressTimer);
     this.addressTimer = null;
-    history.replaceState(null, "", addressOf(this.steps[this.current]));
+    history.replaceState(null, "", addressOf(this.steps[this.current]) + this.search.address);
+  }
+
+  follow() {
+    const state = addressed();
+    this.pauseAt(this.indexOf(location.hash));
+    if (state.has("find")) this.search.follow(state);
+    else if (state.has("final")) this.showFinalThought();
+  }
+
+  // The two-run page counts steps from the start of a level.
+  compareWith(other) {
+    const { level } = this.steps[this.current];
+    const passed = this.steps.slice(0, this.current + 1).filter((step) => step.number && (!level || step.level === level));
+    const state = { game: game.file.split("/")[1], a: this.run.id, b: other, ...(level > 1 && { level }) };
+    this.writeAddress();
+    location.assign(`${root}pair.html#${new URLSearchParams({ ...state, step: passed.length })}`);
   }
 
   // The step that an address names by `step`, `line` or `level`. A level never played gives the last step.
@@ -189,17 +212,8 @@ class Viewer {
     byId("thought-buttons").hidden = !this.steps.some((step) => step.thought);
     Object.assign(byId("to-final"), { hidden: !this.footage.finalThought, onclick: () => this.showFinalThought() });
     byId("final-thought").append(...thoughtParts(this.footage.finalThought ?? ""));
-    byId("other").onchange = ({ target }) => {
-      const state = {
-        game: game.file.split("/")[1],
-        a: this.run.id,
-        b: target.value,
-        step: this.steps[this.current].actions,
-      };
-      target.value = "";
-      this.writeAddress();
-      location.assign(`${root}pair.html#${new URLSearchParams(state)}`);
-    };
+    byId("other").onchange = ({ target }) => (byId("compare").disabled = !target.value);
+    byId("compare").onclick = () => this.compareWith(byId("other").value);
     if (this.boards) {
       const isAnimated = this.steps.some((_, at) => this.footage.gridsAt(at).grids.length > 1);
       byId("grid").parentElement.hidden = byId("show-grids").parentElement.hidden = !isAnimated;
@@ -225,32 +239,14 @@ class Viewer {
       r: () => this.timeline.walk("repeated", 1),
       R: () => this.timeline.walk("repeated", -1),
       s: () => this.run.stalled && byId("stalled").click(),
+      "/": () => byId("find").select(),
       f: () => this.footage.finalThought && this.showFinalThought(),
     });
     addEventListener("click", (event) => this.onClick(event));
-    addEventListener("hashchange", () => this.pauseAt(this.indexOf(location.hash)));
+    this.search.listen();
+    addEventListener("hashchange", () => this.follow());
     addEventListener("pagehide", () => this.setPlaying(false));
   }
-}
-
-// After a failure, only a missing source is something that another command can mend.
-function restoringAdvice(run, failure) {
-  const paragraph = (text) => element("p", {}, text);
-  if (failure && !failure.includes("no source"))
-    return [paragraph("The game's source does not bear this recording out.")];
-  const needsSource = Boolean(failure) || site.lacksSources;
-  const first =
-    needsSource && site.isProject
-      ? "Add the game's source under environments in params.yaml, and run dvc repro. Then run"
-      : "Run";
-  const isNamed = needsSource && !site.isProject;
-  return [
-    paragraph(
-      `A replay restores the grids. It runs the game's source. ${first} this in the folder where the report was made:`,
-    ),
-    commandFor(run.id, "--restore", isNamed && "--environments DIR"),
-    isNamed ? paragraph("In place of DIR, name the folder that holds this game's source.") : "",
-  ];
 }
 
 function describeRun(run) {
@@ -259,7 +255,7 @@ function describeRun(run) {
   const others = watchableRuns();
   byId("other").append(...runChoices(others));
   byId("other").querySelector(`[value="${run.id}"]`).disabled = true;
-  byId("other").hidden = others.length < 2;
+  byId("other").hidden = byId("compare").hidden = others.length < 2;
   if (!run.is_human) {
     byId("agent").replaceChildren(agentLink(run.agent));
     byId("game").hash = `agent=${encodeURIComponent(run.agent)}`;
@@ -281,7 +277,7 @@ function describeRun(run) {
       textContent: `Stalled on level ${run.stalled}`,
     });
   }
-  byId("restoring")?.append(...restoringAdvice(run, byId("viewer").dataset.failure));
+  byId("restoring")?.append(...restoringAdvice([run.id], byId("viewer").dataset.failure));
 
   const rows = levelsOf(run).map(({ level, actions, score, lost, idle, repeated, abandoned }) => {
     const name = actions ? element("a", { href: `#level=${level}` }, `Level ${level}`) : `Level ${level}`;
@@ -312,7 +308,10 @@ async function start() {
   describeRun(run);
   const viewer = new Viewer(await Footage.unpack(packed), run);
   viewer.listen();
-  viewer.show(viewer.indexOf(location.hash));
+  viewer.follow();
+  const recorded = viewer.steps.at(-1).actions;
+  if (run.actions !== recorded && !byId("viewer").dataset.isCut)
+    byId("by-card").textContent = ` by its card or its action numbers, and ${shown(recorded)} in the recording`;
   document.body.dataset.ready = "true";
 }
 

@@ -4,11 +4,12 @@ from collections.abc import Iterator
 
 from arcledger.report import charts
 from arcledger.report.pages.baselines import REVISIONS
+from arcledger.report.pages.findings import FINDINGS
+from arcledger.report.pages.frontier import LEVELS
 from arcledger.report.pages.standings import Standings, Values, best_first, grouped
-from arcledger.report.palette import AGENT_COLOURS
 from arcledger.runtime.database import Connection, Row, fetch
 
-_MOST_CHARTED_PEOPLE = 200
+_MOST_CHARTED_AGENTS, _MOST_CHARTED_PEOPLE = 12, 200
 
 _GAMES = """
     WITH played AS (
@@ -58,18 +59,18 @@ def game_pages(tables: Connection, standings: Standings, games: list[Row]) -> It
         grouped(fetch(tables, query), "game_id") for query in (_TOP_RUNS, _PEOPLE, _SOLVABILITY, COMPLETIONS)
     )
     revisions = grouped(fetch(tables, REVISIONS), "game")
+    frontier, colours = grouped(fetch(tables, LEVELS), "game_id"), standings.colours
+    errors = (row for row in fetch(tables, FINDINGS) if row["severity"] == "error" and row["is_recording"])
+    rejected = grouped(errors, "game_id")
     for game in games:
         game_id, baseline = game["game_id"], game["baseline_actions"] or []
-        runs, people = top_runs[game_id][: len(AGENT_COLOURS)], plays[game_id][:_MOST_CHARTED_PEOPLE]
-        # Among many agents, two of those charted could look alike, so the chart then deals out the colours itself.
-        is_crowded = len(standings.colours) > len(AGENT_COLOURS)
-        colours = (
-            dict(zip((run["agent"] for run in runs), AGENT_COLOURS, strict=False)) if is_crowded else standings.colours
-        )
+        runs, people = top_runs[game_id][:_MOST_CHARTED_AGENTS], plays[game_id][:_MOST_CHARTED_PEOPLE]
         keys = ([charts.BASELINE_KEY] if baseline else []) + ([charts.PEOPLE_KEY] if people else [])
         yield {
             "game": game,
             "earlier": [other for other in games if other["current_id"] == game_id != other["game_id"] and game_id],
+            "frontier": {row["level"]: row for row in frontier[game_id]},
+            "rejected": rejected[game_id],
             "revisions": revisions[game["game"]],
             "results": best_first(standings.results_on_game[game_id]),
             "keys": keys + [charts.agent_key(run["agent"], colours) for run in runs],

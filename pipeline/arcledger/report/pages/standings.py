@@ -71,6 +71,7 @@ class GameResult:
     agent: str
     game_id: str | None
     passes: list[Row]  # Those that have a score.
+    scores: list[float | None]  # Of every pass.
     unrecorded_runs: int
     levels: list[tuple[int, float, int, int]]  # The level, its mean score, its plays and those with points.
     rejected: int
@@ -110,6 +111,10 @@ class Standings:
         self.scorecards = fetch(tables, _SCORECARDS)
         self.scorecards_of = grouped(self.scorecards, "agent")
         self.sides = _sides_of_agents(tables)
+        counting = fetch_for_sides(tables, "SELECT DISTINCT scorecard_id FROM side_passes", self.sides)
+        counted = {row["scorecard_id"] for row in counting}
+        for card in self.scorecards:
+            card["counts"] = card["scorecard_id"] in counted
         self.budget = next((agent["budget"] for agent in self.agents), None)
         # Oldest first, so that a new agent leaves the colours of the others alone.
         by_age = "SELECT agent FROM scorecard_scores GROUP BY agent ORDER BY min(started_at) NULLS LAST, agent"
@@ -126,7 +131,14 @@ class Standings:
             key = agent, game_id = row["agent"], row["game_id"]
             own, unrecorded = _scored_passes(passes[key]), passes[key]["unrecorded_runs"]
             result = GameResult(
-                *key, own, unrecorded, sorted(levels[key]), rejected.get(key, 0), row["score"], row["score_ceiling"]
+                *key,
+                own,
+                passes[key]["scores"],
+                unrecorded,
+                sorted(levels[key]),
+                rejected.get(key, 0),
+                row["score"],
+                row["score_ceiling"],
             )
             self.results_of_agent[agent].append(result)
             self.results_on_game[game_id].append(result)

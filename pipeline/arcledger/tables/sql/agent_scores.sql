@@ -11,20 +11,22 @@ spread AS (
         rules,
         budget,
         min(family) AS family,
-        count(*) AS all_scorecards,
+        count(*) FILTER (counts) AS all_scorecards,
         max(started_at) AS started_at,
         coalesce(last(is_local_time ORDER BY started_at NULLS FIRST, scorecard_id), false) AS is_local_time,
         CASE WHEN count(DISTINCT commit) = 1 THEN min(commit) END AS commit,
-        count(score) AS scorecards,
-        stddev_samp(score ORDER BY scorecard_id) AS stddev_score,
-        min(score) AS min_score,
-        max(score) AS max_score,
+        count(score) FILTER (counts) AS scorecards,
+        stddev_samp(score ORDER BY scorecard_id) FILTER (counts) AS stddev_score,
+        min(score) FILTER (counts) AS min_score,
+        max(score) FILTER (counts) AS max_score,
         sum(unscored_recordings) AS unscored_recordings,
         sum(unrecorded_runs) AS unrecorded_runs,
         sum(empty_games) AS empty_games,
         CASE WHEN NOT bool_and(is_finished) THEN false WHEN count(is_finished) = count(*) THEN true END AS is_finished,
         bool_or(is_dirty) AS is_dirty
     FROM ref('scorecard_scores')
+    -- A scorecard of nothing but superseded versions has no part in the agent's score.
+    LEFT JOIN (SELECT DISTINCT scorecard_id, true AS counts FROM ref('side_passes')) USING (scorecard_id)
     WHERE NOT is_pick
     GROUP BY agent, rules, budget
 ),
