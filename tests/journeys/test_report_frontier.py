@@ -146,7 +146,7 @@ def test_two_runs_say_where_they_really_part_and_how_to_get_missing_frames(brows
         expect(page.locator("#parting")).to_have_text("They first part at action 1 of level 3.")
         expect(page.locator("#restoring")).to_contain_text("replace each PATH_TO")
         words = shlex.split(page.inner_text(".command"))[1:]
-    homes = {"PATH_TO/runs": site.folder / "runs", "PATH_TO/environment_files": GAMES}
+    homes = {"PATH_TO/runs": site.folder / "runs", "data/demo/environment_files": GAMES}
     cli(*(homes.get(word, word) for word in words), cwd=site.folder)
     with opened(browser, site.folder / f"run-{framed}", f"pair.html#game={NEW}&a={framed}&b={bare}&step=3") as page:
         assert len({page.eval_on_selector(f"#side-{side} .board", CANVAS) for side in "ab"}) == 1
