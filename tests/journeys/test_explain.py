@@ -137,13 +137,17 @@ def test_it_prints_the_thought_at_its_line_and_the_last_one(tmp_path):
         for number, line in enumerate(lines[1:], 2):
             line["data"]["action_input"]["reasoning"] = {"why": f"Line\n{number} " + "and so on " * 40 + "Done."}
 
-    (file,), _ = record(tmp_path, [*winning(1), UP, UP, UP], frames=False)
+    (file,), _ = record(tmp_path, [*winning(1), *[UP] * 20], frames=False)
     rewrite(file, think)
     *_, level = cli_rows("explain", tmp_path, "--environments", GAMES)
-    assert [level[name].split()[1] for name in ("thought", "last_thought")] == [str(level["line"]), "11"]
+    assert [level[name].split()[1] for name in ("thought", "last_thought")] == [str(level["line"]), "28"]
     said = cli("explain", tmp_path, "--environments", GAMES).stdout
     assert f"It thought: Line {level['line']} and so on" in said
-    assert ("Its last thought" in said) == (level["line"] != 11)
+    assert "Its last thought on the level: Line 28 and so on" in said
+    (file,), _ = record(tmp_path / "slow", [*[UP] * 9, *winning(1), UP], frames=False)
+    rewrite(file, think)
+    levels = [row for row in cli_rows("explain", file, "--environments", GAMES) if row["scope"] == "level"]
+    assert {row["level"]: row["last_thought"].split()[1] for row in levels} == {1: "17", 2: "18"}
 
 
 def test_of_levels_that_tie_those_that_others_passed_come_first(tmp_path):

@@ -124,11 +124,18 @@ def test_a_level_that_one_side_never_reached_opens_where_it_stalled(browser, sit
         expect(page.locator("#detour")).to_contain_text("B never reached level 4, so this opens on level 2")
         scores = [
             "On level 2: scored 115.00 · Level 4: scored 115.00",
-            "On level 2: scored 0.00 · Level 4: scored 0.00",
+            "On level 2: scored 0.00 · Level 4: not reached",
         ]
         expect(page.locator(".on-level")).to_have_text(scores)
         expect(page.locator(".named b, .thought")).to_have_text(["A", "Onwards.", "B", thought(8)])
         expect(page.locator(".no-frame:visible")).to_have_count(0)
+        step = next(number for number, (action, _) in enumerate(winning(), 1) if action == 6)
+        page.locator("#scrub").fill(str(step - len(winning(1))))
+        for key, line in ((".", step), (",", step - 1)):
+            page.keyboard.press(key)
+            assert page.eval_on_selector("#side-a .board", CANVAS) == pixels(
+                read_lines(site.keen)[line]["data"]["frame"][-1]
+            )
 
 
 def test_two_runs_say_where_they_really_part_and_how_to_get_missing_frames(browser, site):

@@ -125,7 +125,7 @@ def reach_of(found: Estimate, a: Scores, b: Scores, measure: Measure = "score") 
     elif high is not None and round(high - difference, 2) > 0:
         smallest = f"{high - difference:.2f} {UNITS[measure]}"
         notes.append(f"The smallest loss that these passes could have shown is about {smallest}.")
-    else:
+    elif has_repeats([a]) and has_repeats([b]):
         notes.append("The scores show no noise, so even a very small loss over all the games would have been shown.")
     if needed := passes_needed(a, b):
         notes.append(

@@ -42,6 +42,7 @@ class Estimate(NamedTuple):
             self.interval,
             "that may be chance" if self.is_decidable else "too few scores differ to tell",
         )
+        doubt = "the scores are the same" if low == high == 0 else doubt
         verdict = "B is worse" if high < 0 else "B is better" if low > 0 else doubt
         return [_QUESTIONS[self.over], f"The {CONFIDENCE:.0%} interval is {low:+.2f} to {high:+.2f}: {verdict}."]
 

@@ -25,8 +25,8 @@ _THOUGHTS = """
     SELECT
         (SELECT thought FROM steps WHERE recording_hash = $1 AND line = $3) AS thought,
         coalesce(
-            (SELECT min(final_thought) FROM runs WHERE recording_hash = $1 AND steps_run = $2),
-            (SELECT arg_max(thought, line) FROM steps WHERE recording_hash = $1 AND run = $2)
+            (SELECT min(final_thought) FROM runs WHERE recording_hash = $1 AND steps_run = $2 AND stalled_level = $4),
+            (SELECT arg_max(thought, line) FROM steps WHERE recording_hash = $1 AND run = $2 AND level = $4)
         ) AS last_thought
 """
 
@@ -58,7 +58,7 @@ def explain(tables: Connection, side: Side, most_levels: int) -> Explanation:
         level | advise(tables, side.ids, level) for level in losses.costliest_levels(tables, side.ids, most_levels)
     ]
     for level in (level for level in levels if level["line"]):
-        level |= fetch(tables, _THOUGHTS, level["recording_hash"], level["run"], level["line"])[0]
+        level |= fetch(tables, _THOUGHTS, level["recording_hash"], level["run"], level["line"], level["level"])[0]
     budget = side.scorecards[0]["budget"]
     summary = _summary(split, plays) + _flattening(
         curves.curves_of(tables, side.ids), curves.units_of(tables, side.ids)

@@ -99,7 +99,7 @@ def _pointer(level: Row) -> list[str]:
         return [advice]
     evidence = f" ({level['evidence']})" if level["evidence"] else ""
     thought, last = level.get("thought"), level.get("last_thought")
-    thoughts = {"It thought": thought, "Its last thought": last if last != thought else None}
+    thoughts = {"It thought": thought, "Its last thought on the level": last if last != thought else None}
     said = [f"    {when}: {_abridged(text)}" for when, text in thoughts.items() if text]
     return [advice, f"    {level['path']}:{level['line']}{evidence}", *said]
 

@@ -55,7 +55,10 @@ function pairLink(a, b, gameId, level) {
     ...(level && { level }),
   });
   const name = level ? [`${gameId} `, element("span", { className: "whole" }, `level ${level}`)] : [gameId];
-  return element("a", { href: `pair.html#${state}` }, ...name);
+  const lacking = [..."AB"].filter((_, at) => ![a, b][at].games[gameId].isRecorded);
+  const note = lacking.length > 0 && element("span", { className: "note whole" }, ` ${lacking.join(" and ")} unrecorded`);
+  const link = element(lacking.length < 2 ? "a" : "span", { href: `pair.html#${state}` }, ...name);
+  return element("span", {}, link, note);
 }
 
 // The levels that moved the total most, as `arcledger compare` chooses them.
@@ -123,7 +126,7 @@ function drawCurves(sides, shared) {
   const boxes = Object.entries(figures.units).flatMap(([measure, unit]) => {
     const curves = sides.map((agent) => curveOf(agent, shared, measure));
     if (!curves.some((curve) => curve?.length > 1)) return [];
-    const end = Math.max(...curves.map((curve) => curve?.at(-1)[0] ?? 0));
+    const end = 1.05 * Math.max(...curves.map((curve) => curve?.at(-1)[0] ?? 0));
     const data = curves.flatMap((curve, at) => {
       if (!curve) return [];
       const points = [...curve, [end, curve.at(-1)[1]]];
@@ -136,10 +139,10 @@ function drawCurves(sides, shared) {
         hovertemplate: `${"AB"[at]}: %{y:.2f} within %{x} ${unit}<extra></extra>`,
       };
     });
-    const title = unit[0].toUpperCase() + unit.slice(1);
+    const title = `Score within a limit of ${unit}`;
     const axis = (text) => ({ title: { text }, rangemode: "tozero" });
     const box = element("div", { className: "chart", role: "img", ariaLabel: title, style: "min-height: 260px" });
-    added.push({ box, figure: { data, layout: { height: 260, xaxis: axis(`${title} a run`), yaxis: axis("Score") } } });
+    added.push({ box, figure: { data, layout: { height: 260, xaxis: axis(`${unit[0].toUpperCase()}${unit.slice(1)} a run`), yaxis: axis("Score") } } });
     const lacking =
       curves.includes(null) &&
       element("p", { className: "note" }, `${"AB"[curves.indexOf(null)]} does not state them.`);

@@ -66,15 +66,17 @@ class Side {
     let onLevel = null;
     if (step) {
       const { grids, usual } = this.footage.gridsAt(index);
-      const grid = isActing ? usual : grids.length - 1;
+      const grid = isActing && !byId("after").checked ? usual : grids.length - 1;
       this.footage.draw(this.part(".screen"), index, grid, isActing);
       onLevel = isActing && !grids.length ? step.level : this.footage.levelAt(index, grid);
     } else {
       Object.assign(this.part(".no-frame"), { hidden: false }).replaceChildren(...this.absence(level));
     }
+    const result = (each) =>
+      outcomeAt(this.run, each) === "Not reached" ? "not reached" : `scored ${levelIn(this.run, each).score ?? "–"}`;
     this.part(".on-level").textContent = [...new Set([onLevel, asked || level])]
       .filter(Boolean)
-      .map((each) => `${each === onLevel ? "On level" : "Level"} ${each}: scored ${levelIn(this.run, each).score ?? "–"}`)
+      .map((each) => `${each === onLevel ? "On level" : "Level"} ${each}: ${result(each)}`)
       .join(" · ");
 
     // At the start, the thought is the one that it had while looking at this board.
@@ -151,6 +153,8 @@ class Pair {
     const bare = this.sides.filter(({ footage }) => footage && !footage.boards);
     const ids = this.sides.filter(({ run }) => run.is_recorded).map(({ run }) => run.id);
     const lead = `${bare.map(({ name }) => name.toUpperCase()).join(" and ")} ${bare.length > 1 ? "have" : "has"} no frames.`;
+    const hasClicks = this.sides.some(({ footage }) => footage?.boards && footage.steps.some((step) => step.x !== null));
+    byId("after").parentElement.hidden = !hasClicks;
     byId("restoring").hidden = !bare.length;
     byId("restoring").replaceChildren(element("p", {}, element("strong", {}, lead)), ...restoringAdvice([...new Set(ids)]));
   }
@@ -218,6 +222,11 @@ class Pair {
     byId("previous").onclick = () => this.pauseAt(this.place - 1);
     byId("next").onclick = () => this.pauseAt(this.place + 1);
     byId("play").onclick = () => this.toggle();
+    const showClicks = (isAfter) => {
+      byId("after").checked = isAfter;
+      this.show(this.place);
+    };
+    byId("after").onchange = ({ target }) => showClicks(target.checked);
     byId("part").onclick = toParting;
     byId("scrub").oninput = (event) => this.pauseAt(Number(event.target.value));
     byId("from").onchange = (event) => this.change({ level: event.target.value, asked: null, step: 0 });
@@ -230,6 +239,8 @@ class Pair {
       ArrowRight: (stride) => this.pauseAt(this.place + stride),
       Home: () => this.pauseAt(0),
       End: () => this.pauseAt(Infinity),
+      ",": () => showClicks(false),
+      ".": () => showClicks(true),
       d: toParting,
     });
   }

@@ -65,6 +65,7 @@ def _game(side: Results, basis: Basis, levels: LevelMeans, curves: dict[str, Cur
     return {
         "score": side.mean([basis]),
         "passes": side.pass_count([basis]),
+        "isRecorded": any(not row["unrecorded_runs"] for row in side.games[basis]),
         "levels": [[round(row["score"], 6), round(row["lost"], 9)] for row in own],
         "curves": {
             measure: [[round(value, 4) for value in values[1:]] for values in curve]
