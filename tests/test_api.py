@@ -57,8 +57,8 @@ def test_frames_has_a_board_for_each_step_from_a_path_or_the_store(played):
     ("pattern", "message"),
     [
         ("hasty/*/*-19fac67a-*", "has no frames. `arcledger replay"),
-        ("hasty/*/*-2385b861-*", ":4 frame-shape"),
-        ("careful", "holds 3 recordings"),
+        ("faulty/*/*-2385b861-*", ":4 frame-shape"),
+        ("careful", "holds 4 recordings"),
     ],
 )
 def test_frames_says_why_it_has_none(pattern, message):
@@ -76,6 +76,21 @@ def test_a_query_becomes_any_data_frame_and_can_call_the_formula(played):
             assert tables.sql(query).arrow().read_all()["actions"].to_pylist() == [15]
 
 
+def test_load_takes_games_splits_and_groups_and_rank_gives_a_data_frame():
+    options = {"groups": {"same": ["original", "renamed"]}, "splits": {"demo": ["gt01"]}, "games": "demo"}
+    tables = load_whole(DEMO / "experiments", **options)
+    ranking = arcledger.rank(tables, against="same")
+    assert ranking.df()[["agent", "passes", "verdict"]].values.tolist() == [
+        ["look-first", 8, "better"],
+        ["same", 16, "reference"],
+        ["rush", 8, "worse"],
+    ]
+    assert tables.execute("SELECT count(*) FROM split_scores").fetchall() == [(3,)]
+    assert "B is worse" in str(arcledger.compare(tables, "same", "rush"))
+    with pytest.raises(arcledger.UsageError, match="measure"):
+        arcledger.rank(tables, measure="speed")
+
+
 def test_one_line_or_document_is_checked_in_the_callers_process(played):
     line = read_lines(played[0])[1]
     assert arcledger.check_line(line) == []
@@ -84,7 +99,8 @@ def test_one_line_or_document_is_checked_in_the_callers_process(played):
         ("frame-shape", "grid 1 has 63 rows, expected 64")
     ]
     assert arcledger.check_metadata('{"game_id": "ab01-v1", "baseline_actions": [4]}') == []
-    assert arcledger.check_metadata({"game_id": "ab01-v1", "baseline_actions": [-4]})
+    (problem,) = arcledger.check_metadata({"game_id": "ab01-v1", "baseline_actions": [-4]})
+    assert isinstance(problem, arcledger.Problem)
 
 
 def test_the_commit_hook_checks_recordings_and_metadata_only(tmp_path):

@@ -7,12 +7,15 @@ import random
 import sys
 from pathlib import Path
 
+import arcledger
 from make_demo import HERE, NEW, open_arcade, play
 
-clumsiness, mood, folder = float(sys.argv[1]), "".join(sys.argv[2:]), Path("sweep")
-arcade = open_arcade(HERE / "environment_files", folder)
+clumsiness, mood = float(sys.argv[1]), "".join(sys.argv[2:])
+arcade = open_arcade(HERE / "environment_files", Path("sweep"))
 for seed in range(6):
-    card = arcade.open_scorecard(opaque={"clumsiness": clumsiness, "mood": mood, "seed": seed})
-    game = arcade.make(NEW, scorecard_id=card, save_recording=True, include_frame_data=False)
-    play(game, 4, clumsiness, random.Random(f"{mood} {seed}"))
-    (folder / card / "scorecard.json").write_text(arcade.close_scorecard(card).model_dump_json())
+    settings = {"clumsiness": clumsiness, "mood": mood, "seed": seed}
+    with arcledger.evaluation(
+        arcade, agent="sweep", settings=settings, code=[__file__, HERE / "make_demo.py"]
+    ) as card_id:
+        game = arcade.make(NEW, scorecard_id=card_id, save_recording=True, include_frame_data=False)
+        play(game, 4, clumsiness, random.Random(f"{mood} {seed}"))

@@ -115,10 +115,9 @@ def compress(file: Path) -> None:
 
 
 def without_card(file: Path, name: str) -> Path:
-    """Moves a play out of its scorecard's folder, so that no card stands in for it."""
-    moved = file.rename(file.parents[1] / name)
-    shutil.rmtree(file.parent)
-    return moved
+    """So that nothing stands in for the play once it is rejected."""
+    file.with_name("scorecard.json").unlink()
+    return file.rename(file.with_name(name))
 
 
 def write_logs(folder: Path) -> None:

@@ -6,13 +6,41 @@ from typing import TYPE_CHECKING
 from arcledger.runtime.errors import LedgerError, UsageError
 
 if TYPE_CHECKING:
-    from arcledger.api import check_line, check_metadata, connect, frames, load
+    from arcledger.api import (
+        Comparison,
+        Problem,
+        Ranking,
+        check_line,
+        check_metadata,
+        compare,
+        connect,
+        frames,
+        load,
+        rank,
+    )
+    from arcledger.evaluating import evaluation
 
-__all__ = ["LedgerError", "UsageError", "check_line", "check_metadata", "connect", "frames", "load"]
+__all__ = [
+    "Comparison",
+    "LedgerError",
+    "Problem",
+    "Ranking",
+    "UsageError",
+    "check_line",
+    "check_metadata",
+    "compare",
+    "connect",
+    "evaluation",
+    "frames",
+    "load",
+    "rank",
+]
 
 
 def __getattr__(name: str) -> object:
-    # Loaded on first use, so that a worker or an idle `pull` does not pay for DuckDB.
+    # Loaded on first use, so that an agent, a worker or an idle `pull` does not pay for DuckDB.
     if name in __all__:
-        return getattr(importlib.import_module("arcledger.api"), name)
+        return getattr(
+            importlib.import_module("arcledger.evaluating" if name == "evaluation" else "arcledger.api"), name
+        )
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

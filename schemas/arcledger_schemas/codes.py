@@ -154,13 +154,13 @@ CODES: dict[str, Code] = {
     ),
     FindingCode.BASELINE_STALE: Code(
         "warning",
-        "The metadata holds a list that a later release replaced.",
+        "The metadata holds a list that a later release or revision replaced.",
         "Download the metadata again. `baselines: latest` already uses the newer list.",
     ),
     FindingCode.BASELINE_CONFLICT: Code(
         "warning",
-        "Two sources give different baselines for one game id.",
-        "Remove or correct the wrong one, or name a release in `baselines`.",
+        "Two sources give different baselines for one game id, and the ledger saw no revision from one to the other.",
+        "If the game was revised, update or remove the older file. Or name a release in `baselines`.",
     ),
     FindingCode.ACTIONS_LOST: Code(
         "warning",

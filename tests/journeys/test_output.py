@@ -40,7 +40,7 @@ def test_wrong_usage_exits_with_2(tmp_path, arguments, words):
 
 
 @pytest.mark.parametrize(
-    ("by", "count"), [("level", 24), ("run", 6), ("game", 7), ("scorecard", 6), ("tag", 6), ("agent", 2)]
+    ("by", "count"), [("level", 36), ("run", 9), ("game", 11), ("scorecard", 11), ("tag", 11), ("agent", 3)]
 )
 def test_each_score_table_prints_despite_rejected_files(by, count):
     # The default for --environments is the folder of that name in the working directory.
@@ -76,3 +76,10 @@ def test_a_table_fits_the_terminal_without_breaking_an_id(capsys, monkeypatch, w
     print_rows([(GUID, "ls20-9607627b", 1.5)], ["scorecard_id", "game_id", "score"], "table")
     printed = capsys.readouterr().out
     assert all(text in printed for text in (shown, "ls20-9607627b", "1.500"))
+
+
+def test_a_table_has_no_exponent_and_no_competition_score():
+    arguments = DEMO / "recordings/careful", "--environments", GAMES
+    said = cli("sql", "SELECT 3.84e-4::DOUBLE, -1e-17::DOUBLE, 12.5::DOUBLE", *arguments).stdout
+    assert said.splitlines()[-1].split() == ["0.000384", "0.000", "12.500"]
+    assert "competition" not in cli("score", *arguments, "--by", "scorecard").stdout

@@ -6,7 +6,7 @@ import shutil
 import pytest
 
 from projects import QuickProject
-from support import record, run, winning, write_lines
+from support import cli, record, run, winning, write_lines
 
 LS20, APRIL = "ls20-9607627b", [22, 123, 73, 84, 96, 192, 186]
 
@@ -38,7 +38,10 @@ def test_the_april_revision(shared, tmp_path, new_project):
     shutil.copytree(shared / "environments/2026-04", games, copy_function=shutil.copyfile, dirs_exist_ok=True)
     headline = "moved 15 games to a new version and changed 10 baselines under the same hash"
     assert headline in project.repro()
-    assert headline in project.run("arcledger", "changes").stderr
+    said = cli("changes", cwd=project.root)
+    assert headline in " ".join(said.stderr.split())
+    assert said.stdout.split()[:5] == ["agent", "before", "after", "difference", "cause"]
+    assert max(map(len, said.output.splitlines())) <= 100
     project.commit()
     changes = json.loads(project.run("arcledger", "changes", march_commit, "--format", "json").stdout)
 
@@ -92,3 +95,25 @@ def test_a_teammate_without_the_sources(tmp_path, new_project):
         shutil.rmtree(teammate.root / built)
     assert "Read 2 recordings" in teammate.repro("--force")
     assert teammate.digests("tables", "raw") == owner.digests("tables", "raw")
+
+
+def test_a_revision_of_a_public_baseline_that_the_ledger_saw_is_no_fault(tmp_path):
+    def publish(first_level):
+        metadata = {"game_id": LS20, "baseline_actions": [first_level, *APRIL[1:]]}
+        write_lines(tmp_path / "games/ls20/9607627b/metadata.json", [metadata])
+
+    publish(APRIL[0])
+    write_lines(tmp_path / "plays/ls20.jsonl", scripted_run(LS20, APRIL))
+    run = {"guid": "scripted", "levels_completed": 7, "actions": sum(APRIL), "level_actions": APRIL, "score": 100}
+    card = {"card_id": "a", "environments": [{"id": LS20, "runs": [run | {"level_baseline_actions": APRIL}]}]}
+    write_lines(tmp_path / "plays/scorecard.json", [card])
+    parameters = {"environments": ["../games"], "recordings": {"plays": {"path": "../plays"}}}
+    project = QuickProject.make(tmp_path / "p", **parameters)
+    project.build()
+    publish(11)
+    project.build()
+    assert project.rows("SELECT code FROM findings") == []
+    assert project.rows("SELECT cause, recounted_score < 100 FROM reconciliation") == [("other baseline", True)]
+    unseen = QuickProject.make(tmp_path / "unseen", **parameters)
+    unseen.build()
+    assert unseen.rows("SELECT code FROM findings") == [("baseline-conflict",)]

@@ -1,6 +1,8 @@
 """What moved between two builds of the tables."""
 
-from collections import Counter
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from itertools import zip_longest
 from pathlib import Path
 
 from arcledger.runtime.database import DAMAGE, Row, fetch, open_database, parquet
@@ -9,7 +11,13 @@ from arcledger.runtime.terminal import count_of
 from arcledger.tables.built import REBUILD
 
 COLUMNS = ("change", "subject", "agent", "game_id", "old", "new", "cause", "old_score", "new_score")
-COMPARED = ("games", "baselines", "recordings", "runs", "game_scores", "scorecard_scores")
+COMPARED = ("games", "baselines", "recordings", "runs", "game_scores", "scorecard_scores", "agent_scores")
+_OF_AN_AGENT = {"added": "plays added", "removed": "plays removed"}
+_BASELINES = {
+    "same version hash": "a new baseline under the same version",
+    "new version": "another baseline than the version before",
+    "other list chosen": "another of its baselines in use",
+}
 # Tables that an earlier release built lack these columns.
 _NEWER_COLUMNS = """UNION ALL BY NAME
     SELECT NULL::DOUBLE AS budget, NULL::INTEGER AS unrecorded_runs, NULL::TEXT AS mapping_hash WHERE false"""
@@ -20,6 +28,37 @@ class UnreadableTablesError(LedgerError):
 
 
 def find_changes(old: Path, new: Path, scratch: Path) -> list[Row]:
+    return _ask(old, new, scratch, "changes.sql")
+
+
+def scores_before_and_after(old: Path, new: Path, scratch: Path, changes: list[Row]) -> list[Row]:
+    """A row for each agent, with the causes of the `changes` to its games."""
+    agents, causes = _ask(old, new, scratch, "agent_changes.sql"), defaultdict[str, set[str]](set)
+    for row in changes:
+        if row["change"] == "game score":
+            causes[row["agent"]] |= {_OF_AN_AGENT.get(cause, cause) for cause in row["cause"].split(", ")}
+        elif row["change"] == "superseded":
+            causes[row["agent"]].add("its version was superseded")
+    return [agent | {"cause": agent["cause"] or ", ".join(sorted(causes[agent["agent"]])) or None} for agent in agents]
+
+
+def as_change(agent: Row) -> Row:
+    old, new = (None if agent[when] is None else f"{agent[when]:.3f}" for when in ("before", "after"))
+    values = (
+        "agent score",
+        agent["agent"],
+        agent["agent"],
+        None,
+        old,
+        new,
+        agent["cause"],
+        agent["before"],
+        agent["after"],
+    )
+    return dict(zip(COLUMNS, values, strict=True))
+
+
+def _ask(old: Path, new: Path, scratch: Path, query: str) -> list[Row]:
     try:
         with open_database(scratch / "changes-spill") as connection:
             for side, folder in {"old": old, "new": new}.items():
@@ -27,9 +66,22 @@ def find_changes(old: Path, new: Path, scratch: Path) -> list[Row]:
                     newer = _NEWER_COLUMNS if table.endswith(("_scores", "runs")) else ""
                     rows = f"FROM {parquet([folder / f'{table}.parquet'])} {newer}"
                     connection.execute(f"CREATE VIEW {side}_{table} AS {rows}")
-            return fetch(connection, Path(__file__).with_suffix(".sql").read_text("utf-8"))
+            return fetch(connection, Path(__file__).with_name(query).read_text("utf-8"))
     except DAMAGE as error:
         raise UnreadableTablesError(f"a table cannot be read ({error}). {REBUILD}") from error
+
+
+def describe_games(changes: list[Row]) -> Iterator[str]:
+    """A sentence for each game that arrived or got a new version, and for each baseline that moved."""
+    for row in changes:
+        if row["change"] == "new game":
+            yield f"{row['game_id']} is a new game."
+        elif row["change"] == "new version":
+            yield f"{row['new']} replaces {row['old']}."
+        elif row["change"] == "baseline":
+            pairs = enumerate(zip_longest((row["old"] or "").split(), (row["new"] or "").split(), fillvalue="none"), 1)
+            moves = ", ".join(f"level {level} {old}→{new}" for level, (old, new) in pairs if old != new)
+            yield f"{row['game_id']} has {_BASELINES[row['cause']]}: {moves}."
 
 
 def _cause_of(change: Row) -> str:
@@ -46,10 +98,11 @@ def describe_changes(changes: list[Row]) -> str:
     versions, same_hash = causes["new version", "pulled metadata"], causes["baseline", "same version hash"]
     sentences = []
     if versions or same_hash:
-        sentences.append(
-            f"The pulled metadata moved {count_of(versions, 'game')} to a new version "
-            f"and changed {count_of(same_hash, 'baseline')} under the same hash."
-        )
+        done = {
+            f"moved {count_of(versions, 'game')} to a new version": versions,
+            f"changed {count_of(same_hash, 'baseline')} under the same hash": same_hash,
+        }
+        sentences.append(f"The pulled metadata {' and '.join(words for words, count in done.items() if count)}.")
     counted = (
         (causes["new version", "current version"], "game", "got a new current version"),
         (kinds["new game"], "game", "arrived"),

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from arcledger.analysis.answers import Answer
 from arcledger.analysis.doubts import doubts_about, passes, points
 from arcledger.analysis.estimates import Estimate, Over, estimate
 from arcledger.analysis.missing import Missing, describe_missing, missing_games
@@ -24,11 +25,9 @@ _MOST_LEVELS = 10
 
 
 @dataclass
-class Comparison:
+class Comparison(Answer):
     """Every difference is B minus A. There are no rows if the sides share no scored game."""
 
-    rows: list[Row]
-    notes: list[str]
     missing: list[Missing]
     measure: Measure = "score"
     difference: float | None = None

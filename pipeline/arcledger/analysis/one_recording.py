@@ -1,6 +1,5 @@
 """One recording, step by step, for the commands that look inside it. It need not be valid."""
 
-import re
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -9,8 +8,6 @@ from arcledger.runtime.errors import UsageError
 from arcledger.runtime.filenames import ARCHIVE, is_of_file
 from arcledger.tables.finding_texts import describe_finding
 from arcledger.tables.ledger import Ledger
-
-RUN_ID = re.compile(r"([0-9a-f]{4,64})-(\d{1,9})")
 
 # A rejected file has no attempts, so none of its RESETs is known to begin a run.
 _STEPS = """
@@ -41,26 +38,22 @@ def holder_of(name: str) -> Path | None:
     return None
 
 
-def recording_at(ledger: Ledger, name: str) -> Recording:
-    """The only recording that was read, or the one with this path."""
+def recording_at(ledger: Ledger, name: str, line: int | None = None, run: int | None = None) -> Recording:
+    """The only recording that was read, or the one with this path. A line or a number chooses one of its runs."""
     files = fetch(ledger.connection, "FROM in_files WHERE NOT is_card")
     if not Path(name).exists():
         files = [file for file in files if is_of_file(file["path"], str(Path(name)))]
     if len(files) != 1:
         such_as = f", such as {files[0]['path']}" if files else ""
         raise UsageError(f"{name} holds {len(files) or 'no'} recordings. Name one{such_as}.")
-    return _recording(ledger, files[0])
-
-
-def recording_of_run(ledger: Ledger, run_id: str) -> Recording:
-    start, _, number = run_id.partition("-")
-    query = """SELECT DISTINCT ON (recording_hash) * FROM in_files WHERE starts_with(recording_hash, ?) AND NOT is_card
-        ORDER BY recording_hash, copy_of NULLS FIRST, source, path"""
-    if len(files := fetch(ledger.connection, query, start)) == 1:
-        recording = _recording(ledger, files[0])
-        if runs := [run for run in recording.runs if run["run"] == int(number)]:
-            return Recording(recording.path, recording.game_id, recording.steps, runs)
-    raise UsageError(f"{run_id} is no file, and no single recorded run has that id.")
+    recording = _recording(ledger, files[0])
+    if line is not None:
+        if not (step := next((step for step in recording.steps if step["line"] == line), None)):
+            raise UsageError(f"{name} has no step on line {line}. Its last is on line {recording.steps[-1]['line']}.")
+        run = step["run"]
+    if run is not None:
+        recording.runs = [each for each in recording.runs if each["run"] == run]
+    return recording
 
 
 def _recording(ledger: Ledger, file: Row) -> Recording:

@@ -7,6 +7,7 @@ from statistics import fmean
 
 import numpy as np
 
+from arcledger.analysis.answers import Answer
 from arcledger.analysis.compare import describe_detection
 from arcledger.analysis.results import UNITS, Basis, Measure, Results, results_of
 from arcledger.analysis.sides import Side, listed
@@ -19,11 +20,9 @@ from arcledger.stats.power import noise_of
 
 
 @dataclass
-class Ranking:
-    """A row for each agent, best first within its set of games."""
+class Ranking(Answer):
+    """A row for each agent, best first within its set of games. The first note says who leads."""
 
-    rows: list[Row]
-    notes: list[str]  # The first says who leads.
     doubts: list[str]  # The last of the notes, which say what keeps totals from being plain ones.
     measure: Measure
     reference: str | None

@@ -8,7 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from arcledger.analysis import sides
-from arcledger.analysis.changes import COMPARED, find_changes
+from arcledger.analysis.changes import COMPARED, find_changes, scores_before_and_after
 from arcledger.analysis.results import results_of
 from arcledger.analysis.sides import Side, agents_in, all_as_side, find_side
 from arcledger.project.committed import Commit, UnavailableError
@@ -23,11 +23,13 @@ _OF_SIDES = (*sides.TABLES, "level_scores")
 _ONLY_GAMES = """DELETE FROM {} WHERE NOT list_contains($1, game_id) AND NOT list_contains($1, game_of(game_id))"""
 
 
-def changes_since(project: Project, revision: str, scratch: Path) -> list[Row]:
+def changes_since(project: Project, revision: str, scratch: Path) -> tuple[list[Row], list[Row]]:
+    """Each agent's score before and after, and all that moved."""
     if not (project.data("tables") / "games.parquet").exists():
         raise UsageError("there are no tables yet. Run `dvc repro`, or `dvc pull`.")
     _fetch_tables(Commit.find(project, revision), revision, COMPARED, scratch)
-    return find_changes(scratch, project.data("tables"), scratch)
+    changes = find_changes(scratch, project.data("tables"), scratch)
+    return scores_before_and_after(scratch, project.data("tables"), scratch, changes), changes
 
 
 def _fetch_tables(commit: Commit | None, name: str, tables: Collection[str], folder: Path) -> None:

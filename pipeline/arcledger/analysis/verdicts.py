@@ -4,11 +4,13 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from arcledger.analysis.doubts import passes
 from arcledger.analysis.results import Measure, Results, results_of
 from arcledger.analysis.sides import agents_in, find_side, listed
 from arcledger.runtime.database import Connection, Row
 from arcledger.runtime.errors import UsageError
 from arcledger.stats.permutation import permutation_interval
+from arcledger.stats.power import fewest_passes
 
 _BLANK: Row = dict.fromkeys(("difference", "low", "high"))
 
@@ -40,6 +42,10 @@ def verdicts_against(
 
     tally = Counter(rows[each]["verdict"] for each in agents)
     sentences = [f"Against {name}: {tally['better']:,} better, {tally['worse']:,} worse, {tally['unclear']:,} unclear."]
+    if blind := [each for each in others if rows[each]["low"] is None]:
+        needed = passes(fewest_passes(min(len(each.shared_with(reference)) for each in blind), len(others)))
+        names = listed([each.name for each in blind])
+        sentences.append(f"No scores could have given {names} a verdict. That takes {needed} a side, or more games.")
     if akin := [each.name for each in overlapping if each is not reference]:
         sentences.append(f"With no verdict, as they are a part of it or hold all of it: {listed(akin)}.")
     if partly := [each.name for each in others if each.games.keys() != reference.games.keys()]:

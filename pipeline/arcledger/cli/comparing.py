@@ -11,15 +11,14 @@ from arcledger.analysis import compare as scores
 from arcledger.analysis import diff as recordings
 from arcledger.analysis.compare import Comparison
 from arcledger.analysis.gate import Gate, Ruling
-from arcledger.analysis.one_recording import RUN_ID, Recording, holder_of, recording_at, recording_of_run
+from arcledger.analysis.one_recording import Recording, recording_at
 from arcledger.cli import options
 from arcledger.cli.output import markdown_text, print_dicts
 from arcledger.cli.paper import print_comparison
+from arcledger.cli.recording_arguments import open_recordings
 from arcledger.cli.side_arguments import open_sides
-from arcledger.project.folders import Project
 from arcledger.runtime.errors import UsageError
 from arcledger.runtime.terminal import count_of, printable, say
-from arcledger.tables.publish import validated_ledger
 
 _UNFOLDED_ROWS = 15
 _LEADING_ROWS = 6  # The total, and the five games that lost most.
@@ -99,7 +98,7 @@ def _as_text(sentence: str) -> str:
 @options.reads(without=["humans", "agent", "group", "budget", "games"])
 def diff(
     reading: options.Reading,
-    a: Annotated[str, typer.Argument(metavar="A", help="A recording, also inside an archive, or a run's id.")],
+    a: Annotated[str, typer.Argument(metavar="A", help="A recording or a run, as `explain` prints it.")],
     b: Annotated[str, typer.Argument(metavar="B", help="Another.")],
     paths: Annotated[
         list[Path] | None,
@@ -108,7 +107,7 @@ def diff(
     format_name: options.Format = "table",
 ) -> None:
     """Find where two runs part."""
-    difference = recordings.diff(*_recordings(reading, [a, b], paths))
+    difference = recordings.diff(_recording(reading, a, paths), _recording(reading, b, paths))
     if format_name == "table":
         print_dicts(difference.rows, recordings.COLUMNS[:-2], format_name)
         for row in {row["step"]: row for row in difference.rows}.values():
@@ -120,15 +119,6 @@ def diff(
     say("\n".join(difference.notes))
 
 
-def _recordings(reading: options.Reading, names: list[str], paths: list[Path] | None) -> list[Recording]:
-    found = {}
-    for name in names:
-        if holder := holder_of(name):
-            with reading.ledger([holder]) as (ledger, _):
-                found[name] = recording_at(ledger, name)
-        elif not RUN_ID.fullmatch(name):
-            raise UsageError(f"{name} does not exist. Give a recording, or a run's id such as 5f3a9c0e12b7d846-1.")
-    if ids := [name for name in names if name not in found]:
-        with reading.ledger(paths) if paths else validated_ledger(Project.find(Path())) as (ledger, _):
-            found |= {run_id: recording_of_run(ledger, run_id) for run_id in ids}
-    return [found[name] for name in names]
+def _recording(reading: options.Reading, name: str, paths: list[Path] | None) -> Recording:
+    with open_recordings(reading, [name], paths) as (ledger, _, (named,)):
+        return recording_at(ledger, *named)

@@ -12,6 +12,7 @@ from arcledger.cli import options
 from arcledger.cli.output import markdown_text, print_dicts
 from arcledger.cli.side_arguments import open_sides
 from arcledger.preparing import prepared
+from arcledger.report.addresses import id_of_run
 from arcledger.runtime.database import Row
 from arcledger.runtime.errors import UsageError
 from arcledger.runtime.terminal import count_of, printable, say
@@ -101,7 +102,7 @@ def _pointer(level: Row) -> list[str]:
     thought, last = level.get("thought"), level.get("last_thought")
     thoughts = {"It thought": thought, "Its last thought on the level": last if last != thought else None}
     said = [f"    {when}: {_abridged(text)}" for when, text in thoughts.items() if text]
-    return [advice, f"    {level['path']}:{level['line']}{evidence}", *said]
+    return [advice, f"    {level['path']}:{level['line']}{evidence}", f"    Run {id_of_run(level)}", *said]
 
 
 def _abridged(thought: str) -> str:

@@ -5,6 +5,7 @@ import html
 import re
 import sys
 from collections.abc import Iterable, Sequence
+from decimal import Decimal
 from itertools import islice
 from typing import Any
 
@@ -66,7 +67,8 @@ def _csv(rows: Cells, columns: Sequence[str]) -> None:
 
 def _readable(value: Any) -> str:
     if isinstance(value, float):
-        return f"{value:.3f}" if abs(value) >= 0.001 or not value else f"{value:.2e}"
+        is_small = 1e-9 <= abs(value) < 0.001  # Anything less is a rounding error.
+        return f"{Decimal(f'{value:.3g}'):f}" if is_small else f"{value:z.3f}"
     return printable(_text(value)).replace("\n", "\\n")
 
 

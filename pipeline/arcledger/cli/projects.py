@@ -1,14 +1,16 @@
 """The commands of a project: `init`, `changes`, `merge`, `forget` and `serve`."""
 
 import shlex
+import shutil
 import tempfile
+import textwrap
 from contextlib import suppress
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from arcledger.analysis.changes import COLUMNS, describe_changes
+from arcledger.analysis.changes import COLUMNS, as_change, describe_changes, describe_games
 from arcledger.analysis.revisions import changes_since
 from arcledger.cli import options
 from arcledger.cli.output import print_dicts
@@ -17,7 +19,7 @@ from arcledger.project.folders import Project
 from arcledger.project.programs import dvc
 from arcledger.project.scaffold import init_project
 from arcledger.runtime.errors import LedgerError
-from arcledger.runtime.terminal import count_of, say
+from arcledger.runtime.terminal import count_of, printable, say
 from arcledger.sources import forgetting
 from arcledger.sources.editions import are_two_plays
 from arcledger.sources.forgetting import erase_built, keep_forgotten
@@ -28,6 +30,7 @@ from arcledger.store.index import Store
 from arcledger.store.uncommitted import hold_uncommitted
 from arcledger.tables.built import files_of_mapped_plays
 
+_WIDTH = 100  # Where there is no terminal to ask.
 _REMAINING_COPIES = """\
 Erased. Your own source files are as they were, and so is any report, bundle or export made elsewhere.
 Copies remain in DVC's cache and remote, where old commits can reach them. To clear those, merge every teammate's
@@ -68,15 +71,26 @@ def init(
 
 
 def changes(
-    revision: Annotated[str, typer.Argument(metavar="[REV]", help="A git revision.")] = "HEAD",
+    revision: Annotated[str, typer.Argument(metavar="[REV]", help="A git revision, or an experiment's name.")] = "HEAD",
     format_name: options.Format = "table",
 ) -> None:
-    """Print what moved since a git revision: versions, baselines and scores."""
+    """Print what moved since a git revision: each agent's score, and the versions and baselines."""
     with tempfile.TemporaryDirectory(prefix="arcledger-") as scratch:
-        rows = changes_since(Project.find(Path()), revision, Path(scratch))
-    if rows or format_name != "table":
-        print_dicts(rows, COLUMNS[:-2] if format_name == "table" else COLUMNS, format_name)
-    say(describe_changes(rows) if rows else f"Nothing moved since {revision}.")
+        agents, rows = changes_since(Project.find(Path()), revision, Path(scratch))
+    width = shutil.get_terminal_size((_WIDTH, 0)).columns
+    if format_name != "table":
+        moved = [as_change(agent) for agent in agents if agent["difference"] != 0 and agent["before"] != agent["after"]]
+        print_dicts([*moved, *rows], COLUMNS, format_name)
+    elif rows:
+        if agents:
+            print_dicts(agents, list(agents[0]), format_name)
+            print()
+        for sentence in describe_games(rows):
+            print(
+                textwrap.fill(printable(sentence), width, subsequent_indent="    ", break_on_hyphens=False), flush=True
+            )
+    summary = describe_changes(rows) if rows else f"Nothing moved since {revision}."
+    say(textwrap.fill(summary, width, break_on_hyphens=False) if format_name == "table" else summary)
 
 
 def merge(

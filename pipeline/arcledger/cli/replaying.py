@@ -8,9 +8,10 @@ from typing import Annotated, Any
 import typer
 
 from arcledger.analysis.derived_runs import replay_runs_as, trim_runs
-from arcledger.analysis.one_recording import holder_of, recording_at
+from arcledger.analysis.one_recording import recording_at
 from arcledger.cli import options
 from arcledger.cli.output import print_dicts
+from arcledger.cli.recording_arguments import open_recordings
 from arcledger.formats.frames import GRID_CELLS
 from arcledger.formats.lines import last_grids
 from arcledger.project.params import Validate
@@ -37,7 +38,10 @@ type _Row = dict[str, Any]
 @options.reads(without=["humans", "replay"])
 def replay(
     reading: options.Reading,
-    paths: options.Paths,
+    names: Annotated[
+        list[str],
+        typer.Argument(metavar="PATH...", help="Files, folders or archives, or a run as `explain` prints it."),
+    ],
     output: Annotated[Path | None, typer.Option(metavar="DIR", help="Write the recordings here, with frames.")] = None,
     version: Annotated[
         str | None, typer.Option("--as", metavar="current|GAME_ID", help="Play the actions on this version instead.")
@@ -48,9 +52,9 @@ def replay(
 ) -> None:
     """Prove recordings with the engine. This runs the games' Python. Exits 1 unless every one replays."""
     if version is not None:
-        _replay_as(reading, paths, output, version, force, timeout, format_name)
+        _replay_as(reading, names, output, version, force, timeout, format_name)
         return
-    with reading.ledger(paths, replay_timeout=timeout) as (ledger, origin):
+    with open_recordings(reading, names, replay_timeout=timeout) as (ledger, origin, _):
         results = Replayer(ledger.validated, origin, output=output, force=force).replay_all()
         doubts = _doubts(ledger, origin, results)
     if not results:
@@ -84,14 +88,14 @@ def _doubts(ledger: Ledger, origin: Origin, results: list[Result]) -> list[str]:
 
 def _replay_as(
     reading: options.Reading,
-    paths: list[Path],
+    names: list[str],
     output: Path | None,
     version: str,
     force: bool,
     timeout: int,
     format_name: options.FormatName,
 ) -> None:
-    with reading.ledger(paths, replay_timeout=timeout) as (ledger, origin):
+    with open_recordings(reading, names, replay_timeout=timeout) as (ledger, origin, _):
         rows = replay_runs_as(ledger, origin, output or origin.scratch / "replayed", version, force=force)
     rows = rows if output else [row | {"output": None} for row in rows]
     more = ("result_line", "actions_before", "actions_after", "game_id", "as_game_id", "message", "output")
@@ -159,10 +163,10 @@ def _finish(rows: list[_Row], output: Path | None, good: set[str]) -> None:
         raise typer.Exit(1)
 
 
-@options.reads(without=["humans", "agent", "budget", "games"])
+@options.reads(without=["humans", "agent", "group", "budget", "games"])
 def render(
     reading: options.Reading,
-    path: Annotated[Path, typer.Argument(metavar="PATH", help="A recording.", readable=False)],
+    path: Annotated[str, typer.Argument(metavar="PATH", help="A recording or a run, as `explain` prints it.")],
     output: Annotated[Path, typer.Option(metavar="FILE", help="A .png for one step, or a .gif for many.")],
     line: Annotated[int | None, typer.Option(min=1, help="The step on this line.")] = None,
     run: Annotated[int | None, typer.Option(min=1, help="Only this run.")] = None,
@@ -177,8 +181,12 @@ def render(
     if output.is_dir():
         raise UsageError(f"{output} is a folder. --output names the picture to write.")
     refuse_foreign_file(output, pictures.is_own_picture, force=force)
-    with reading.ledger([holder_of(str(path)) or path], replay_timeout=timeout) as (ledger, origin):
-        recording = recording_at(ledger, str(path))
+    with open_recordings(reading, [path], replay_timeout=timeout) as (ledger, origin, (named,)):
+        recording, run = recording_at(ledger, *named), run or named.run
+        if named.line and not (line or level):  # A picture is of that step, and a film of its level.
+            step = next(step for step in recording.steps if step["line"] == named.line)
+            is_film = output.suffix.lower() == ".gif"
+            line, run, level = (None, step["run"], step["level"]) if is_film else (named.line, run, None)
         lines = pictures.choose_lines(recording.steps, output, line, run, level)
         if restore:
             files = ledger.validated.files.filter(path=recording.path)

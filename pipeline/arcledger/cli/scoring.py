@@ -3,8 +3,10 @@
 import json
 import re
 from collections import Counter
-from collections.abc import Iterator
-from typing import Annotated, Any, Literal
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Annotated, Any, Literal, NamedTuple
 
 import duckdb
 import polars as pl
@@ -14,15 +16,17 @@ from arcledger.analysis.caveats import caveats_of
 from arcledger.analysis.scorecard import rebuild_scorecard
 from arcledger.cli import options
 from arcledger.cli.output import print_dicts, print_rows
-from arcledger.project.params import OWN_SHAPE
+from arcledger.project.folders import Project
+from arcledger.project.params import OWN_SHAPE, Params
 from arcledger.report.summary import describe_total
 from arcledger.runtime.database import Connection, Row, is_corrupt
 from arcledger.runtime.errors import UsageError
 from arcledger.runtime.terminal import printable, say
-from arcledger.sources.origin import Origin
+from arcledger.store.index import Kind
 from arcledger.tables.finding_texts import describe_finding, tally_findings
 from arcledger.tables.ledger import Ledger
-from arcledger.tables.models import sql_types
+from arcledger.tables.models import key_of, sql_types
+from arcledger.tables.publish import validated_ledger
 from arcledger_schemas.tables import TABLES
 
 By = Literal["level", "run", "game", "scorecard", "tag", "agent", "split"]
@@ -34,8 +38,7 @@ _SCORE_TABLES: dict[By, tuple[str, str]] = {
     "game": ("game_scores", "scorecard_id game_id baseline_hash runs score score_ceiling unrecorded_runs"),
     "scorecard": (
         "scorecard_scores",
-        "scorecard_id agent games score score_ceiling competition_score unscored_recordings unrecorded_runs "
-        "is_finished",
+        "scorecard_id agent games score score_ceiling unscored_recordings unrecorded_runs is_finished",
     ),
     "tag": ("tag_scores", "scorecard_id tag games score unrecorded_runs"),
     "agent": (
@@ -49,27 +52,55 @@ _MOST_ERRORS_SHOWN = 10
 _MOST_TOTALS_SHOWN = 10
 
 
+class _Subject(NamedTuple):
+    """The tables of some paths, or those that the project has built."""
+
+    table: Callable[[str], pl.DataFrame]
+    kinds: Counter[Kind]  # The number of files of each.
+    params: Params | None  # A project's, which say where its files lie.
+    ledger: Ledger | None
+
+
+@contextmanager
+def _subject(reading: options.Reading, paths: list[Path] | None, *, tries_games: bool = False) -> Iterator[_Subject]:
+    if paths or reading.humans:
+        with reading.ledger(paths or [], tries_games=tries_games) as (ledger, origin):
+            kinds = Counter(item.kind for item in origin.inputs)
+            kinds["scorecard"] = len({(i.source, i.path_of_file) for i in origin.inputs if i.kind == "scorecard"})
+            kinds["recording"] -= ledger.validated.passed_over
+            yield _Subject(ledger.table, kinds, None, ledger)
+        return
+    with reading.tables(None, [name for name in TABLES if name != "steps"]) as (tables, origin):
+
+        def table(name: str) -> pl.DataFrame:
+            return pl.DataFrame(tables.sql(f"FROM {name} ORDER BY {', '.join(key_of(name))}"))
+
+        kinds = Counter(item.kind for item in origin.inputs if item.is_present)
+        kinds["recording"] = len(table("recordings"))
+        yield _Subject(table, kinds, origin.params, None)
+
+
 @options.reads()
 def check(
     reading: options.Reading,
-    paths: options.Paths,
+    paths: options.OptionalPaths = None,
     format_name: options.Format = "table",
 ) -> None:
     """Print the findings of recordings, scorecards or games. Exits 1 if any is an error."""
-    with reading.ledger(paths, tries_games=bool(reading.replay)) as (ledger, origin):
-        findings = ledger.rows("findings")
+    with _subject(reading, paths, tries_games=bool(reading.replay)) as subject:
+        findings = subject.table("findings").to_dicts()
         if format_name == "table":
             for finding in findings:
-                print(printable(describe_finding(finding)), flush=True)
+                print(printable(describe_finding(finding, subject.params)), flush=True)
         else:
             print_dicts(findings, list(sql_types("findings")), format_name)
-        _finish(ledger, origin, findings)
+        _finish(subject, findings)
 
 
 @options.reads()
 def score(
     reading: options.Reading,
-    paths: options.Paths,
+    paths: options.OptionalPaths = None,
     by: Annotated[By, typer.Option(help="Which score table to print.")] = "game",
     format_name: Annotated[
         Literal["table", "json", "csv", "markdown", "latex", "scorecard"],
@@ -78,28 +109,36 @@ def score(
     scorecard: Annotated[str | None, typer.Option(metavar="ID", help="Which card --format scorecard writes.")] = None,
 ) -> None:
     """Print scores. Exits 1 if a file was rejected."""
-    with reading.ledger(paths) as (ledger, origin):
-        if not any(item.kind in {"recording", "scorecard"} for item in origin.inputs):
-            raise UsageError(f"there is metadata, and no recording or scorecard to score. {OWN_SHAPE}")
+    with _subject(reading, paths) as subject:
+        if subject.ledger and not subject.kinds["recording"] + subject.kinds["scorecard"]:
+            raise UsageError(f"there is no recording or scorecard to score. {OWN_SHAPE}")
         table, brief = _SCORE_TABLES[by]
         if format_name == "scorecard":
-            print(json.dumps(rebuild_scorecard(ledger, scorecard), indent=2), flush=True)
+            print(json.dumps(_card(subject, reading, scorecard), indent=2), flush=True)
         else:
-            rows = ledger.table(table)
+            rows = subject.table(table)
             columns = _brief(rows, brief.split()) if format_name in {"table", "latex"} else rows.columns
             print_rows(rows.select(columns).iter_rows(), columns, format_name)
-        if by == "game" and len(totals := ledger.rows("scorecard_scores")) <= _MOST_TOTALS_SHOWN:
-            for total in totals:
+        if by == "game" and len(totals := subject.table("scorecard_scores")) <= _MOST_TOTALS_SHOWN:
+            for total in totals.to_dicts():
                 say(describe_total(total))
         elif by == "game":
             say("For the totals, use --by scorecard or --by agent.")
-        for caveat in caveats_of(ledger, by):
+        for caveat in caveats_of(subject.table, by):
             say(caveat)
-        findings = ledger.rows("findings")
+        findings = subject.table("findings").to_dicts()
         unscored = [row for row in findings if row["severity"] == "error" or row["code"] == "needs-replay"]
         for finding in unscored[:_MOST_ERRORS_SHOWN]:
-            say(describe_finding(finding))
-        _finish(ledger, origin, findings, " `arcledger check` lists them." if findings else "")
+            say(describe_finding(finding, subject.params))
+        _finish(subject, findings, " `arcledger check` lists them." if findings else "")
+
+
+def _card(subject: _Subject, reading: options.Reading, scorecard_id: str | None) -> dict[str, Any]:
+    """It needs working columns that are not published."""
+    if subject.ledger:
+        return rebuild_scorecard(subject.ledger, scorecard_id)
+    with validated_ledger(Project.find(Path()), reading.games) as (ledger, _):
+        return rebuild_scorecard(ledger, scorecard_id)
 
 
 @options.reads()
@@ -153,13 +192,11 @@ def _brief(rows: pl.DataFrame, names: list[str]) -> list[str]:
     return [name for name in names if name not in idle]
 
 
-def _finish(ledger: Ledger, origin: Origin, findings: list[Row], hint: str = "") -> None:
-    ledger.validated.tell_of_bystanders()
-    kinds = Counter(item.kind for item in origin.inputs)
-    kinds["scorecard"] = len({(item.source, item.path_of_file) for item in origin.inputs if item.kind == "scorecard"})
-    kinds["recording"] -= ledger.validated.passed_over
-    if not kinds["recording"] + kinds["scorecard"] and ledger.validated.passed_over:
-        raise UsageError(f"there is no recording or scorecard to read. {OWN_SHAPE}")
-    say(tally_findings(findings, kinds) + hint)
+def _finish(subject: _Subject, findings: list[Row], hint: str = "") -> None:
+    if subject.ledger and subject.ledger.validated.passed_over:
+        subject.ledger.validated.tell_of_bystanders()
+        if not subject.kinds["recording"] + subject.kinds["scorecard"]:
+            raise UsageError(f"there is no recording or scorecard to read. {OWN_SHAPE}")
+    say(tally_findings(findings, subject.kinds) + hint)
     if any(finding["severity"] == "error" for finding in findings):
         raise typer.Exit(1)

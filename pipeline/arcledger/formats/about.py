@@ -10,11 +10,11 @@ import msgspec
 
 from arcledger.formats.documents import canonical_json, parse_fields
 from arcledger.formats.names import UUID
-from arcledger.runtime.filenames import COMPRESSED
+from arcledger.runtime.filenames import COMPRESSED, EVALUATION
 
 GIT_INFO, GIT_STATUS, RUN_META = "git_info.txt", "git_status.txt", "run_meta.json"
 GIT_FILES = (GIT_INFO, GIT_STATUS)
-SETTINGS_FILES = ("run_config.json", *GIT_FILES, RUN_META)
+SETTINGS_FILES = ("run_config.json", *GIT_FILES, RUN_META, EVALUATION)
 
 _CONFIG_KEYS = ("model", "config", "opaque")
 _START_KEYS = ("open_at", "generated_at", "start_time", "started_at")
@@ -93,7 +93,7 @@ def read_settings(path: str, text: bytes) -> About:
     if name == GIT_STATUS:  # Unlike the diff, it also knows of new files, and of the harness's other repositories.
         return About(is_dirty=True if re.search(rb"\sDIRTY\s", text) else None)
     document = parse_fields(text)
-    about = read_about(document if isinstance(document, dict) else {}, is_config=True)
+    about = read_about(document if isinstance(document, dict) else {}, is_config=name != EVALUATION)
     # The rest of that file is of one game, and would make an agent of each.
     return About(about.agent, about.model, about.commit, is_dirty=about.is_dirty) if name == RUN_META else about
 

@@ -5,6 +5,7 @@ import re
 # Browsers and file managers mark a copy before its last ending, as in `play.jsonl (1).gz`.
 _PACKED = r"(?: \(\d+\)| \d+| (?:- )?copy){0,3}\.(?:gz|zstd?|bz2|xz)"
 COMPRESSED = re.compile(rf"{_PACKED}$", re.IGNORECASE)
+EVALUATION = "arcledger.json"  # What `arcledger.evaluation` states, beside the recordings.
 ARCHIVE = re.compile(rf"\.(zip|t[gx]z|tzst|tbz2?|tar({_PACKED})?)$", re.IGNORECASE)
 
 

@@ -11,6 +11,7 @@ from arcledger.runtime.credentials import without_credentials
 from arcledger.runtime.terminal import count_of, say
 from arcledger.sources.discover import inputs_in, walk
 
+_NO_KEY = "so that no API key is committed"
 _RECORDING_ENDINGS = (".jsonl", ".jsonl.gz")
 # A folder with one of these is more than a source, and DVC refuses its own files where git ignores them.
 _CODE_ENDINGS = (".py", ".sql", ".ipynb", ".dvc", "dvc.yaml", "dvc.lock")
@@ -23,7 +24,7 @@ def keep_out_of_git(project: Project) -> None:
     if not (top / ".git").exists():
         return
     if not all(_is_ignored(top, folder / ".env") for folder in folders):
-        _append(top, [".env"])
+        _append(top, [".env"], _NO_KEY)
     for source in project.params.recordings.values():
         path = Path(os.path.realpath(project.root / Path(source.path).expanduser()))
         if source.is_url or not path.is_relative_to(top) or not path.exists() or _is_ignored(top, path):
@@ -31,7 +32,11 @@ def keep_out_of_git(project: Project) -> None:
         home = next(folder for folder in folders if path.is_relative_to(folder))
         whole = _pattern(path, home)
         if f"!{whole}" not in _lines(home / ".gitignore"):
-            _append(home, _patterns_for(path, source, home, project) if path.is_dir() else [whole])
+            _append(
+                home,
+                _patterns_for(path, source, home, project) if path.is_dir() else [whole],
+                "because recordings go to DVC and not to git",
+            )
     for source in project.params.environment_sources.values():
         path = Path(os.path.realpath(project.root / Path(source.path).expanduser()))
         if path.is_relative_to(top) and path.is_dir():
@@ -40,7 +45,7 @@ def keep_out_of_git(project: Project) -> None:
             leaks = [
                 f for f in loose if f.is_file() and (text := f.read_bytes()) != without_credentials(text, "metadata")
             ]
-            _append(top, [_pattern(file, top) for file in leaks])
+            _append(top, [_pattern(file, top) for file in leaks], _NO_KEY)
 
 
 def keep_clutter_out_of_dvc(project: Project) -> None:
@@ -90,10 +95,10 @@ def _lines(file: Path) -> list[str]:
     return os.fsdecode(file.read_bytes()).splitlines() if file.exists() else []
 
 
-def _append(folder: Path, patterns: list[str]) -> None:
+def _append(folder: Path, patterns: list[str], reason: str) -> None:
     if added := _add_lines(file := folder / ".gitignore", patterns):
         more = f" and {count_of(len(added) - 1, 'more line')}" if len(added) > 1 else ""
-        say(f"Added {added[0]}{more} to {os.path.relpath(file)}, so that git commits no key.")
+        say(f"Added {added[0]}{more} to {os.path.relpath(file)}, {reason}.")
 
 
 def _add_lines(file: Path, patterns: list[str]) -> list[str]:

@@ -30,4 +30,4 @@ def tally_findings(findings: list[Row], kinds: Counter[Kind]) -> str:
     errors, warnings = count_of(severities["error"], "error"), count_of(severities["warning"], "warning")
     nouns: dict[Kind, str] = {"recording": "recording", "scorecard": "card file", "metadata": "metadata file"}
     files = ", ".join(count_of(kinds[kind], noun) for kind, noun in nouns.items() if kinds[kind])
-    return f"Checked {files}: {errors}, {warnings}."
+    return f"Checked {files or 'no file'}: {errors}, {warnings}."

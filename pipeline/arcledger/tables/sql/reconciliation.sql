@@ -46,10 +46,21 @@ rescored AS (
     GROUP BY recording_hash, run
 ),
 
+-- A card is scored against the baseline of its day, which may since have been revised.
+of_their_day AS (
+    SELECT DISTINCT recording_hash, run, true AS fits_a_known_baseline
+    FROM sides
+    JOIN ref('baseline_lists') AS lists USING (game_id)
+    WHERE coalesce(card.baseline_actions = lists.baseline_actions, true) AND is_same_score(
+        card.score, run_score(getvariable('rules'), lists.baseline_actions, card.level_actions, card.levels_completed)
+    )
+),
+
 explained AS (
     SELECT
         sides.*,
         games.baseline_actions,
+        fits_a_known_baseline,
         card.actions - recount.actions AS extra_actions,
         CASE WHEN recount IS NOT NULL THEN list_position([gap <> 0 FOR gap IN gaps], true) END AS first_gap,
         CASE
@@ -77,6 +88,7 @@ explained AS (
     FROM sides
     LEFT JOIN ref('games') USING (game_id)
     LEFT JOIN rescored USING (recording_hash, run)
+    LEFT JOIN of_their_day USING (recording_hash, run)
 )
 
 SELECT
@@ -100,6 +112,7 @@ SELECT
     ) AS recounted_score,
     nullif(concat_ws(', ', count_cause, score_cause), '') AS cause,
     cause IS NULL AS is_match,
+    coalesce(cause = 'other baseline' AND fits_a_known_baseline, false) AS is_of_its_day,
     -- A card with totals only still places a difference where the run never left level one.
     CASE WHEN count_cause IS NOT NULL THEN coalesce(first_gap, CASE WHEN recount.levels_completed = 0 THEN 1 END) END
         AS level,

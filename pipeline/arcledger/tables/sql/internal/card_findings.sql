@@ -22,7 +22,7 @@ SELECT
     ) AS message,
     NULL AS severity
 FROM ref('reconciliation')
-WHERE NOT is_match AND NOT is_human
+WHERE NOT is_match AND NOT is_human AND is_of_its_day IS NOT TRUE
 
 UNION ALL
 

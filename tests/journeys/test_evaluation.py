@@ -1,0 +1,170 @@
+"""`arcledger.evaluation` on the real toolkit, and a new team's first hour with it."""
+
+import json
+import shutil
+import signal
+import subprocess
+import sys
+
+import pytest
+from arc_agi import Arcade, OperationMode
+from arc_agi.server import create_app
+from arcengine import GameAction
+from werkzeug.serving import make_server
+
+import arcledger
+from make_demo import open_arcade
+from projects import QuickProject, copy_of_game, revise
+from standin import serving
+from support import DEMO, GAMES, NEW, Project, cli, cli_rows, fetch, load, run, winning
+
+KEY = "0b5e55ed-4000-8000-9000-123456789012"
+STUCK = """
+import sys, time, arcledger
+from arc_agi import Arcade, OperationMode
+from arcengine import GameAction
+
+arcade = Arcade(operation_mode=OperationMode.OFFLINE, environments_dir="environment_files")
+with arcledger.evaluation(arcade, agent="walker", settings={"bumps": int(sys.argv[1])}) as card_id:
+    arcade.make("gt01-c0ffee02", scorecard_id=card_id, save_recording=True).step(GameAction.ACTION1)
+    print("Waiting", flush=True)
+    time.sleep(600)
+"""
+
+
+def play(arcade, levels=1, **about):
+    with arcledger.evaluation(arcade, **{"agent": "ann"} | about) as card_id:
+        game = arcade.make(NEW, scorecard_id=card_id, save_recording=True)
+        for action, data in winning(levels):
+            game.step(GameAction.from_id(action), data)
+    return card_id
+
+
+def test_it_imports_neither_the_toolkit_nor_anything_slow():
+    loaded = run(
+        sys.executable, "-c", "import sys, arcledger; arcledger.evaluation; print(*sys.modules)"
+    ).stdout.split()
+    assert not {"arc_agi", "arcengine", "duckdb", "dvc", "numpy", "pandas", "pandera", "polars", "prefect"} & set(
+        loaded
+    )
+
+
+def test_against_the_toolkits_own_server_the_card_has_the_facts_and_no_key(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    app, _ = create_app(open_arcade(GAMES, tmp_path / "served"))
+    with serving(make_server("127.0.0.1", 0, app, threaded=True)) as url:
+        arcade = Arcade(KEY, url, OperationMode.ONLINE, environments_dir=str(GAMES), recordings_dir="plays")
+        card_id = play(arcade, 2, settings={"model": "m-1", "api_key": "hush", "note": f"with {KEY}", "rate": 0.2})
+    text = "".join(file.read_text() for file in (tmp_path / "plays" / card_id).glob("*.json"))
+    assert (KEY in text, "hush" in text) == (False, False)
+    tables = load(tmp_path / "plays")
+    (card,) = fetch(tables, "FROM scorecard_scores")
+    names = "scorecard_id", "agent", "model", "score", "is_finished", "commit", "is_dirty"
+    assert [card[name] for name in names] == [card_id, "ann", "m-1", 30, True, None, None]
+    assert json.loads(card["config"])["opaque"]["rate"] == 0.2
+    assert tables.execute("SELECT is_match FROM reconciliation").fetchall() == [(True,)]
+
+
+def test_an_error_passes_through_and_leaves_a_card(tmp_path):
+    arcade = open_arcade(GAMES, tmp_path)
+    with pytest.raises(ZeroDivisionError), arcledger.evaluation(arcade, agent="ann") as card_id:
+        arcade.make(NEW, scorecard_id=card_id, save_recording=True).step(GameAction.ACTION1)
+        print(1 / 0)
+    assert json.loads((tmp_path / card_id / "scorecard.json").read_text())["is_finished"] is False
+    for wrong, words in (({"code": "nowhere"}, "does not exist"), ({"settings": {"a": object()}}, "holds a object")):
+        with pytest.raises(arcledger.UsageError, match=words):
+            play(arcade, **wrong)
+
+
+def test_the_commit_follows_the_agents_code(tmp_path, monkeypatch):
+    def code(**about):
+        card = json.loads((root / "recordings" / play(arcade, **about) / "scorecard.json").read_text())
+        return card["commit"], card["is_dirty"], card["changes_hash"]
+
+    run("git", "init", root := tmp_path / "lab")
+    monkeypatch.chdir(root)
+    (root / "agent").mkdir()
+    (root / "agent/main.py").write_text("speed = 1")
+    repository, arcade = (
+        Project(root),
+        open_arcade(copy_of_game(root / "environment_files").parents[1], root / "recordings"),
+    )
+    assert code()[:2] == (None, True)
+    shutil.rmtree(root / "recordings")
+    first = repository.commit()
+    cli("init", ".", cwd=root)
+    revise(root / "environment_files", NEW, 5)
+    (root / "metrics.json").write_text("{}")
+    assert code() == (first, False, None)
+    repository.commit()
+    (root / "notes.txt").write_text("Try more.")
+    assert code() == (first, False, None)
+    second = repository.commit()
+    assert (code()[0], code(code="agent/")[0]) == (second, first)
+    edits = []
+    for name in ("agent/main.py", "agent/new.py"):
+        (root / name).write_text("speed = 2")
+        edits.append(code())
+    assert [edit[:2] for edit in edits] == [(second, True)] * 2 and edits[0] != edits[1] == code()
+
+
+def test_a_first_hour(tmp_path):
+    def headline():
+        project.pull()  # Spares Prefect's start.
+        project.repro()
+        return json.loads((root / "metrics.json").read_text())["by_family"]
+
+    run("git", "init", root := tmp_path / "lab")
+    copy_of_game(root / "environment_files")
+    shutil.copy(DEMO / "agent.py", root)
+    (root / "stuck.py").write_text(STUCK)
+    cli("init", ".", cwd=root)
+    project = QuickProject(root)
+    project.commit()
+    for bumps in (9, 0):
+        project.run(sys.executable, "agent.py", bumps)
+        before = headline()
+        project.commit()
+    rows = cli_rows("rank", "--against", "bumps=9", cwd=root)
+    assert [(row["agent"], row["verdict"]) for row in rows] == [
+        ("walker (bumps=0)", "better"),
+        ("walker (bumps=9)", "reference"),
+    ]
+    with arcledger.connect(root) as tables:
+        assert arcledger.rank(tables, against="bumps=9").rows == rows
+        assert arcledger.compare(tables, "bumps=9", "bumps=0").rows == cli_rows(
+            "compare", "bumps=9", "bumps=0", cwd=root
+        )
+
+    for bumps in ("0", "5"):  # The same agent again, and a new one.
+        with subprocess.Popen(
+            [sys.executable, "stuck.py", bumps], cwd=root, stdout=subprocess.PIPE, stderr=subprocess.PIPE
+        ) as agent:
+            assert any(b"Waiting" in line for line in agent.stdout)
+            assert headline() == before
+            agent.send_signal(signal.SIGINT)
+            assert b"KeyboardInterrupt" in agent.communicate()[1]
+    assert headline() == before
+    unfinished = "SELECT count(*) FROM scorecard_scores JOIN cards USING (scorecard_id) WHERE NOT is_finished"
+    assert project.rows(f"{unfinished} AND kind = 'scorecard'") == [(2,)]
+    assert "2 evaluations did not finish" in cli("score", "--by", "agent", cwd=root).stderr
+    project.commit()
+
+    revise(root / "environment_files", NEW, 5)
+    headline()
+    assert cli("check", cwd=root).stderr.endswith("0 errors, 0 warnings.\n")
+    moved = {row["agent"]: row for row in cli_rows("changes", cwd=root) if row["change"] == "agent score"}
+    assert moved["walker (bumps=9)"]["old_score"] == pytest.approx(rows[1]["mean_score"])
+    assert moved["walker (bumps=9)"]["old_score"] > moved["walker (bumps=9)"]["new_score"]
+    assert "has a new baseline under the same version: level 1 9→5." in cli("changes", cwd=root).stdout
+
+    lines = cli("explain", "bumps=9", cwd=root).stdout.splitlines()
+    place = next(number for number, line in enumerate(lines) if ".jsonl:" in line)
+    path, run_id = lines[place].split()[0], lines[place + 1].split()[1]
+    shutil.rmtree(root / "recordings")  # The store is enough.
+    for name, output in ((path, "a.png"), (path, "a.gif"), (run_id, "b.png")):
+        cli("render", name, "--output", output, cwd=root)
+    assert [row["status"] for row in cli_rows("replay", path, cwd=root) + cli_rows("replay", run_id, cwd=root)] == [
+        "verified"
+    ] * 2
+    assert "the same" in cli("diff", path, run_id, cwd=root).stderr
