@@ -190,4 +190,4 @@ PAGES = {
 
 if __name__ == "__main__":
     for name, page in PAGES.items():
-        Path(__file__).with_name(name).write_text(page(), "utf-8")
+        (Path(__file__).parent / "reference" / name).write_text(page(), "utf-8")

@@ -1,34 +1,50 @@
-"""Takes the manual's pictures of the demo's report. Run `uv run dvc repro`, then `uv run python docs/pictures.py`."""
+"""Takes the manual's pictures of the demo's reports. Run `uv run python docs/pictures.py`."""
 
 import shutil
+import subprocess
+import tempfile
 from pathlib import Path
 
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import Page, sync_playwright
 
 DOCS = Path(__file__).resolve().parent
-REPORT = DOCS.parent / "data/report"
+
+
+def report(site: Path, *arguments: str) -> str:
+    subprocess.run(["arcledger", "report", *arguments, "--output", site], cwd=DOCS.parent / "data/demo", check=True)
+    return (site / "index.html").as_uri()
+
+
+def take(page: Page, name: str, height: int = 740) -> None:
+    page.set_viewport_size({"width": 1366, "height": height})
+    page.screenshot(path=DOCS / "pictures" / f"{name}.png")
 
 
 def main() -> None:
-    with sync_playwright() as playwright:
+    with sync_playwright() as playwright, tempfile.TemporaryDirectory() as folder:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-        page = browser.new_page(viewport={"width": 1366, "height": 740}, device_scale_factor=1.5)
-        page.goto((REPORT / "index.html").as_uri())
-        page.screenshot(path=DOCS / "overview.png")
+        page = browser.new_page(device_scale_factor=1.5)
+        page.goto(report(Path(folder, "experiments"), "experiments", "--control", "original"))
+        take(page, "overview", 640)
+        page.goto(front := report(Path(folder, "recordings"), "recordings/careful", "recordings/hasty"))
+        page.get_by_role("link", name="Frontier", exact=True).click()
+        page.wait_for_selector("#frontier")
+        take(page, "frontier", 340)
+        page.goto(front)
         page.locator("#agents").get_by_role("link", name="hasty").click()
-        page.wait_for_load_state()
-        page.screenshot(path=DOCS / "agent.png")
+        page.wait_for_selector("#costliest")
+        take(page, "agent")
         page.locator("#costliest").get_by_role("link", name="Watch").first.click()
         page.wait_for_selector("body[data-ready]")
-        page.screenshot(path=DOCS / "viewer.png")
+        page.fill("#find", "random")
+        take(page, "viewer")
         page.get_by_role("link", name="Compare").click()
         page.wait_for_selector("#levels a")
-        page.screenshot(path=DOCS / "compare.png")
+        take(page, "compare")
         page.locator("#levels").get_by_role("link", name="level 3").click()
         page.wait_for_selector("body[data-ready]")
         page.click("#part")
-        page.set_viewport_size({"width": 1366, "height": 560})
-        page.screenshot(path=DOCS / "pair.png")
+        take(page, "pair", 590)
 
 
 if __name__ == "__main__":

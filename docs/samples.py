@@ -49,7 +49,7 @@ class SampleError(Exception):
 
 
 def pages() -> list[Path]:
-    return [page for page in (ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))) if _BLOCK.search(page.read_text())]
+    return [page for page in (ROOT / "README.md", *sorted(ROOT.glob("docs/*/*.md"))) if _BLOCK.search(page.read_text())]
 
 
 def refreshed(text: str) -> str:

@@ -30,7 +30,8 @@ from support import (
 )
 from writers import as_writer
 
-DOCS = ROOT / "docs"
+DOCS = ROOT / "docs/reference"
+PAGES = sorted(ROOT.glob("docs/*/*.md"))
 TRANSCRIPT = "[SYSTEM PROMPT]\nPlay well.\n[THINKING]\nTry the right switch.\n"
 COOKBOOK = (DOCS / "python.md").read_text().partition("\n## Queries\n")[2].partition("\n## ")[0]
 QUERIES = dict(re.findall(r"^### (.+?)\n.*?```sql\n(.+?)```", COOKBOOK, re.DOTALL | re.MULTILINE))
@@ -93,7 +94,7 @@ def test_the_score_worked_by_hand_is_the_products():
 
 
 def test_links_lead_somewhere():
-    for page in (ROOT / "README.md", *DOCS.glob("*.md")):
+    for page in (ROOT / "README.md", ROOT / "CHANGELOG.md", *PAGES):
         for target, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text()):
             linked = page.parent / target if target else page
             assert linked.exists(), f"{page.name}: {target}"
@@ -105,7 +106,7 @@ def test_links_lead_somewhere():
 
 def test_the_readme_lists_every_page():
     listed = re.findall(r"^\| \[.+?\]\(docs/(.+?)\)", (ROOT / "README.md").read_text(), re.MULTILINE)
-    assert sorted(listed) == sorted(page.name for page in DOCS.glob("*.md"))
+    assert sorted(listed) == [f"{page.parent.name}/{page.name}" for page in PAGES]
 
 
 @pytest.fixture(scope="module")

@@ -121,7 +121,7 @@ def without_card(file: Path, name: str) -> Path:
 
 
 def write_logs(folder: Path) -> None:
-    """One scripted play of two levels, in each of the shapes that docs/inputs.md reads."""
+    """One scripted play of two levels, in each of the shapes that docs/reference/mappings.md reads."""
     levels: list[list[Action]] = [[(1, {})] * 4 + shortest_way(NEW, 0), shortest_way(NEW, 1)]
     moves = [
         {"action": f"ACTION{action}", **place, "levels_completed": done + (number == len(level))}

@@ -38,7 +38,7 @@ def test_nothing_is_lost_by_following_the_manual(tmp_path):
     project.pull()
     project.repro()
     project.run("dvc", "remote", "add", "--default", "team", tmp_path / "remote")
-    recipe = (ROOT / "docs/ranking.md").read_text().partition("## Sweep a setting")[2].split("```")[1]
+    recipe = (ROOT / "docs/guides/find-what-helped.md").read_text().partition("## Sweep a setting")[2].split("```")[1]
     for command in re.findall(r"^\$ (?!dvc repro)(.*)", recipe, re.MULTILINE):
         project.run("bash", "-c", command)
 
@@ -75,7 +75,7 @@ def test_nothing_is_lost_by_following_the_manual(tmp_path):
     said = cli("forget", "recordings/monday", "--yes", cwd=root).stderr
     project.commit()
     project.dvc("push")
-    printed = GC.findall(said + "".join(page.read_text() for page in sorted(ROOT.glob("docs/*.md"))))
+    printed = GC.findall(said + "".join(page.read_text() for page in sorted(ROOT.glob("docs/*/*.md"))))
     assert len(set(printed)) == 3
     for command in dict.fromkeys(printed):
         project.run(*shlex.split(command), "--force")

@@ -177,7 +177,7 @@ def _explain(error: msgspec.ValidationError, document: Any) -> str:
     return f"`{place}`: {reason}" + (f". Choose from {', '.join(get_args(choices))}" if choices else "")
 
 
-MANUAL = "docs/mappings.md"
+MANUAL = "docs/reference/mappings.md"
 OWN_SHAPE = f"A log of your own shape needs a mapping, as {MANUAL} shows."
 
 
