@@ -114,7 +114,15 @@ def compare(
 
     A side such as `NAME@REV` is looked up in the history of `project`.
     """
-    _check(tables, over=(over, Over | None), measure=(measure, Measure), seed=(seed, _Seed))
+    _check(
+        tables,
+        a=(a, str),
+        b=(b, str),
+        detect=(detect, float | None),
+        over=(over, Over | None),
+        measure=(measure, Measure),
+        seed=(seed, _Seed),
+    )
     with Revisions(Path(project)) as revisions:
         found = comparing.compare(revisions.side(tables, a), revisions.side(tables, b), seed, over, measure, detect)
     if not found.rows:
@@ -133,7 +141,13 @@ def rank(
     project: str | PathLike[str] = ".",
 ) -> Ranking:
     """Gives what `arcledger rank` does, for a connection from `load` or `connect`."""
-    _check(tables, measure=(measure, Measure), seed=(seed, _Seed))
+    _check(
+        tables,
+        against=(against, str | None),
+        detect=(detect, float | None),
+        measure=(measure, Measure),
+        seed=(seed, _Seed),
+    )
     with Revisions(Path(project)) as revisions:
         agents = revisions.with_experiments(tables) if experiments else agents_in(tables)
         reference = None if against is None else revisions.side(tables, against, agents)

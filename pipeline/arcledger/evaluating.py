@@ -33,6 +33,8 @@ def evaluation(
     """
     if not isinstance(agent, str) or not agent.strip():
         raise UsageError('`agent` is the name of the agent, such as "explorer".')
+    if not isinstance(settings or {}, Mapping):
+        raise UsageError("`settings` is a dictionary. For parsed arguments, give `vars(arguments)`.")
     recordings, tokens = Path(arcade.recordings_dir).absolute(), tokens_in_environment()
     tokens |= random_tokens([str(arcade.arc_api_key or "").encode()])
 
@@ -63,6 +65,12 @@ def evaluation(
         save(EVALUATION, about)
         if card := _closed(arcade, card_id):
             save("scorecard.json", card | about)
+            if about["is_finished"] and not card.get("environments"):
+                say(
+                    f"arcledger: {agent} played no game in this evaluation. Give `scorecard_id=` to each `arcade.make`."
+                )
+            elif about["is_finished"] and not any((recordings / card_id).glob("*.jsonl")):
+                say(f"arcledger: only the card of {agent} was saved. Give `save_recording=True` to each `arcade.make`.")
 
 
 def _closed(arcade: Any, card_id: str) -> dict[str, Any] | None:

@@ -76,6 +76,18 @@ def test_an_error_passes_through_and_leaves_a_card(tmp_path):
             play(arcade, **wrong)
 
 
+def test_a_slip_is_named_a_long_setting_is_shortened_and_a_setting_is_matched_whole(tmp_path, capsys):
+    arcade = open_arcade(GAMES, tmp_path)
+    with arcledger.evaluation(arcade, agent="ann"):
+        arcade.make(NEW)
+    assert "Give `scorecard_id=`" in capsys.readouterr().err
+    for rate in (0, 12):
+        play(arcade, settings={"rate": rate, "prompt": f"Play well. {'Really. ' * 900}{rate}"})
+    names = [row["agent"] for row in fetch(load(tmp_path), "FROM agent_scores")]
+    assert len(names) == 2 and max(map(len, names)) < 60
+    assert "names no agent" in cli("explain", "rate=1", tmp_path, "--environments", GAMES, status=2).stderr
+
+
 def test_the_commit_follows_the_agents_code(tmp_path, monkeypatch):
     def code(**about):
         card = json.loads((root / "recordings" / play(arcade, **about) / "scorecard.json").read_text())

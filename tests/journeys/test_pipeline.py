@@ -34,7 +34,7 @@ LATER_STAGES = ("validate", "tables", "report")
 def test_the_demo_builds_once_and_then_rests(tmp_path):
     project = Project(copy_of_checkout(tmp_path))  # With no server of its own, so Prefect starts a temporary one.
     summary = project.repro()
-    for words in ("Scored 6 runs", "Rejected 2 files", ":4 frame-shape", ":1 version-mismatch", "arcledger sql"):
+    for words in ("Scored 9 runs", "Rejected 2 files", ":4 frame-shape", ":1 version-mismatch", "arcledger sql"):
         assert words in summary
     assert {file.stem for file in (tmp_path / "data/tables").iterdir()} == set(TABLES)
     assert project.rows("SELECT DISTINCT is_match FROM reconciliation") == [(True,)]
@@ -57,7 +57,7 @@ def test_the_demo_builds_once_and_then_rests(tmp_path):
         for kept in ("data/validated", ".arcledger/cache"):
             shutil.rmtree(tmp_path / kept)
         project.set(compute={"workers": workers})
-        assert "Read 8 recordings" in project.repro("--force")
+        assert "Read 11 recordings" in project.repro("--force")
         assert project.digests("tables", "validated", "report") == built
 
 

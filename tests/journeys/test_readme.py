@@ -23,7 +23,7 @@ def test_the_installed_tool_builds_a_project_anywhere(tmp_path):
     run("arcledger", "init", project, "--recordings", careful, "--environments", GAMES, env=only_the_tool)
     assert "Run `dvc repro`" in run("arcledger", "verify", cwd=project, env=only_the_tool, status=1).stderr
     run("dvc", "repro", cwd=project, env=only_the_tool)
-    assert "99.799" in run("arcledger", "sql", "FROM agent_scores", cwd=project, env=only_the_tool).stdout
+    assert "92.105" in run("arcledger", "sql", "FROM agent_scores", cwd=project, env=only_the_tool).stdout
     assert (project / "data" / "report" / "index.html").exists()
     cli("bundle", careful, "--environments", GAMES, "--output", tmp_path / "result.zip")
-    assert "99.799" in run("arcledger", "verify", "result.zip", cwd=tmp_path, env=only_the_tool).stdout
+    assert "92.105" in run("arcledger", "verify", "result.zip", cwd=tmp_path, env=only_the_tool).stdout

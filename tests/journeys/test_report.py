@@ -108,7 +108,7 @@ def test_clicks_lead_from_the_overview_to_a_thought_and_back(browser, site, serv
         expect(page.locator("#thought")).to_have_text(thought_at(STEPS - 1))
 
         page.locator("#scorecard a").click()
-        expect(page.locator("details[open]")).to_contain_text(NEW)
+        expect(page.locator("details[data-scorecard][open]")).to_contain_text(NEW)
         page.locator("#costliest tr", has_text="level 3").get_by_role("link", name="Watch").click()
         expect(page.locator("#link")).to_contain_text(f"{THIRD_LEVEL} of")
 

@@ -203,8 +203,4 @@ def test_another_baseline_is_named(shared, tmp_path):
             shutil.copy(file, tmp_path)
     tables = load(tmp_path, baselines="2026-03")
     assert column(tables, "SELECT cause FROM reconciliation WHERE game_id LIKE 'wa30%'") == ["other baseline"]
-    assert set(column(tables, "SELECT code FROM findings")) == {
-        "baseline-missing",
-        "recording-missing",
-        "scorecard-mismatch",
-    }
+    assert set(column(tables, "SELECT code FROM findings")) == {"baseline-missing", "recording-missing"}

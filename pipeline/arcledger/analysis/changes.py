@@ -118,7 +118,8 @@ def describe_changes(changes: list[Row]) -> str:
         kinds[kind] - causes[kind, "added"] - causes[kind, "removed"] for kind in ("game score", "scorecard score")
     )
     scores = f"{count_of(games, 'game score')} and {count_of(totals, 'total')} moved."
-    unmoved = "No other score moved." if causes["scorecard score", "removed"] else "No score moved."
+    has_others = causes["scorecard score", "added"] or causes["scorecard score", "removed"]
+    unmoved = "No other scorecard moved." if has_others else "No score moved."
     sentences.append(scores if games or totals else unmoved)
     if any("mapping" in row["cause"] for row in changes):
         sentences.append("A mapping was edited.")

@@ -16,13 +16,14 @@ def doubts_about(a: Results, b: Results) -> list[str]:
         doubts.append(f"The scores are under a budget of {budget:g} times the baseline, so they are not official ones.")
     if common := len(a.runs & b.runs):
         doubts.append(f"Both sides hold {count_of(common, 'run')} that the other does, so they look more alike.")
-    return [*doubts, *describe_missing(missing_games(a, b)), *doubts_of(a, shared), *doubts_of(b, shared)]
+    return [*doubts, *describe_missing(missing_games(a, b)), *doubts_of(a, shared, b), *doubts_of(b, shared, a)]
 
 
-def doubts_of(side: Results, games: Sequence[Basis]) -> Iterator[str]:
+def doubts_of(side: Results, games: Sequence[Basis], other: Results) -> Iterator[str]:
     """What the side's figures on these games leave out, or take on trust."""
     name, rows = side.name, [row for basis in games for row in side.games[basis]]
-    if own := [basis.game_id for basis in side.games if basis not in games]:
+    theirs = {basis.game_id for basis in other.games}  # One with another baseline there is named as missing.
+    if own := [basis.game_id for basis in side.games if basis.game_id not in theirs]:
         yield f"Left out, as only {name} has a score for them: {', '.join(own)}."
     if games and (unknown := side.unknown(games)) > 1e-9:
         yield f"What is unknown counts 0, so {name} may have scored up to {points(unknown)} more."

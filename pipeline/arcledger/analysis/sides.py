@@ -1,5 +1,6 @@
 """Turning a name that the user typed into scorecards."""
 
+import re
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -48,7 +49,9 @@ def find_side(tables: Connection, name: str, agents: Sequence[Side] | None = Non
     if cards := scorecards_named(tables, name) or _of_commit(tables, name) or _with_setting(tables, name):
         return Side(name, cards, tables)
     agents = agents_in(tables) if agents is None else agents
-    fitting = [agent for agent in agents if name and name in agent.name]
+    # A setting is whole, so that `rate=1` never stands for `rate=12`.
+    part = re.compile(rf"(?<![\w.]){re.escape(name)}(?![\w.-])" if "=" in name else re.escape(name))
+    fitting = [agent for agent in agents if name and part.search(agent.name)]
     if len(fitting) == 1:
         return fitting[0]
     if name and not fitting and len(cards := _scorecards(tables, "starts_with(scorecard_id, $1)", name)) == 1:

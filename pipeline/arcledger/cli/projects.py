@@ -2,6 +2,7 @@
 
 import shlex
 import shutil
+import sys
 import tempfile
 import textwrap
 from contextlib import suppress
@@ -77,7 +78,7 @@ def changes(
     """Print what moved since a git revision: each agent's score, and the versions and baselines."""
     with tempfile.TemporaryDirectory(prefix="arcledger-") as scratch:
         agents, rows = changes_since(Project.find(Path()), revision, Path(scratch))
-    width = shutil.get_terminal_size((_WIDTH, 0)).columns
+    width = shutil.get_terminal_size().columns if sys.stdout.isatty() else _WIDTH
     if format_name != "table":
         moved = [as_change(agent) for agent in agents if agent["difference"] != 0 and agent["before"] != agent["after"]]
         print_dicts([*moved, *rows], COLUMNS, format_name)

@@ -130,7 +130,7 @@ def score(
         unscored = [row for row in findings if row["severity"] == "error" or row["code"] == "needs-replay"]
         for finding in unscored[:_MOST_ERRORS_SHOWN]:
             say(describe_finding(finding, subject.params))
-        _finish(subject, findings, " `arcledger check` lists them." if findings else "")
+        _finish(subject, findings, f" `arcledger check{' PATH' if paths else ''}` lists them." if findings else "")
 
 
 def _card(subject: _Subject, reading: options.Reading, scorecard_id: str | None) -> dict[str, Any]:

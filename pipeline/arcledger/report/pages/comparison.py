@@ -100,4 +100,4 @@ def _verdicts(sides: list[Results], pairs: _Pairs) -> Iterator[tuple[str, object
 def _doubts(sides: list[Results], pairs: _Pairs) -> Iterator[tuple[str, list[str]]]:
     """Those of each pair, and for the other pairs those of each agent by itself."""
     yield from ((f"{a} {b}", doubts_about(sides[a], sides[b])) for a, b in pairs)
-    yield from ((str(number), list(doubts_of(side, list(side.games)))) for number, side in enumerate(sides))
+    yield from ((str(number), list(doubts_of(side, list(side.games), side))) for number, side in enumerate(sides))

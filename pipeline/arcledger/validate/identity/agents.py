@@ -1,5 +1,6 @@
 """Which scorecards are one agent, and what it is called. This is rule 5."""
 
+import hashlib
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator
 from itertools import chain
@@ -17,6 +18,7 @@ from arcledger.validate.identity.plays import Play
 
 _COMMON_TAGS = {"agent", "human"}
 _MOST_SETTINGS_NAMED = 3
+_LONGEST_VALUE = 100
 
 
 class Agent(NamedTuple):
@@ -188,9 +190,12 @@ def _words_for(shown: list[frozenset[tuple[str, str]]]) -> dict[frozenset[tuple[
     start = shared_depth(*(dict(facts).get("/", "").split("/")[:-1] for facts in shown))
 
     def word(key: str, value: str) -> str:
-        return (
-            "/".join(value.split("/")[start:]) if key == "/" else "=".join(filter(None, (key, public_name(key, value))))
-        )
+        if key == "/":
+            return "/".join(value.split("/")[start:])
+        text = public_name(key, value)
+        if len(text) > _LONGEST_VALUE:  # Such as a prompt.
+            text = f"{' '.join(text.split())[: _LONGEST_VALUE // 4]}#{hashlib.sha256(text.encode()).hexdigest()[:6]}"
+        return "=".join(filter(None, (key, text)))
 
     words = {facts: [word(*fact) for fact in sorted(facts - common)] or ["plain"] for facts in shown}
     lengths = range(_MOST_SETTINGS_NAMED, max(map(len, words.values())))
