@@ -150,3 +150,37 @@ def test_the_page_has_the_warnings_of_the_command(tmp_path, browser):
     assert set(shown) == {line for line in said[1:] if not line.startswith(("In a level's row", "Not listed"))}
     for words in ("Missing g000-v1", "card alone", "bob did not finish", "ann ran with uncommitted", "one pass"):
         assert words in " ".join(shown)
+
+
+@pytest.fixture(scope="module")
+def committed(lab, tmp_path_factory):
+    """The lab as a project, with an agent of two games, and two relatives whose every recording is rejected."""
+    runs = shutil.copytree(lab / "runs", tmp_path_factory.mktemp("committed") / "runs")
+    evaluate(runs / "narrow", (1, 4), random.Random(2), GAME_IDS[-2:], agent="narrow")
+    for rate in (1, 2):
+        write_json(runs / f"broken{rate}/arcledger.json", {"agent": "broken", "opaque": {"rate": rate}})
+        file = Play(1, GAME_IDS[0]).save(runs / f"broken{rate}")
+        first, *rest = file.read_text().splitlines(keepends=True)
+        file.write_text("".join([first, "{damaged\n", *rest]))
+    cli("init", root := runs.parent / "project", "--recordings", runs, "--environments", lab / "games")
+    project = QuickProject(root)
+    project.set(splits={"tuned": ["g000", "g001-v1", "g002"]})
+    project.pull()
+    project.repro()
+    project.commit()
+    return root
+
+
+@pytest.mark.parametrize("games", ["tuned", "g000-v1, g007", "g003,tuned"])
+def test_a_revision_is_narrowed_to_some_games_as_the_project_is(committed, games):
+    def compared(a, b):
+        return cli_rows("compare", a, b, "--games", games, cwd=committed)
+
+    assert compared("v1@HEAD", "v4-good@HEAD") == compared("v1", "v4-good")
+    assert len([row for row in compared("v1", "v4-good") if row["scope"] == "game"]) < len(GAME_IDS)
+
+
+def test_ranking_experiments_keeps_every_agent_of_the_project(committed):
+    plain = cli_rows("rank", cwd=committed)
+    assert {"broken (rate=1)", "broken (rate=2)"} < {row["agent"] for row in plain}
+    assert cli_rows("rank", "--experiments", cwd=committed) == plain

@@ -127,6 +127,7 @@ class Revisions(ExitStack):
 
 
 def _keyed(agents: list[Side]) -> Iterator[tuple[object, Side]]:
-    """Equal keys mean the same plays, scored in the same way. A new neighbour may lengthen an agent's name."""
+    """Equal keys mean the same scorecards and plays, scored alike. A new neighbour may lengthen an agent's name."""
     for agent, results in zip(agents, results_of(agents), strict=True):
-        yield (agent.scorecards[0]["family"], results.runs, tuple(results.with_baseline), len(results.passes)), agent
+        plays = tuple(agent.ids), results.runs, len(results.passes)
+        yield (agent.scorecards[0]["family"], plays, tuple(results.with_baseline)), agent
