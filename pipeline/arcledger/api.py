@@ -19,7 +19,6 @@ from arcledger.analysis.estimates import Over
 from arcledger.analysis.ranking import Ranking
 from arcledger.analysis.results import Measure
 from arcledger.analysis.revisions import Revisions
-from arcledger.analysis.sides import agents_in
 from arcledger.preparing import prepared
 from arcledger.project.folders import Project
 from arcledger.project.params import Baselines, Params, Resets, Rules, check_groups, check_label
@@ -149,8 +148,7 @@ def rank(
         seed=(seed, _Seed),
     )
     with Revisions(Path(project)) as revisions:
-        agents = revisions.with_experiments(tables) if experiments else agents_in(tables)
-        reference = None if against is None else revisions.side(tables, against, agents)
+        agents, reference = revisions.rivals(tables, against, experiments=experiments)
         return ranking.rank(agents, reference, measure, detect, seed)
 
 

@@ -8,7 +8,7 @@ from arcledger.analysis.doubts import doubts_about, passes, points
 from arcledger.analysis.estimates import Estimate, Over, estimate
 from arcledger.analysis.missing import Missing, describe_missing, missing_games
 from arcledger.analysis.results import UNITS, Basis, Measure, Results, level_means_of, results_of
-from arcledger.analysis.sides import Side, firm_settings, has_settings
+from arcledger.analysis.sides import Side, firm_settings, has_settings, unfinished_among
 from arcledger.runtime.database import Row
 from arcledger.runtime.errors import UsageError
 from arcledger.runtime.terminal import count_of
@@ -106,7 +106,7 @@ def compare(
 
 
 def _is_cut_short(side: Results) -> bool:
-    return any(card["is_finished"] is False for card in side.scorecards) or any(r["is_empty"] for r in side.passes)
+    return unfinished_among(side.scorecards) > 0 or any(r["is_empty"] for r in side.passes)
 
 
 def _row(scope: str, game_id: str | None, level: int | None, a: float, b: float) -> Row:

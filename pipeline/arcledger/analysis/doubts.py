@@ -5,6 +5,7 @@ from decimal import Decimal
 
 from arcledger.analysis.missing import describe_missing, missing_games
 from arcledger.analysis.results import Basis, Results
+from arcledger.analysis.sides import unfinished_among
 from arcledger.runtime.terminal import count_of
 
 
@@ -31,7 +32,7 @@ def doubts_of(side: Results, games: Sequence[Basis], other: Results) -> Iterator
         yield f"Taken from a card alone, with no recording: {count_of(unrecorded, 'run')} of {name}."
     if empty := sum(row["is_empty"] for row in rows):
         yield f"{name} has {count_of(empty, 'empty play')}, which may be a crash. Each counts 0."
-    if unfinished := sum(card["is_finished"] is False for card in side.scorecards):
+    if unfinished := unfinished_among(side.scorecards):
         yield f"{name} did not finish {count_of(unfinished, 'evaluation')}."
     if any(card["is_dirty"] for card in side.scorecards):
         yield f"{name} ran with uncommitted changes."

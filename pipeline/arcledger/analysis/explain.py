@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 
 from arcledger.analysis.advice import advise
-from arcledger.analysis.sides import Side
+from arcledger.analysis.sides import Side, unfinished_among
 from arcledger.runtime.database import Connection, Row, fetch
 from arcledger.runtime.errors import UsageError
 from arcledger.runtime.terminal import count_of
@@ -118,7 +118,7 @@ def _limits(side: Side, split: losses.Split, levels: list[Row]) -> list[str]:
         limits.append(f"{split.unknown:.2f} points belong to plays that have no score. `arcledger check` says why.")
     if unrecorded := total("unrecorded_runs"):
         limits.append(f"The score takes {count_of(unrecorded, 'run')} from cards alone. Their waste is unknown.")
-    if unfinished := sum(card["is_finished"] is False for card in side.scorecards):
+    if unfinished := unfinished_among(side.scorecards):
         limits.append(f"{count_of(unfinished, 'evaluation')} did not finish, so runs may have been cut short.")
     if any(level["path"] and level["seen_actions"] < level["followed_actions"] for level in levels):
         limits.append("Idle and repeated actions need frames. The replay command can restore those.")

@@ -9,8 +9,8 @@ import numpy as np
 
 from arcledger.analysis.answers import Answer
 from arcledger.analysis.compare import describe_detection
-from arcledger.analysis.results import UNITS, Basis, Measure, Results, results_of
-from arcledger.analysis.sides import Side, listed
+from arcledger.analysis.results import MEASURE_NAMES, UNITS, Basis, Measure, Results, results_of
+from arcledger.analysis.sides import Side, listed, unfinished_among
 from arcledger.analysis.verdicts import Verdicts, verdicts_against
 from arcledger.runtime.database import Row
 from arcledger.runtime.errors import UsageError
@@ -95,7 +95,7 @@ def _leaders(rivals: list[Results], measure: Measure, seed: int) -> list[Results
 
 
 def _sentence(leaders: list[Results], rivals: list[Results], measure: Measure, where: str) -> str:
-    by = "levels completed" if measure == "levels" else "score"
+    by = MEASURE_NAMES[measure]
     order = " Their order may be chance." if len(leaders) > 1 else ""
     games = count_of(len(rivals[0].with_baseline), "game")
     return f"{describe_leaders([each.name for each in leaders], len(rivals))}, by {by} on {games}{where}.{order}"
@@ -161,7 +161,7 @@ def _detection(difference: float, sets: list[list[Results]], verdicts: Verdicts 
 
 def _doubts(results: list[Results]) -> Iterator[str]:
     marked = {
-        "Did not finish": [each for each in results if any(c["is_finished"] is False for c in each.scorecards)],
+        "Did not finish": [each for each in results if unfinished_among(each.scorecards)],
         "With empty plays, which count 0": [each for each in results if any(r["is_empty"] for r in each.passes)],
         "With plays that are unknown, and count 0": [
             each for each in results if each.total.get("score_ceiling", 0) - (each.total.get("score") or 0) > 1e-9

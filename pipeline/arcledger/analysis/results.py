@@ -16,6 +16,7 @@ from arcledger.tables.totals import fetch_for_sides
 
 Measure = Literal["score", "levels"]
 UNITS: dict[Measure, str] = {"score": "points", "levels": "levels"}
+MEASURE_NAMES: dict[Measure, str] = {"score": "score", "levels": "levels completed"}
 
 type LevelMeans = dict[tuple[str, int], Row]  # By game id and level, the mean `score` and the points `lost`.
 

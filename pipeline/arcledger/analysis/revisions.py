@@ -81,7 +81,12 @@ class Revisions(ExitStack):
             raise UsageError(f"in the tables of {commit.name}, {error}") from error
         return replace(found, name=f"{found.name}@{commit.name}" if own else name)
 
-    def with_experiments(self, tables: Connection) -> list[Side]:
+    def rivals(self, tables: Connection, against: str | None, *, experiments: bool) -> tuple[list[Side], Side | None]:
+        """The agents to rank, and the side that they are set against."""
+        agents = self._with_experiments(tables) if experiments else agents_in(tables)
+        return agents, None if against is None else self.side(tables, against, agents)
+
+    def _with_experiments(self, tables: Connection) -> list[Side]:
         """The agents of the workspace and of the current commit's experiments. One that several hold stands once."""
         project, found = Project.find(self._folder), list[tuple[object, Side]]()
         if not (experiments := Commit.experiments(project, "HEAD")):

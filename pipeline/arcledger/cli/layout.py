@@ -16,9 +16,13 @@ _SHA256 = re.compile("^([0-9a-f]{12})[0-9a-f]{52}$")
 _UUID = re.compile("([0-9a-f]{8})(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 
 
+def terminal_width(when_piped: int) -> int:
+    return shutil.get_terminal_size().columns if sys.stdout.isatty() else when_piped
+
+
 def print_table(columns: list[str], rows: list[list[str]], are_numbers: list[bool]) -> None:
     """Tries it whole, then with short uuids and wrapped words, and then as one block of lines a row."""
-    width = shutil.get_terminal_size().columns if sys.stdout.isatty() else _UNWRAPPED_WIDTH
+    width = terminal_width(_UNWRAPPED_WIDTH)
     rows = [[_SHA256.sub(r"\1", cell) for cell in row] for row in rows]
     widths = _fit(columns, rows, width)
     if not widths or any(len(cell) > most for row in rows for cell, most in zip(row, widths, strict=True)):

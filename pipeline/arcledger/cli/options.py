@@ -62,6 +62,7 @@ Replay = Annotated[
     bool | None,
     typer.Option("--replay", help="Prove plays with the engine, and score lists of actions. Runs the games' Python."),
 ]
+Control = Annotated[str | None, typer.Option(metavar="SIDE", help="Set every agent against this one.")]
 Measure = Annotated[
     Literal["score", "levels"], typer.Option(help="What is compared. levels is the number of levels completed.")
 ]

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 
 from arcledger.analysis.compare import Comparison
 from arcledger.analysis.ranking import Ranking
+from arcledger.analysis.results import MEASURE_NAMES
 from arcledger.cli.output import latex_text
 from arcledger.runtime.database import Row
 
@@ -20,7 +21,7 @@ def print_ranking(ranking: Ranking) -> None:
         low, high = _number(row["mean_score"]), _number(row["score_ceiling"])
         return low if low in {None, high} else f"{low} to {high}"
 
-    by = "levels completed" if ranking.measure == "levels" else "score"
+    by = MEASURE_NAMES[ranking.measure]
     columns: _Columns = {
         "Agent": agent,
         "Passes": lambda row: str(row["passes"]),

@@ -1,8 +1,6 @@
 """The commands of a project: `init`, `changes`, `merge`, `forget` and `serve`."""
 
 import shlex
-import shutil
-import sys
 import tempfile
 import textwrap
 from contextlib import suppress
@@ -14,6 +12,7 @@ import typer
 from arcledger.analysis.changes import COLUMNS, as_change, describe_changes, describe_games
 from arcledger.analysis.revisions import changes_since
 from arcledger.cli import options
+from arcledger.cli.layout import terminal_width
 from arcledger.cli.output import print_dicts
 from arcledger.flows.prefect_server import prefect_server
 from arcledger.project.folders import Project
@@ -78,7 +77,7 @@ def changes(
     """Print what moved since a git revision: each agent's score, and the versions and baselines."""
     with tempfile.TemporaryDirectory(prefix="arcledger-") as scratch:
         agents, rows = changes_since(Project.find(Path()), revision, Path(scratch))
-    width = shutil.get_terminal_size().columns if sys.stdout.isatty() else _WIDTH
+    width = terminal_width(_WIDTH)
     if format_name != "table":
         moved = [as_change(agent) for agent in agents if agent["difference"] != 0 and agent["before"] != agent["after"]]
         print_dicts([*moved, *rows], COLUMNS, format_name)

@@ -20,7 +20,7 @@ _BRIEF = ("agent", "passes", "games", "mean_score", "mean_levels", "is_leader", 
 def rank(
     reading: options.Reading,
     paths: options.OptionalPaths = None,
-    against: Annotated[str | None, typer.Option(metavar="SIDE", help="Set every agent against this one.")] = None,
+    against: options.Control = None,
     experiments: Annotated[
         bool, typer.Option("--experiments", help="Also rank the `dvc exp` experiments of the current commit.")
     ] = False,
@@ -33,8 +33,7 @@ def rank(
     if experiments and paths:
         raise UsageError("--experiments ranks those of the project, so it takes no PATH.")
     with reading.tables(paths, sides.TABLES) as (tables, _), Revisions(games=reading.games) as revisions:
-        agents = revisions.with_experiments(tables) if experiments else sides.agents_in(tables)
-        reference = None if against is None else revisions.side(tables, against, agents)
+        agents, reference = revisions.rivals(tables, against, experiments=experiments)
         found = ranking.rank(agents, reference, measure, detect, seed)
     if format_name == "table":
         print(*map(printable, found.notes), "", sep="\n")

@@ -35,7 +35,7 @@ def report(
     megabytes: Megabytes = None,
     runs: Runs = None,
     restore: Restore = False,
-    control: Annotated[str | None, typer.Option(metavar="SIDE", help="Set every agent against this one.")] = None,
+    control: options.Control = None,
     force: options.Force = False,
 ) -> None:
     """Write the HTML report of some paths, or of the project."""

@@ -4,6 +4,7 @@
 const byId = (id) => document.getElementById(id);
 const root = document.body.dataset.root;
 const viewable = new Set(site.viewers);
+const isWatchable = (run) => run.is_recorded && viewable.has(run.id);
 const addressed = () => new URLSearchParams(location.hash.slice(1));
 const counted = (number, noun) => `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
 const shown = (number) => number?.toLocaleString("en") ?? "–";

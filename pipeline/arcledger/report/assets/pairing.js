@@ -2,7 +2,6 @@
 "use strict";
 
 const MOST_CANDIDATES = 30;
-const isWatchable = (run) => run.is_recorded && viewable.has(run.id);
 const scoreOn = (run, level) => Number((level ? levelIn(run, level) : run).score ?? 0);
 
 // The runs that `name` may stand for, the most fitting first, each with how little it fits.

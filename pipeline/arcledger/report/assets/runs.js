@@ -123,7 +123,7 @@ function rowOf(run, columns) {
 
 // One that can be watched, an agent's before a person's, and then the one that took the fewest actions.
 function drawRunThrough(level) {
-  const flaws = (run) => 4 * !(run.is_recorded && viewable.has(run.id)) + 2 * !run.has_frames + run.is_human;
+  const flaws = (run) => 4 * !isWatchable(run) + 2 * !run.has_frames + run.is_human;
   const [run] = game.runs
     .filter((each) => level && outcomeAt(each, level) === "Completed")
     .sort((a, b) => flaws(a) - flaws(b) || levelIn(a, level).actions - levelIn(b, level).actions);

@@ -138,7 +138,7 @@ function runChoices(runs) {
   });
 }
 
-const watchableRuns = () => game.runs.filter((run) => run.is_recorded && viewable.has(run.id));
+const watchableRuns = () => game.runs.filter(isWatchable);
 
 // JSON as people read it: a field a line, and strings without quotes or escapes.
 function readable(value) {
