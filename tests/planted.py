@@ -75,22 +75,26 @@ def database():
     return connection
 
 
-def planted(name, columns, variables=None, **inputs):
+def planted(name, columns, variables=None, through=(), **inputs):
     """These columns of the file's rows, in their order.
 
     An input that is left out is empty, a row that names no file is of `PLACE`, and any other column is null.
+    The files named in `through` are run too, in that order, and their inputs are planted.
     """
-    assert set(inputs) <= set(lineage()[name]), f"{name}.sql reads only {lineage()[name]}"
+    refs = {ref for each in (name, *through) for ref in lineage()[each]} - set(through)
+    assert set(inputs) <= refs, f"{name}.sql reads only {refs}"
     types, defaults = _product()
     with database().cursor() as connection:
         for variable, value in (defaults | (variables or {})).items():
             connection.execute(f"SET VARIABLE {variable} = ?", [value])
-        for ref in lineage()[name]:
+        for ref in refs:
             declared = ", ".join(f'"{column}" {kind}' for column, kind in types[ref].items())
             connection.execute(f"CREATE TEMP TABLE {ref} ({declared})")
             place = PLACE if "path" in types[ref] else {}
             for row in each(place, *inputs.get(ref, [])):
                 _insert(connection, ref, filled(HAND_OVERS[ref], row) if ref in HAND_OVERS else row, types[ref])
+        for step in through:
+            connection.execute(f"CREATE TEMP TABLE {step} AS {query_of(step)}")
         connection.execute(f"CREATE TEMP TABLE result AS {query_of(name)}")
         rows = fetch(connection, f"SELECT {columns} FROM result ORDER BY ALL")
     return [tuple(row.values()) if len(row) > 1 else next(iter(row.values())) for row in rows]

@@ -27,6 +27,7 @@ from arcledger.runtime.errors import UsageError
 from arcledger.runtime.problems import Problem
 from arcledger.sources.paths import Request, origin_of_paths
 from arcledger.sources.stored import origin_of_project
+from arcledger.tables.behind import tell_if_behind
 from arcledger.tables.built import is_of_this_version, open_built
 from arcledger.tables.ledger import ledger_of
 from arcledger.tables.publish import in_memory
@@ -95,7 +96,9 @@ def load(
 
 def connect(project: str | PathLike[str] = ".") -> Connection:
     """Returns a read-only DuckDB connection to the tables that `dvc repro` last built in the project."""
-    return open_built(Project.find(Path(project)))
+    tables = open_built(found := Project.find(Path(project)))
+    tell_if_behind(found, tables)
+    return tables
 
 
 def compare(

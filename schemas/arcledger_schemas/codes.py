@@ -130,7 +130,7 @@ CODES: dict[str, Code] = {
     FindingCode.VERSION_UNKNOWN: Code(
         "error",
         "No metadata and no published release has this game id. The runs are kept with null scores.",
-        "Add that version's `metadata.json` to `environments`, or pass its folder as `--environments`.",
+        "Name a folder with that version's `metadata.json` as `environments`.",
     ),
     FindingCode.BASELINE_MISSING: Code(
         "error",
@@ -154,12 +154,12 @@ CODES: dict[str, Code] = {
     ),
     FindingCode.BASELINE_STALE: Code(
         "warning",
-        "The metadata holds a list that a later release or revision replaced.",
+        "The metadata holds a list that a later release, download or edit replaced.",
         "Download the metadata again. `baselines: latest` already uses the newer list.",
     ),
     FindingCode.BASELINE_CONFLICT: Code(
         "warning",
-        "Two sources give different baselines for one game id, and the ledger saw no revision from one to the other.",
+        "Two sources give different baselines for one game id, and no date or revision shows which is the newer.",
         "If the game was revised, update or remove the older file. Or name a release in `baselines`.",
     ),
     FindingCode.ACTIONS_LOST: Code(
@@ -176,7 +176,7 @@ CODES: dict[str, Code] = {
     FindingCode.NEEDS_REPLAY: Code(
         "warning",
         "The file has actions but no results, so it has no score.",
-        "Add `--replay`, or set `validate.replay`, with the game's source in `environments`.",
+        "Turn on `replay`, with the game's source in `environments`.",
     ),
     FindingCode.SCORECARD_MISMATCH: Code(
         "warning",
@@ -230,7 +230,7 @@ CODES: dict[str, Code] = {
     ),
     FindingCode.BASELINE_REMEMBERED: Code(
         "warning",
-        "Runs are scored against a list from metadata that is no longer there, because nothing else has one.",
+        "Runs are scored against an unpublished list whose file is gone or damaged. It is still the newest.",
         "Put the game's `metadata.json` back, or add the file to its folder's `exclude` to forget it.",
     ),
     FindingCode.SOURCE_CHANGED: Code(

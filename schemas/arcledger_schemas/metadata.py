@@ -49,6 +49,8 @@ class MetadataFile(Metadata, Rows):
     date_text: str = optional("`date_downloaded`, as the file has it.")
     date_downloaded: pl.Datetime = optional("That time, in UTC.")
 
+    pulled_at: pl.Datetime = optional("When a ledger took it in, in UTC.")
+
     class Config:
         strict = True
 

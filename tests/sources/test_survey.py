@@ -35,12 +35,12 @@ def clone_with_own_games(project, folder):
 
 
 @pytest.mark.parametrize("remembers", [True, False])
-def test_a_clone_neither_undoes_nor_removes_what_a_teammate_pulled(tmp_path, project, game, remembers):
+def test_a_clone_neither_undoes_nor_removes_the_code_that_a_teammate_pulled(tmp_path, project, game, remembers):
     project.pull()
     teammate = clone_with_own_games(project, tmp_path / "other")
     assert "Nothing new" in teammate.pull()
-    retitle(game, "revised")
-    shutil.copytree(game, tmp_path / "games/extra")
+    for name in ("gt01.py", "extra.py"):
+        (game / name).write_text("REVISED = True")
     project.pull()
     shutil.copytree(project.store.root, teammate.store.root, dirs_exist_ok=True)
     if not remembers:

@@ -27,7 +27,9 @@ def coverage(games, passes):
         tables.register("simulated", rows)
         found = tables.sql(f"""
             WITH side_passes AS (
-                SELECT *, game AS game_id, score AS score_ceiling, NULL AS started_at, 0 AS levels FROM simulated
+                SELECT *, game AS game_id, score AS score_ceiling, score AS played_score,
+                    NULL AS started_at, 0 AS levels
+                FROM simulated
             ),
             side_games AS ({query_of("side_games")})
             SELECT low, high FROM ({query_of("side_totals")}) ORDER BY side

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 
+from arcledger.runtime.advising import how_to_set
 from arcledger.runtime.database import Connection, Row
 from arcledger.runtime.terminal import count_of
 from arcledger.tables.totals import fetch_for_sides
@@ -80,7 +81,8 @@ def advise(tables: Connection, scorecard_ids: Sequence[str], level: Row) -> Row:
         told = [play for play in plays if play["game_overs"] is not None]
         game_overs, resets = (sum(play[kind] for play in told) for kind in ("game_overs", "resets"))
         if not is_most(resets, sum(play["resets"] for play in plays)):
-            advice = f"Resets throw away {abandoned:.0%} of its actions. Add --replay to see if game overs forced them."
+            advice = f"Resets throw away {abandoned:.0%} of its actions. "
+            advice += f"To see if game overs forced them, {how_to_set('replay')}."
             return pointing(advice, "reset_line", "reset 1 of {resets}", "resets")
         if game_overs >= resets / 2:
             advice = f"Game overs throw away {abandoned:.0%} of its actions. Have the agent note what caused each."

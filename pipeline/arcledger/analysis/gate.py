@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from arcledger.analysis.compare import Comparison
 from arcledger.analysis.doubts import passes, points
 from arcledger.analysis.results import UNITS
+from arcledger.runtime.advising import how_to_set
 
 
 @dataclass
@@ -45,7 +46,7 @@ class Gate:
         if comparison.difference is None:
             ruling.failures.append(
                 "The gate cannot decide, as no game has a score on both sides, against one baseline and under the same "
-                "rules. If a game has no baseline, name its metadata with --environments."
+                f"rules. If a game has no baseline, {how_to_set('environments', 'FOLDER')}."
             )
             return ruling
         for side in comparison.cut_short:

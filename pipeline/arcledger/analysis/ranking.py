@@ -12,6 +12,7 @@ from arcledger.analysis.compare import describe_detection
 from arcledger.analysis.results import MEASURE_NAMES, UNITS, Basis, Measure, Results, results_of
 from arcledger.analysis.sides import Side, listed, unfinished_among
 from arcledger.analysis.verdicts import Verdicts, verdicts_against
+from arcledger.runtime.advising import how_to_set
 from arcledger.runtime.database import Row
 from arcledger.runtime.errors import UsageError
 from arcledger.runtime.terminal import count_of
@@ -51,7 +52,8 @@ def rank(
         if len(rivals) > 1:
             notes.append(_sentence(leaders, rivals, measure, f" of set {number}" if len(sets) > 1 else ""))
     if len(results) == 1:
-        notes.append("There is one agent, and nobody to rank it with. If each folder is one, add --agent '{folder}'.")
+        remedy = how_to_set("agent", "'{folder}'")
+        notes.append(f"There is one agent, and nobody to rank it with. If each folder is one, {remedy}.")
     if len(sets) > 1:
         notes.append(f"Agents are ranked only within each of {len(sets):,} sets that share games, baselines and rules.")
     if len(terms := {each.terms for each in results}) > 1:

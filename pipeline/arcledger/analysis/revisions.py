@@ -8,48 +8,46 @@ from dataclasses import replace
 from pathlib import Path
 
 from arcledger.analysis import sides
-from arcledger.analysis.changes import COMPARED, find_changes, scores_before_and_after
+from arcledger.analysis.changes.finding import COMPARED, Changes, changes_between
 from arcledger.analysis.results import results_of
 from arcledger.analysis.sides import Side, agents_in, all_as_side, find_side
 from arcledger.project.committed import Commit, UnavailableError
 from arcledger.project.folders import Project
-from arcledger.runtime.database import Connection, Row, open_database, parquet
+from arcledger.runtime.database import Connection
 from arcledger.runtime.errors import UsageError
 from arcledger.runtime.terminal import say
-from arcledger.tables.graph import MACROS
-from arcledger.tables.models import sql_types
+from arcledger.tables.snapshots import NOT_IN_EVERY_RELEASE, Snapshot, Terms, read_snapshot, rescored
+from arcledger.tables.workbench import Workbench
 
 _OF_SIDES = (*sides.TABLES, "level_scores")
 _ONLY_GAMES = """DELETE FROM {} WHERE NOT list_contains($1, game_id) AND NOT list_contains($1, game_of(game_id))"""
 
 
-def changes_since(project: Project, revision: str, scratch: Path) -> tuple[list[Row], list[Row]]:
-    """Each agent's score before and after, and all that moved."""
-    if not (project.data("tables") / "games.parquet").exists():
-        raise UsageError("there are no tables yet. Run `dvc repro`, or `dvc pull`.")
-    _fetch_tables(Commit.find(project, revision), revision, COMPARED, scratch)
-    changes = find_changes(scratch, project.data("tables"), scratch)
-    return scores_before_and_after(scratch, project.data("tables"), scratch, changes), changes
+def changes_since(project: Project, revision: str, today: Snapshot, scratch: Path) -> Changes:
+    return changes_between(_snapshot_at(Commit.find(project, revision), revision, COMPARED, scratch), today, scratch)
 
 
-def _fetch_tables(commit: Commit | None, name: str, tables: Collection[str], folder: Path) -> None:
+def _snapshot_at(commit: Commit | None, name: str, tables: Collection[str], folder: Path) -> Snapshot:
     """Takes them from DVC's cache, or from its remote if the cache lacks them."""
     if not commit or "tables" not in commit.lockfile.stages:
         raise UsageError(
             f"the tables of {name} are not available. Name an experiment, or a commit that has them in its dvc.lock."
         )
     try:
-        commit.fetch({f"data/tables/{table}.parquet": folder / f"{table}.parquet" for table in tables})
+        files = {f"{table}.parquet" for table in tables}
+        files -= {f"{table}.parquet" for table in NOT_IN_EVERY_RELEASE} - commit.files_in("data/tables")
+        commit.fetch({f"data/tables/{file}": folder / file for file in files})
     except UnavailableError as error:
         raise UsageError(
             f"the tables of {name} are not available, because neither DVC's cache nor its remote has them all "
             f"({error}). They were never pushed, or are of one of the first releases, or `dvc gc` removed them: only "
             "`dvc gc --all-commits --all-experiments` keeps the tables of every commit and experiment."
         ) from error
+    return read_snapshot(folder, tables)
 
 
 class Revisions(ExitStack):
-    """Sides from the history of the project in `folder`. Their tables stay open as long as the block."""
+    """Sides from the history of the project in `folder`, scored as today's are. They last as long as the block."""
 
     def __init__(self, folder: Path = Path(), games: str | None = None) -> None:
         super().__init__()
@@ -74,7 +72,7 @@ class Revisions(ExitStack):
                     raise
                 raise UsageError(f"{name.rpartition('@')[2]} is no git revision or experiment, and {error}") from error
         own, commit = parts
-        past = self._tables_at(commit)
+        past = self._tables_at(commit, tables)
         try:
             found = find_side(past, own) if own else all_as_side(past, name)
         except UsageError as error:
@@ -93,33 +91,34 @@ class Revisions(ExitStack):
             say("The current commit has no experiment. `dvc exp run` makes one, and NAME@REV names any other.")
         for commit in experiments:
             try:
-                found += [(key, replace(a, name=f"{a.name}@{commit.name}")) for key, a in self._agents_at(commit)]
+                found += [
+                    (key, replace(a, name=f"{a.name}@{commit.name}")) for key, a in self._agents_at(commit, tables)
+                ]
             except UsageError as error:
                 say(f"Left out, because {error}")
         committed: set[object] = set()
         with suppress(UsageError):
-            committed = {key for key, _ in self._agents_at(Commit.find(project, "HEAD"))}
+            committed = {key for key, _ in self._agents_at(Commit.find(project, "HEAD"), tables)}
         holders, workspace = Counter(key for key, _ in found), dict(_keyed(agents_in(tables)))
         # What one experiment alone has played goes by its name, even when the workspace has it too.
         own = {key: agent for key, agent in found if holders[key] == 1 and key not in committed}
         return list((dict(reversed(found)) | workspace | own).values())
 
-    def _agents_at(self, commit: Commit | None) -> Iterator[tuple[object, Side]]:
-        return _keyed(agents_in(self._tables_at(commit))) if commit else iter(())
+    def _agents_at(self, commit: Commit | None, today: Connection) -> Iterator[tuple[object, Side]]:
+        return _keyed(agents_in(self._tables_at(commit, today))) if commit else iter(())
 
-    def _tables_at(self, commit: Commit) -> Connection:
+    def _tables_at(self, commit: Commit, today: Connection) -> Connection:
         if commit.sha in self._opened:
             return self._opened[commit.sha]
         folder = Path(self.enter_context(tempfile.TemporaryDirectory(prefix="arcledger-")))
-        _fetch_tables(commit, commit.name, _OF_SIDES, folder)
-        tables = self._opened[commit.sha] = self.enter_context(open_database(folder / "spill")).execute(MACROS)
-        for table in _OF_SIDES:
-            # A column that an earlier release lacked is unknown.
-            columns = ", ".join(f'NULL::{kind} AS "{name}"' for name, kind in sql_types(table).items())
-            rows = f"FROM {parquet([folder / f'{table}.parquet'])} UNION ALL BY NAME SELECT {columns} WHERE false"
-            tables.execute(f"CREATE TABLE {table} AS {rows}")
-        tables.execute("UPDATE games SET version_rank = 2 - is_current::INT WHERE version_rank IS NULL")
-        tables.execute("UPDATE scorecard_plays SET is_pass_unknown = false WHERE is_pass_unknown IS NULL")
+        terms = Terms.in_force(today)
+        past = rescored(_snapshot_at(commit, commit.name, _OF_SIDES, folder), terms, folder)
+        bench = self.enter_context(
+            Workbench({f"past_{name}": rows for name, rows in past.items()}, terms.score, folder)
+        )
+        for name in past:
+            bench.define(name, f"FROM past_{name}")
+        tables = self._opened[commit.sha] = bench.connection
         if self._games:
             splits, names = commit.project.params.splits, map(str.strip, self._games.split(","))
             wanted = [game for name in names for game in splits.get(name, [name])]

@@ -9,6 +9,7 @@ from functools import partial
 from itertools import groupby
 
 from arcledger.formats.about import flat_settings, is_lasting
+from arcledger.runtime.advising import how_to_set
 from arcledger.runtime.database import Connection, Row, fetch
 from arcledger.runtime.errors import UsageError
 from arcledger.runtime.personal import is_personal, public_text
@@ -62,7 +63,7 @@ def find_side(tables: Connection, name: str, agents: Sequence[Side] | None = Non
     which = "nearest agents" if len(names) > _MOST_NAMES else "agents"
     known = f"The {which} are: {', '.join(names[:_MOST_NAMES])}." if names else "There are no agents' recordings."
     if len(names) == 1:
-        known += " If each folder below it is an agent, add --agent '{folder}'."
+        known += f" If each folder below it is an agent, {how_to_set('agent', repr('{folder}'))}."
     raise UsageError(f"{name} names no agent, source, commit, setting or single scorecard. {known}")
 
 

@@ -12,6 +12,7 @@ import pyarrow.parquet as pq
 from arcledger.analysis.boards import HOW_TO_RESTORE, boards_in
 from arcledger.formats.frames import GRID_CELLS
 from arcledger.formats.inputs import Input, Opener
+from arcledger.runtime.advising import how_to_set
 from arcledger.runtime.database import Connection, fetch, limit_memory
 from arcledger.runtime.errors import LedgerError, UsageError
 from arcledger.runtime.personal import public_text
@@ -168,7 +169,8 @@ def _left_out(tables: Connection) -> list[str]:
     if whole["rejected"]:
         notes.append(f"Left out: {count_of(whole['rejected'], 'rejected recording')}. `arcledger check` says why.")
     if whole["without_outcomes"]:
-        notes.append(f"Left out: {count_of(whole['without_outcomes'], 'recording')} of actions only. Add --replay.")
+        lists = count_of(whole["without_outcomes"], "recording")
+        notes.append(f"Left out: {lists} of actions only. To play them, {how_to_set('replay')}.")
     if whole["unrecorded"]:
         notes.append(f"Left out: {count_of(whole['unrecorded'], 'run')} known only from a card.")
     return notes

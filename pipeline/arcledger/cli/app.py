@@ -14,7 +14,8 @@ _MODULES = {
     "replaying": ("replay", "trim", "render"),
     "reporting": ("report",),
     "verifying": ("bundle", "verify"),
-    "projects": ("init", "changes", "merge", "forget", "serve"),
+    "changing": ("changes",),
+    "projects": ("init", "merge", "forget", "serve"),
     "staging": ("stage",),
 }
 

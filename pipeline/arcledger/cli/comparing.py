@@ -13,7 +13,7 @@ from arcledger.analysis.compare import Comparison
 from arcledger.analysis.gate import Gate, Ruling
 from arcledger.analysis.one_recording import Recording, recording_at
 from arcledger.cli import options
-from arcledger.cli.output import markdown_text, print_dicts
+from arcledger.cli.output import markdown_sentence, print_dicts
 from arcledger.cli.paper import print_comparison
 from arcledger.cli.recording_arguments import open_recordings
 from arcledger.cli.side_arguments import open_sides
@@ -52,7 +52,11 @@ def compare(
     if max_drop is not None and not 0 <= max_drop <= 100:
         raise UsageError("--max-drop is a number of points from 0 to 100, such as 0.5.")
     gate = Gate(fail_on_regression, max_drop, allow_missing)
-    with open_sides(reading, [a, b], paths, scores.TABLES, takes_revisions=True) as (_, _, (reference, candidate)):
+    with open_sides(reading, [a, b], paths, scores.TABLES, takes_revisions=True, must_be_built=gate.is_set) as (
+        _,
+        _,
+        (reference, candidate),
+    ):
         comparison = scores.compare(reference, candidate, seed, over, measure, detect)
     if not comparison.rows and not (gate.is_set and comparison.missing):
         raise UsageError(comparison.notes[0])
@@ -76,10 +80,10 @@ def compare(
 
 def _print_comment(title: str, comparison: Comparison, ruling: Ruling | None, columns: Sequence[str]) -> None:
     """For a pull request: the outcome, then why, then the figures."""
-    print(f"### {_as_text(f'{ruling.headline}: {title}' if ruling else title)}\n")
+    print(f"### {markdown_sentence(f'{ruling.headline}: {title}' if ruling else title)}\n")
     for reason in ruling.reasons if ruling else []:
-        print(f"**{_as_text(reason)}**\n")
-    print(*(f"- {_as_text(note)}" for note in comparison.notes), "", sep="\n")
+        print(f"**{markdown_sentence(reason)}**\n")
+    print(*(f"- {markdown_sentence(note)}" for note in comparison.notes), "", sep="\n")
     is_long = len(comparison.rows) > _UNFOLDED_ROWS
     if is_long:
         print_dicts(comparison.rows[:_LEADING_ROWS], columns, "markdown")
@@ -88,11 +92,6 @@ def _print_comment(title: str, comparison: Comparison, ruling: Ruling | None, co
         print_dicts(comparison.rows[_LEADING_ROWS:] if is_long else comparison.rows, columns, "markdown")
     if is_long:
         print("\n</details>", flush=True)
-
-
-def _as_text(sentence: str) -> str:
-    """A joiner after `@` keeps an agent's name from notifying someone."""
-    return markdown_text(sentence).replace("@", "@&zwj;")
 
 
 @options.reads(without=["humans", "agent", "group", "budget", "games"])

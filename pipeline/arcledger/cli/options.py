@@ -9,11 +9,14 @@ from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
+import msgspec
 import typer
 
 from arcledger.preparing import prepared
 from arcledger.project import params
 from arcledger.project.folders import Project
+from arcledger.project.recipe import Recipe
+from arcledger.runtime.advising import PARAMETERS
 from arcledger.runtime.database import Connection
 from arcledger.runtime.errors import UsageError
 from arcledger.runtime.terminal import count_of, say
@@ -22,7 +25,8 @@ from arcledger.sources.learning import tokens_in_sources
 from arcledger.sources.origin import Origin
 from arcledger.sources.paths import Request, origin_of_paths
 from arcledger.sources.stored import origin_of_project
-from arcledger.tables.built import is_of_this_version, reading_built
+from arcledger.tables.behind import tell_if_behind
+from arcledger.tables.built import is_of_this_version, reading_built, recipe_of
 from arcledger.tables.ledger import Ledger, ledger_of
 from arcledger.tables.publish import in_memory, validated_ledger
 from arcledger.validate.trials import with_games_tried
@@ -107,9 +111,9 @@ class Reading:
         replay_timeout: int | None = None,
         is_published: bool = False,
     ) -> Iterator[Origin]:
-        score, checks = params.Score(), params.Validate()
+        checks = params.Validate()
         chosen = params.Params(
-            score=params.Score(self.rules or score.rules, self.baselines or score.baselines, self.budget),
+            score=self._over(params.Score()),
             validate=params.Validate(
                 resets=self.resets or checks.resets,
                 replay=bool(self.replay),
@@ -147,11 +151,13 @@ class Reading:
         names: Collection[str] = TABLES,
         *,
         as_built: bool = False,
+        must_be_built: bool = False,
         **settings: Any,
     ) -> Iterator[tuple[Connection, Origin]]:
         """The published tables of the paths, or of the project if there are none. `names` are those needed.
 
         Tables that an earlier release built are worked out again, unless they are wanted `as_built`.
+        With `must_be_built`, tables that are behind the project are refused.
         """
         if paths or self.humans:
             with self.ledger(paths or [], **settings) as (ledger, origin):
@@ -160,24 +166,44 @@ class Reading:
                 with in_memory(ledger, origin.scratch, names) as tables:
                     yield tables, origin
             return
-        # A project's tables are already built, so an option that changes scores would be silently ignored.
-        if given := [f"--{name}" for name, value in vars(self).items() if value and name not in {"workers", "games"}]:
-            raise UsageError(f"{', '.join(given)} needs a PATH. In a project, edit params.yaml and run `dvc repro`.")
+        self._refuse_parameters()
         project = Project.find(Path())
         with reading_built(project) as tables:
-            is_old = (self.games or not as_built) and not is_of_this_version(tables)
-            if not is_old and not self.games:
-                yield tables, origin_of_project(project)
+            tell_if_behind(project, tables, stops=must_be_built)
+            origin = self._origin_of_build(project, tables)
+            asks_what_if = self.games or self.rules or self.baselines or self.budget
+            is_old = (asks_what_if or not as_built) and not is_of_this_version(tables)
+            if not is_old and not asks_what_if:
+                yield tables, origin
                 return
-        with _worked_out_again(project, self.games, names, is_old=bool(is_old)) as found:
+            recipe = recipe_of(tables)
+        if not is_old and recipe and not recipe.continues(Recipe.open(project.data("validated"))):
+            raise UsageError("the last build did not finish, so its plays cannot be scored again. Run `dvc repro`.")
+        with _worked_out_again(project, origin, self.games, names, is_old=bool(is_old)) as found:
             yield found
+
+    def _origin_of_build(self, project: Project, tables: Connection) -> Origin:
+        """With the parameters that the tables were built with, whatever has been edited since, and these options."""
+        origin, recipe = origin_of_project(project), recipe_of(tables)
+        built = recipe.applied_to(origin.params) if recipe else origin.params
+        return dataclasses.replace(origin, params=msgspec.structs.replace(built, score=self._over(built.score)))
+
+    def _over(self, score: params.Score) -> params.Score:
+        return params.Score(self.rules or score.rules, self.baselines or score.baselines, self.budget or score.budget)
+
+    def _refuse_parameters(self) -> None:
+        if given := [name for name in PARAMETERS if getattr(self, name)]:
+            options, parameters = ", ".join(f"--{name}" for name in given), (PARAMETERS[name] for name in given)
+            raise UsageError(
+                f"{options} needs a PATH. In a project, set {' and '.join(parameters)} in params.yaml, "
+                "and run `dvc repro`."
+            )
 
 
 @contextmanager
 def _worked_out_again(
-    project: Project, games: str | None, names: Collection[str], *, is_old: bool
+    project: Project, origin: Origin, games: str | None, names: Collection[str], *, is_old: bool
 ) -> Iterator[tuple[Connection, Origin]]:
-    origin = origin_of_project(project)
     with ExitStack() as stack:
         if is_old:
             say("An earlier arcledger built the tables, so the store is read again. `dvc repro` would spare you that.")
@@ -185,8 +211,13 @@ def _worked_out_again(
             origin = prepared(dataclasses.replace(origin, caches=scratch / "caches", scratch=scratch))
             ledger = stack.enter_context(ledger_of(origin, games))
         else:
-            ledger, scratch = stack.enter_context(validated_ledger(project, games))
-        yield stack.enter_context(in_memory(ledger, scratch, names)), origin
+            ledger, scratch = stack.enter_context(validated_ledger(project, origin.params, games))
+        # A command that reads the findings may read any table, and the team's checks add to them.
+        is_extended = "findings" in names and origin.params.extend != params.Extend()
+        yield (
+            stack.enter_context(in_memory(ledger, scratch, names, extended_by=project if is_extended else None)),
+            origin,
+        )
 
 
 def _groups_in(options: Sequence[str]) -> dict[str, tuple[str, ...] | str]:

@@ -16,6 +16,7 @@ from arcledger.cli.options import FormatName
 from arcledger.runtime.terminal import printable, say
 
 _MOST_TABLE_ROWS = 2_000
+_COMMAND = re.compile(r"(`(?:arcledger |dvc |--)[A-Za-z -]+`)")
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 _LATEX = str.maketrans(
     {mark: f"\\{mark}" for mark in "&%$#_{}"}
@@ -74,6 +75,12 @@ def _readable(value: Any) -> str:
 
 def markdown_text(value: Any) -> str:
     return re.sub(r"[\\|*`\[\]~]|\b_|_\b", r"\\\g<0>", html.escape(_readable(value), False))
+
+
+def markdown_sentence(text: str) -> str:
+    """A command of arcledger's stays code. A joiner after `@` keeps an agent's name from notifying someone."""
+    parts = _COMMAND.split(text)
+    return "".join(part if n % 2 else markdown_text(part).replace("@", "@&zwj;") for n, part in enumerate(parts))
 
 
 def _markdown(rows: Cells, columns: Sequence[str]) -> None:

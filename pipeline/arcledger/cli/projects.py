@@ -1,25 +1,19 @@
-"""The commands of a project: `init`, `changes`, `merge`, `forget` and `serve`."""
+"""The commands of a project: `init`, `merge`, `forget` and `serve`."""
 
 import shlex
-import tempfile
-import textwrap
 from contextlib import suppress
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from arcledger.analysis.changes import COLUMNS, as_change, describe_changes, describe_games
-from arcledger.analysis.revisions import changes_since
 from arcledger.cli import options
-from arcledger.cli.layout import terminal_width
-from arcledger.cli.output import print_dicts
 from arcledger.flows.prefect_server import prefect_server
 from arcledger.project.folders import Project
 from arcledger.project.programs import dvc
 from arcledger.project.scaffold import init_project
 from arcledger.runtime.errors import LedgerError
-from arcledger.runtime.terminal import count_of, printable, say
+from arcledger.runtime.terminal import count_of, say
 from arcledger.sources import forgetting
 from arcledger.sources.editions import are_two_plays
 from arcledger.sources.forgetting import erase_built, keep_forgotten
@@ -30,7 +24,6 @@ from arcledger.store.index import Store
 from arcledger.store.uncommitted import hold_uncommitted
 from arcledger.tables.built import files_of_mapped_plays
 
-_WIDTH = 100  # Where there is no terminal to ask.
 _REMAINING_COPIES = """\
 Erased. Your own source files are as they were, and so is any report, bundle or export made elsewhere.
 Copies remain in DVC's cache and remote, where old commits can reach them. To clear those, merge every teammate's
@@ -68,29 +61,6 @@ def init(
         say(f"It pulls recordings from the folder {folder / 'recordings'}. Name any others in params.yaml.")
     go_there = "" if root.samefile(Path()) else f"cd {shlex.quote(str(root))} && "
     say(f"The project is ready. Next: {go_there}dvc repro")
-
-
-def changes(
-    revision: Annotated[str, typer.Argument(metavar="[REV]", help="A git revision, or an experiment's name.")] = "HEAD",
-    format_name: options.Format = "table",
-) -> None:
-    """Print what moved since a git revision: each agent's score, and the versions and baselines."""
-    with tempfile.TemporaryDirectory(prefix="arcledger-") as scratch:
-        agents, rows = changes_since(Project.find(Path()), revision, Path(scratch))
-    width = terminal_width(_WIDTH)
-    if format_name != "table":
-        moved = [as_change(agent) for agent in agents if agent["difference"] != 0 and agent["before"] != agent["after"]]
-        print_dicts([*moved, *rows], COLUMNS, format_name)
-    elif rows:
-        if agents:
-            print_dicts(agents, list(agents[0]), format_name)
-            print()
-        for sentence in describe_games(rows):
-            print(
-                textwrap.fill(printable(sentence), width, subsequent_indent="    ", break_on_hyphens=False), flush=True
-            )
-    summary = describe_changes(rows) if rows else f"Nothing moved since {revision}."
-    say(textwrap.fill(summary, width, break_on_hyphens=False) if format_name == "table" else summary)
 
 
 def merge(

@@ -16,6 +16,7 @@ from arcledger.formats.frames import GRID_CELLS
 from arcledger.formats.lines import last_grids
 from arcledger.project.params import Validate
 from arcledger.report import pictures
+from arcledger.runtime.advising import how_to_set
 from arcledger.runtime.errors import LedgerError, UsageError
 from arcledger.runtime.terminal import count_of, say
 from arcledger.runtime.writing import refuse_foreign_file
@@ -156,7 +157,7 @@ def _mean_scores(rows: list[_Row], reading: options.Reading) -> str:
 
 def _finish(rows: list[_Row], output: Path | None, good: set[str]) -> None:
     if any((row["message"] or "").startswith("there is no source") for row in rows):
-        say("Pass the folder with the games' sources as --environments.")
+        say(f"To give the games' sources, {how_to_set('environments', 'FOLDER')}.")
     if output:
         say(f"Wrote {count_of(len({row['output'] for row in rows} - {None}), 'recording')} to {output}.")
     if any(row["status"] not in good for row in rows):
@@ -198,6 +199,6 @@ def render(
             grids = last_grids(next(item for item in origin.inputs if item.path == recording.path), set(lines))
     chosen = [grids[number] for number in lines if number in grids]
     if not chosen:
-        raise UsageError(f"{path} has no frames there. Add --restore, with the game's source in --environments.")
+        raise UsageError(f"{path} has no frames there. Add --restore, which needs the game's source.")
     pictures.write_picture(chosen, output, scale, fps)
     say(f"Wrote {output}.")

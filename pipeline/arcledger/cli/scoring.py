@@ -137,7 +137,7 @@ def _card(subject: _Subject, reading: options.Reading, scorecard_id: str | None)
     """It needs working columns that are not published."""
     if subject.ledger:
         return rebuild_scorecard(subject.ledger, scorecard_id)
-    with validated_ledger(Project.find(Path()), reading.games) as (ledger, _):
+    with validated_ledger(Project.find(Path()), subject.params or Params(), reading.games) as (ledger, _):
         return rebuild_scorecard(ledger, scorecard_id)
 
 

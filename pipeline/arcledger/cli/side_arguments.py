@@ -26,6 +26,7 @@ def open_sides(
     keeps_agents: bool = False,
     is_published: bool = False,
     takes_revisions: bool = False,
+    must_be_built: bool = False,
 ) -> Iterator[tuple[Connection, Origin, list[Side]]]:
     """The tables and each name's side. Without `paths`, names that are all paths are read as one agent each.
 
@@ -45,7 +46,9 @@ def open_sides(
         _require_project(present)
     is_all = are_paths and len(names) == 1 and (keeps_agents or bool(is_labelled))
     needed = list(dict.fromkeys([*sides.TABLES, *table_names]))
-    opening = reading.tables(paths, needed, label_by_path=are_paths and not is_all, is_published=is_published)
+    opening = reading.tables(
+        paths, needed, label_by_path=are_paths and not is_all, is_published=is_published, must_be_built=must_be_built
+    )
     with opening as (tables, origin), revisions:
         find = sides.all_as_side if is_all else revisions.side if takes_revisions else sides.find_side
         yield tables, origin, [find(tables, name) for name in names]

@@ -2,6 +2,7 @@
 
 import hashlib
 from collections import Counter
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated
 
@@ -16,10 +17,14 @@ from arcledger.cli.output import print_rows
 from arcledger.cli.side_arguments import open_sides
 from arcledger.preparing import prepared
 from arcledger.project.folders import Project
-from arcledger.runtime.errors import UsageError
+from arcledger.runtime.advising import how_to_set
+from arcledger.runtime.database import DAMAGE
+from arcledger.runtime.errors import LedgerError, UsageError
 from arcledger.runtime.terminal import count_of, say
 from arcledger.runtime.workers import Compute
 from arcledger.runtime.writing import refuse_foreign_file
+from arcledger.tables.behind import tell_if_behind
+from arcledger.tables.built import open_built
 
 
 @options.reads(without=["humans", "games"])
@@ -35,7 +40,9 @@ def bundle(
     """Pack one agent's result into a reproducible zip, with all that is needed to compute it again."""
     options.require_file(output, ".zip")
     refuse_foreign_file(output, writing.is_bundle, force=force)
-    with open_sides(reading, [agent_name], paths, writing.TABLES, keeps_agents=True, is_published=True) as (
+    with open_sides(
+        reading, [agent_name], paths, writing.TABLES, keeps_agents=True, is_published=True, must_be_built=True
+    ) as (
         tables,
         origin,
         (side,),
@@ -44,7 +51,7 @@ def bundle(
         manifest = writing.write_bundle(tables, origin, side, output, with_sources=sources, with_thoughts=thoughts)
     say(manifest.summary)
     if sources and (sourceless := manifest.games_without_source):
-        say(f"No source was found for {', '.join(sourceless)}. Pass the games' folder as --environments.")
+        say(f"No source was found for {', '.join(sourceless)}. To give it, {how_to_set('environments', 'FOLDER')}.")
     say(f"Wrote {output}, with {count_of(len(manifest.files), 'file')}. Its SHA-256 is {_sha256(output)}.")
 
 
@@ -81,7 +88,10 @@ def verify(
             trusts_sources=trust_sources,
         )
     else:
-        checks = audit.verify_project(Project.find(Path()), Compute(workers) if workers else None, replay=replay)
+        project = Project.find(Path())
+        with suppress(LedgerError, *DAMAGE), open_built(project) as tables:  # The checks tell of any damage.
+            tell_if_behind(project, tables)
+        checks = audit.verify_project(project, Compute(workers) if workers else None, replay=replay)
     print_rows(checks, Check._fields, format_name)
     counts = Counter(check.status for check in checks)
     if counts["error"]:

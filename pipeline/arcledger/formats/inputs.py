@@ -11,6 +11,7 @@ import zipfile
 import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
+from datetime import datetime
 from functools import cached_property
 from pathlib import Path
 from typing import IO, Any, cast
@@ -69,6 +70,7 @@ class Input(msgspec.Struct, frozen=True):
     problem: Problem | None = None
     prefix: str = ""  # The start of `path` that only says where the source is.
     is_present: bool = True  # False for a game's file that is only history: replaced, deleted or of a former source.
+    pulled_at: datetime | None = None  # Of metadata in a ledger.
     is_cut: bool = False  # The stored content came from a compressed file that was cut off.
     continued_in: "tuple[Input, ...]" = ()  # The later parts of a session that is split over files.
     is_alone: bool = False  # It is the only input in its archive.

@@ -12,7 +12,9 @@ from arcledger.replay.moves import by_guid, completed_levels, opened, with_echoe
 from arcledger.replay.verdicts import Case, Run, Verdict, failure_of, prove
 from arcledger_schemas.domain import RESET
 
-_OTHER_RUNS = "it replays only if a RESET that was taken to begin a run did not; add its card, or `--resets level-only`"
+_OTHER_RUNS = (
+    "it replays only if a RESET that was taken to begin a run did not; add its card, or set `resets` to level-only"
+)
 
 
 class Original(NamedTuple):

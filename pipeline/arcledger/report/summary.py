@@ -2,6 +2,7 @@
 
 from itertools import groupby
 
+from arcledger.analysis.changes.note import AS_PLAYED
 from arcledger.analysis.ranking import describe_leaders
 from arcledger.analysis.verdicts import against_control
 from arcledger.project.params import Params
@@ -50,6 +51,12 @@ def summarise_project(tables: Connection, params: Params, *, is_first: bool = Tr
     verdicts, sentences = against_control(tables, params.control)
     lines += [*_standings(agents_by_game_set(tables), verdicts), *sentences]
 
+    query = "FROM agent_scores WHERE round(coalesce(played_score, 0) - coalesce(mean_score, 0), 9) <> 0"
+    if revised := len(fetch(tables, query)):
+        lines.append(
+            f"The baselines or rules have changed the scores of {count_of(revised, 'agent')} since they were played. "
+            f"`{AS_PLAYED}` shows how."
+        )
     errors = fetch(tables, "FROM findings WHERE severity = 'error' ORDER BY source, path, line, code")
     if errors:
         lines += ["", f"Rejected {count_of(len({(row['source'], row['path']) for row in errors}), 'file')}:"]

@@ -229,3 +229,9 @@ def _listing(file: Path, name: str) -> Iterable[tuple[str, int, tuple[int, int] 
             stream.seek(tar.offset)
             if stream.read(tarfile.BLOCKSIZE) != bytes(tarfile.BLOCKSIZE):
                 raise tarfile.ReadError("it breaks off before its end mark")
+
+
+def may_hold_plays(path: str, match: str | None) -> bool:
+    """Whether the name alone shows a recording, a card, settings or a log."""
+    is_card = _NAME_OF_CARD.search(path.rpartition("/")[2].lower())
+    return bool(is_card or _kind_by_name(path, "recordings") != "json" or matching(match)(path))

@@ -15,6 +15,7 @@ from arcledger.formats.inputs import Input
 from arcledger.formats.likeness import signs_of_excluded
 from arcledger.project.params import OWN_SHAPE, Params, Source
 from arcledger.project.toolkit_folders import default_environments
+from arcledger.runtime.advising import is_of_a_project
 from arcledger.runtime.credentials import Tokens
 from arcledger.runtime.errors import UsageError
 from arcledger.runtime.filenames import ARCHIVE
@@ -44,6 +45,7 @@ class Request:
 @contextmanager
 def origin_of_paths(request: Request) -> Iterator[Origin]:
     """Its caches and scratch folder last as long as the block."""
+    is_of_a_project.set(False)
     found, sources = _find_inputs(request)
     is_excluded = exclusion(tuple(request.exclude))
     excluded = [i for i in found if i.kind not in ENVIRONMENT_KINDS and is_excluded(i.path.removeprefix(i.prefix))]

@@ -16,7 +16,7 @@ from arcledger.sources.forgetting import keep_forgotten
 from arcledger.sources.integrity import damaged_originals, require_whole_history, restore_from
 from arcledger.sources.learning import knowing
 from arcledger.sources.outcome import PullOutcome
-from arcledger.sources.survey import Survey
+from arcledger.sources.survey import Survey, surveys_of
 from arcledger.store.index import Store
 from arcledger.store.selection import selected
 from arcledger.store.uncommitted import hold_uncommitted
@@ -31,11 +31,9 @@ class Pulling:
         self.is_first = not any(entry.sha256 for entry in self.store.history)
         params, damaged = project.params, damaged_originals(project, self.store)
         self.urls = urls_to_fetch(self.store, params)
-        local = [name for name, source in params.recordings.items() if not source.is_url]
-        self.surveys = [
-            *(Survey(project, self.store, name, "environments", damaged) for name in params.environment_sources),
-            *(Survey(project, self.store, name, "recordings", damaged) for name in local),
-        ]
+        self.surveys = surveys_of(project, self.store)
+        for survey in self.surveys:
+            survey.look(damaged)
         self.outcomes: list[PullOutcome] = []
         self.api: ApiClient | None = None
         if damaged:
@@ -76,6 +74,7 @@ def pulling(project: Project) -> Iterator[Pulling]:
         token = _under_way.set(pull := Pulling(project))
         try:
             yield pull
+            pull.outcomes += (each.pull_downloads() for each in pull.surveys if each.wanted == "environments")
         finally:
             _under_way.reset(token)
             if pull.api:

@@ -48,6 +48,7 @@ def as_input(store: Store, entry: Entry, is_present: bool = True) -> Input:
         sha256=entry.sha256,
         problem=entry.problem,
         is_present=is_present,
+        pulled_at=entry.pulled_at if entry.kind == "metadata" else None,
         is_cut=entry.is_cut,
     )
 

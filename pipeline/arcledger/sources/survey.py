@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from functools import cache, partial
 from itertools import chain
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 import msgspec
 from msgspec.structs import replace
@@ -19,10 +19,12 @@ from arcledger.project.params import Source
 from arcledger.runtime.caches import READING
 from arcledger.runtime.credentials import Tokens
 from arcledger.runtime.errors import UsageError
+from arcledger.runtime.filenames import ARCHIVE, COMPRESSED
 from arcledger.runtime.memo import Memo
 from arcledger.runtime.terminal import count_of
 from arcledger.runtime.workers import Compute, run_jobs
-from arcledger.sources.discover import DiskFile, Wanted, inputs_in, walk
+from arcledger.sources.discover import DiskFile, Wanted, inputs_in, may_hold_plays, walk
+from arcledger.sources.downloads import disputed_revisions, is_another_download
 from arcledger.sources.editions import in_editions
 from arcledger.sources.intake import take
 from arcledger.sources.jobs import plan_jobs
@@ -46,11 +48,11 @@ class _Sight(msgspec.Struct):
 class Survey:
     """Compares a source with the store. A file is opened only if its size or times have changed."""
 
-    def __init__(self, project: Project, store: Store, name: str, wanted: Wanted, damaged: set[str]) -> None:
+    def __init__(self, project: Project, store: Store, name: str, wanted: Wanted) -> None:
         self.name, self.wanted = name, wanted
         self.changed: list[Input] = []
         self.spares: list[Input] = []  # Unchanged files whose stored original is damaged.
-        self._project, self._store, self._damaged = project, store, damaged
+        self._project, self._store, self._damaged = project, store, set[str]()
         self._compute = Compute(project.params.compute.workers)
 
         is_games, params = wanted == "environments", project.params
@@ -72,11 +74,53 @@ class Survey:
         self._opened: dict[str, list[Input]] = {}  # The inputs of each file that may have changed.
         self._telling: list[DiskFile] = []  # The unchanged files that name a credential.
         self._past: dict[str, list[Entry]] = defaultdict(list)  # The history of each path.
+        self._downloaded_again: list[tuple[Input, Entry]] = []
         self._note(store.history)
+
+    def look(self, damaged: set[str]) -> None:
+        """Finds what has changed, and the spares for these originals."""
+        self._damaged = damaged
         if self._roots:
             self._compare(list(self._suspects()))
         elif not self._stored():
-            raise UsageError(f"params.yaml names {self._source.path} under `{wanted}`, and it does not exist.")
+            raise UsageError(f"params.yaml names {self._source.path} under `{self.wanted}`, and it does not exist.")
+
+    def unpulled(self) -> list[str]:
+        """The paths for which a pull would have news. This opens no recording, and changes nothing."""
+        if not self._roots:
+            return []
+        if self.wanted == "environments":
+            self.look(set())
+            news: list[Input | Entry] = [*self.changed, *self._deciding_downloads(), *self._departures()]
+            return [each.path for each in news if each.path]
+        files = [found for found in self._files(self._own_outputs()) if not self._is_excluded(found.path)]
+        paths = {found.path for found in files}
+        outputs = [entry.path for entry in self._stored() if entry.edition == OUTPUT and entry.sha256]
+        gone = [path for path in outputs if paths.isdisjoint((path, *map(str, PurePosixPath(path).parents)))]
+        return [found.path for found in files if self._seems_new(found)] + gone
+
+    def _seems_new(self, found: DiskFile) -> bool:
+        if self._before and found.path in self._before.files:
+            stamp, paths = self._before.files[found.path]
+            if stamp == found.stamp:
+                return not all(self._is_accounted_for(path, self._before.identities[path]) for path in paths)
+            # It may be another program's file, which changes all the time.
+            return bool(paths or self._inputs_in(found))
+        # This clone has not pulled it, so there are only its name and size to go by.
+        if ARCHIVE.search(found.path):
+            return not any(path.startswith(found.path) for path, past in self._past.items() if past)
+        if sizes := {entry.bytes for entry in self._past[found.path] if entry.sha256 or entry.problem}:
+            return found.stamp[0] not in sizes and not COMPRESSED.search(found.path)
+        return self._before is not None or may_hold_plays(found.path, self._source.match)
+
+    def pull_downloads(self) -> PullOutcome:
+        """Comes after every source is pulled, since any of them may have brought a second list."""
+        entries = self._take(self._deciding_downloads(), (self._store.root, self._store.scratch), "Storing")
+        return PullOutcome(self.name, self._store.append(entries, always=True) if entries else [])
+
+    def _deciding_downloads(self) -> list[Input]:
+        disputed = disputed_revisions(self._store) if self._downloaded_again else set()
+        return [item for item, entry in self._downloaded_again if entry.revision in disputed]
 
     def tokens(self) -> Tokens:
         """The credentials that the source names. They may be written nowhere, so their files are read each time."""
@@ -184,6 +228,8 @@ class Survey:
         """Whether a file that is known to hold `identity` can stay unopened."""
         if not (entry := self._held(path, identity)):
             return self._is_accounted_for(path, identity)
+        if entry.kind == "metadata":  # Its identity leaves out the date.
+            return False
         # A failed read may succeed next time.
         return not (entry.sha256 in self._damaged or (entry.problem and entry.problem.code == FindingCode.INVALID_JSON))
 
@@ -192,6 +238,8 @@ class Survey:
         if self._held(path, identity):
             return True
         past = self._past[path]
+        if past and past[-1].kind == "metadata":  # The lists' own dates say which is the newer.
+            return False
         has_changed_here = self._before is not None and self._before.identities.get(path) != identity
         if not past or has_changed_here or past[-1].clone == self._store.clone or self._is_versioned(path):
             return False
@@ -208,6 +256,8 @@ class Survey:
                 self._now.identities[item.path] = entry.identity
                 if (self._held(item.path, entry.identity) or entry).sha256 in self._damaged:
                     self.spares.append(item)
+                if item.kind == "metadata" and is_another_download(entry, self._past[item.path]):
+                    self._downloaded_again.append((item, entry))
             else:
                 self.changed.append(item)
 
@@ -259,9 +309,10 @@ class Survey:
                 yield Entry("withdrawn", self.name, item.path, origin=self._origin, guids=guids)
 
     def _was_here(self, entry: Entry) -> bool:
-        """A file that only a teammate has is not gone, and neither is one that was not looked for."""
+        """What was not looked for is not gone. Nor is what only a teammate has, unless its absence costs nothing."""
         was_seen = self._before is not None and self._before.identities.get(entry.path) == entry.identity
-        return (was_seen or entry.clone == self._store.clone) and not self._is_excluded(entry.path)
+        is_ours = was_seen or entry.clone == self._store.clone or entry.kind == "metadata"
+        return is_ours and not self._is_excluded(entry.path)
 
     def _held(self, path: str, identity: str | None) -> Entry | None:
         """The entry by which some edition holds this content at this path now."""
@@ -281,3 +332,16 @@ class Survey:
     def _note(self, entries: list[Entry]) -> None:
         for entry in filter(self._is_own, entries):
             self._past[entry.path].append(entry)
+
+
+def surveys_of(project: Project, store: Store) -> list[Survey]:
+    """One for each local source."""
+    params = project.params
+    return [
+        *(Survey(project, store, name, "environments") for name in params.environment_sources),
+        *(
+            Survey(project, store, name, "recordings")
+            for name, source in params.recordings.items()
+            if not source.is_url
+        ),
+    ]

@@ -4,6 +4,7 @@ import shutil
 
 from arcledger.preparing import prepared
 from arcledger.project.folders import Project
+from arcledger.project.recipe import Recipe
 from arcledger.runtime.caches import READING
 from arcledger.runtime.errors import LedgerError
 from arcledger.runtime.terminal import count_of, say
@@ -24,6 +25,7 @@ def run(project: Project) -> None:
     if project.params.validate.strict:
         _refuse_errors(project, validated)
     validated.save(project.data("validated"), project.scratch)
+    Recipe.for_validating(project).save(project.data("validated"), project.scratch)
     shutil.rmtree(READING.cache_in(origin.caches))  # All that was read is in its bucket now.
 
 

@@ -68,7 +68,8 @@ def _events(history: Sequence[Entry]) -> dict[_Event, Entry]:
     times: Counter[tuple[Place, str]] = Counter()
     events = {}
     for entry in history:
-        state = entry.place, entry.identity
+        # Two downloads of one list differ in their dates, which decide between lists.
+        state = entry.place, f"{entry.identity} {entry.sha256}" if entry.kind == "metadata" else entry.identity
         times[state] += 1
         events[*state, times[state]] = entry
     return events

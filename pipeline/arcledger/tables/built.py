@@ -9,6 +9,8 @@ import msgspec
 
 from arcledger.formats.inputs import Input
 from arcledger.project.folders import Project
+from arcledger.project.recipe import Recipe
+from arcledger.runtime.advising import is_of_a_project
 from arcledger.runtime.database import CONFIG, DAMAGE, Connection, is_corrupt, literal
 from arcledger.runtime.errors import LedgerError
 from arcledger.sources.origin import Origin
@@ -24,6 +26,7 @@ def open_built(project: Project) -> Connection:
     file = project.data("arc.duckdb")
     if not file.exists():
         raise LedgerError(f"{file} is not there yet. Run `dvc repro`, or `dvc pull` to fetch a teammate's tables.")
+    is_of_a_project.set(True)
     identity = file.stat().st_ino, file.stat().st_mtime_ns
     try:
         if _opened.setdefault(file, identity) == identity:
@@ -52,6 +55,13 @@ def is_of_this_version(tables: Connection) -> bool:
     query = "SELECT table_name, column_name FROM duckdb_columns() SEMI JOIN duckdb_tables() USING (table_oid)"
     built = set(tables.execute(query).fetchall())
     return all((table, name) in built for table, model in TABLES.items() for name in model.to_schema().columns)
+
+
+def recipe_of(tables: Connection) -> Recipe | None:
+    try:
+        return msgspec.json.decode(tables.execute("SELECT recipe()").fetchall()[0][0], type=Recipe)
+    except duckdb.CatalogException:
+        return None
 
 
 def files_of_mapped_plays(project: Project) -> dict[str, list[str]]:

@@ -5,7 +5,6 @@ A file names each of its inputs as `ref('name')`: another file, or with `in_` in
 
 import re
 from functools import cache
-from graphlib import TopologicalSorter
 from pathlib import Path
 
 _FOLDER = Path(__file__).with_name("sql")
@@ -27,15 +26,3 @@ def lineage() -> dict[str, tuple[str, ...]]:
 
 def query_of(name: str) -> str:
     return REF.sub(r"\1", sql_files()[name])
-
-
-@cache
-def build_order(target: str) -> list[str]:
-    """The files that `target` rests on, and then itself."""
-    needed: dict[str, list[str]] = {}
-    waiting = [target]
-    while waiting:
-        if (name := waiting.pop()) not in needed:
-            needed[name] = [each for each in lineage()[name] if each in lineage()]
-            waiting += needed[name]
-    return list(TopologicalSorter(needed).static_order())

@@ -6,6 +6,8 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from arcledger.project.folders import Project
+from arcledger.project.params import Params
+from arcledger.project.recipe import Recipe
 from arcledger.runtime.database import Connection, Row, literal, open_database, rows_in
 from arcledger.runtime.terminal import progress
 from arcledger.tables.extension import Extension
@@ -44,20 +46,33 @@ def write_tables(ledger: Ledger, folder: Path, tables: Collection[str] = TABLES,
     check_references(ledger.connection, [table for table in tables if table != "steps"])
 
 
-def write_database(folder: Path, target: Path, scratch: Path) -> None:
+def write_database(folder: Path, target: Path, recipe: Recipe, scratch: Path) -> None:
     """A file with a copy of each table in `folder`, their descriptions, and the macros."""
     with open_database(scratch / "database-spill") as connection:
         connection.execute(f"ATTACH {literal(target)} AS published ({', '.join(_DATABASE_OPTIONS)}); USE published")
         # Trying FSST on every column of hashes would take a quarter of the time.
         connection.execute(f"SET disabled_compression_methods = 'fsst'; BEGIN; {MACROS}")
+        connection.execute(f"CREATE MACRO recipe() AS {literal(recipe.text)}")
         for file in sorted(folder.glob("*.parquet")):
             _take_in(connection, file)
         connection.execute("COMMIT; USE memory; DETACH published")
 
 
-def in_memory(ledger: Ledger, scratch: Path, tables: Collection[str] = TABLES, *, lasting: bool = False) -> Connection:
+def in_memory(
+    ledger: Ledger,
+    scratch: Path,
+    tables: Collection[str] = TABLES,
+    *,
+    lasting: bool = False,
+    extended_by: Project | None = None,
+) -> Connection:
     """A connection with the published tables. It reads the steps from `scratch`, unless it is to outlast that."""
-    write_tables(ledger, folder := scratch / "tables", tables)
+    folder = scratch / "tables"
+    if extended_by:
+        write_project_tables(ledger, extended_by, folder)
+        tables = sorted(file.stem for file in folder.iterdir())
+    else:
+        write_tables(ledger, folder, tables)
     connection = open_database(scratch.with_name(f"{scratch.name}-spill"))
     connection.execute(f"{MACROS}; RESET memory_limit" if lasting else MACROS)
     for table in tables:
@@ -72,13 +87,13 @@ def _take_in(connection: Connection, file: Path, kind: str = "TABLE") -> None:
 
 
 @contextmanager
-def validated_ledger(project: Project, games: str | None = None) -> Iterator[tuple[Ledger, Path]]:
+def validated_ledger(project: Project, params: Params, games: str | None = None) -> Iterator[tuple[Ledger, Path]]:
     """A ledger of what the project last validated, or of some of its games, and its scratch folder."""
     validated = Validated.open(project.data("validated"))
     if games:
-        validated = validated.only(games, project.params.splits)
+        validated = validated.only(games, params.splits)
     with (
         tempfile.TemporaryDirectory(prefix="arcledger-") as scratch,
-        Ledger(validated, project.params, Path(scratch)) as ledger,
+        Ledger(validated, params, Path(scratch)) as ledger,
     ):
         yield ledger, Path(scratch)

@@ -61,5 +61,6 @@ def _row(number: int, item: Input, text: bytes) -> dict[str, object]:
         "tags": game.tags or [],
         "baseline_actions": game.baseline_actions or [],
         "class_name": game.class_name,
+        "pulled_at": item.pulled_at and item.pulled_at.replace(tzinfo=None),
         "date_text": None if game.date_downloaded is None else str(game.date_downloaded),
     }

@@ -23,21 +23,23 @@ class Games(Table):
     is_public: bool = column("Whether the game is in the catalogue's newest release.")
     pulled_baseline_hash: str = optional("The hash of the list in the user's own metadata, used or not.")
     is_newest_pulled: bool = column("Whether this is the newest version in the user's own metadata.")
+    is_superseded: bool = column("Whether something dates the game's current version later than this one.")
 
     class Config:
         unique = ("game_id",)
 
 
 class Metadata(Table):
-    """A sound revision of a pulled `metadata.json`."""
+    """A sound `metadata.json`, as it was pulled."""
 
-    revision: pl.Int32 = column("Rises with the order in which revisions were pulled.")
+    revision: pl.Int32 = column("Rises with the order in which the files were pulled.")
     source: str = shared("source")
     path: str = shared("path")
     game_id: str = shared("game_id")
     baseline_hash: str = shared("baseline_hash", nullable=True)
     baseline_actions: pl.List = counts("The list in the file.")
     is_latest: bool = column("Whether this is what the file now says of the game id.")
+    date_downloaded: pl.Datetime = optional("When the file says that it was downloaded, in UTC.")
 
     _references: ClassVar = {("game_id",): "games"}
 

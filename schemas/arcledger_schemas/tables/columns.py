@@ -42,6 +42,10 @@ _SHARED: dict[str, tuple[str, dict[str, Any]]] = {
     "mapping_hash": ("The first 12 hex digits of the SHA-256 of the mapping that gave it, if one did.", {}),
     "path": ("The file: below its source in a project, else as given. One of its several plays follows a `#`.", {}),
     "played_game_id": ("The game id inside the actions, which is the version that was really played.", {}),
+    "played_score": (
+        "The score under the baselines and rules of its plays' own days. A play without a date takes today's.",
+        {"in_range": (0, 100 + 1e-9)},
+    ),
     "is_relabelled": ("Whether it was played on another version than `game_id` says.", {}),
     "recording_hash": ("The SHA-256 of the file's unpacked content. For a run known only from a card, the card's.", {}),
     "rules": ("The scoring rules: `2026-04`, `2026-03` or `2026-01`.", {}),

@@ -54,6 +54,13 @@ class Runs(Table):
         isin=ENDINGS,
     )
     has_crashed: bool = column("Whether its card says that it was cancelled by a crash.")
+    gap_levels: pl.List = counts("The levels whose actions its recording cannot count.")
+    played_score: float = columns.score(
+        "Its score under the baseline and rules that its card shows, or else those of its day. Null without either."
+    )
+    played_baseline_hash: str = optional("The hash of that baseline.")
+    played_baseline_actions: pl.List = counts("That baseline.")
+    played_rules: str = optional("Those rules.")
 
     _references: ClassVar = {("scorecard_id",): "scorecard_scores", ("game_id", "baseline_hash"): "baselines"}
 
@@ -145,6 +152,8 @@ class ScorecardPlays(Table):
     is_pass_unknown: bool = column(
         "Whether it may have been in another pass. It then counts for its agent, and as unknown on this scorecard."
     )
+    played_score: float = shared("played_score", nullable=True)
+    version_rank: pl.Int32 = optional("1 for its game's newest version, counting those that are only played.", ge=1)
 
     _references: ClassVar = {("scorecard_id",): "scorecard_scores", ("recording_hash", "run"): "runs"}
 
@@ -167,6 +176,7 @@ class GameScores(Table):
     score_ceiling: float = shared("score_ceiling")
     unrecorded_runs: pl.Int32 = shared("unrecorded_runs")
     budget: float = shared("budget", nullable=True)
+    played_score: float = shared("played_score", nullable=True)
 
     _references: ClassVar = {("scorecard_id",): "scorecard_scores"}
 
@@ -206,6 +216,7 @@ class ScorecardScores(Table):
     is_finished: bool = shared("is_finished", nullable=True)
     is_dirty: bool = shared("is_dirty", nullable=True)
     empty_games: pl.Int32 = shared("empty_games")
+    played_score: float = shared("played_score", nullable=True)
 
     _references: ClassVar = {("agent",): "agent_scores"}
 
@@ -273,6 +284,7 @@ class AgentScores(Table):
     is_finished: bool = shared("is_finished", nullable=True)
     is_dirty: bool = shared("is_dirty", nullable=True)
     empty_games: pl.Int32 = shared("empty_games")
+    played_score: float = shared("played_score", nullable=True)
 
     class Config:
         unique = ("agent",)

@@ -12,6 +12,7 @@ GAMES = table(
     ("aa01-0", "aa01", "h", 3, False),
     ("bare-1", "bare", None, None, True),
 )
+GAMES = [game | {"is_superseded": not game["is_current"]} for game in GAMES]
 
 
 def test_cards_and_pulls_are_published_as_they_were_handed_over():
@@ -121,13 +122,12 @@ def test_a_run_with_actions_and_no_recording_is_reported():
     ],
 )
 def test_a_pulled_list_is_set_against_the_published_and_the_latest(counts, latest, codes):
-    game = {"game_id": GAME, "published_baseline": [7], "superseded": ["[5]"], "is_available": True}
-    metadata = {"game_id": GAME, "baseline_actions": counts, "baseline_hash": str(counts)}
+    own = {"game_id": GAME, "baseline_actions": counts, "baseline_hash": str(counts), "is_superseded": counts == [5]}
     assert codes == planted(
         "metadata_findings",
         "code",
-        metadata=each(metadata, {"is_latest": True}, {"is_latest": False}),
-        game_ids=[game | {"latest_baseline": latest}],
+        pulled_lists=each(own, {"is_latest": True}, {"is_latest": False}),
+        game_ids=[{"game_id": GAME, "published_baseline": [7], "latest_baseline": latest}],
     )
 
 
@@ -136,7 +136,7 @@ def test_a_list_that_is_only_remembered_is_reported_if_runs_rest_on_it():
     assert planted(
         "metadata_findings",
         "path, code",
-        metadata=[game | {"path": game["game_id"], "is_latest": False, "is_from_card": False} for game in games],
-        game_ids=each({"is_available": False}, *games),
+        pulled_lists=[game | {"path": game["game_id"], "is_latest": False} for game in games],
+        game_ids=games,
         runs=[{"game_id": "played"}],
     ) == [("played", "baseline-remembered")]

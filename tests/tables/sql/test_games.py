@@ -1,7 +1,7 @@
 """From the catalogue and pulled metadata to games and baselines."""
 
 import hashlib
-from datetime import date, datetime
+from datetime import datetime
 
 import pytest
 
@@ -25,8 +25,9 @@ RELEASES = each(
 )
 
 
-def pulled(*counts, revision=1, is_latest=True, game_id=GAME):
-    return listing(*counts) | {"game_id": game_id, "revision": revision, "is_latest": is_latest, "is_api": False}
+def pulled(*counts, revision=1, is_latest=True, day=None):
+    facts = {"revision": revision, "is_latest": is_latest, "date_downloaded": day}
+    return listing(*counts) | facts | {"game_id": GAME, "is_api": False, "is_from_card": False}
 
 
 def test_a_published_list_is_superseded_only_by_another_one():
@@ -71,7 +72,9 @@ def test_a_files_latest_revision_is_what_it_holds_now_and_a_server_takes_no_list
         ("latest", [], [7]),
         ("latest", [pulled(5)], [7]),
         ("latest", [pulled(9)], [9]),
-        ("latest", [pulled(9, is_latest=False)], [7]),
+        ("latest", [pulled(9, is_latest=False)], [9]),
+        ("latest", [pulled(9, is_latest=False, day=MAY), pulled(7, revision=2, day=APRIL)], [9]),
+        ("latest", [pulled(9, is_latest=False, day=MAY), pulled(7, revision=2, day=MAY)], [7]),
         ("latest", [pulled(9), pulled(8, revision=2)], [8]),
         ("local", [pulled(5)], [5]),
         ("local", [pulled(5), pulled(9, revision=2, is_latest=False)], [5]),
@@ -80,47 +83,53 @@ def test_a_files_latest_revision_is_what_it_holds_now_and_a_server_takes_no_list
     ],
 )
 def test_each_choice_of_baselines_takes_its_list(baselines, metadata, chosen):
-    found = planted("game_ids", "baseline_actions", {"baselines": baselines}, catalogue=RELEASES, metadata=metadata)
+    found = planted(
+        "game_ids",
+        "baseline_actions",
+        {"baselines": baselines},
+        ["pulled_lists"],
+        catalogue=RELEASES,
+        metadata=metadata,
+    )
     assert found == [chosen]
 
 
-def test_a_deleted_game_of_the_users_own_keeps_its_list_but_is_not_available():
+def test_a_deleted_game_of_the_users_own_keeps_its_list():
     own = [pulled(9, is_latest=False)]
-    assert planted("game_ids", "title, baseline_actions, is_available", metadata=own) == [("AA01", [9], False)]
+    found = planted("game_ids", "title, baseline_actions, is_available", through=["pulled_lists"], metadata=own)
+    assert found == [("AA01", [9], True)]
 
 
-def test_the_current_version_is_the_newest_that_is_available():
+def test_the_current_version_is_the_newest_that_has_metadata():
     ids = table(
-        "game_id since is_available is_newest_release first_revision",
-        ("aa01-deleted", MAY, False, False, 2),
-        ("aa01-new", APRIL, True, True, None),
-        ("aa01-old", MARCH, True, False, 1),
+        "game_id is_available is_newest_release first_revision",
+        ("aa01-carded", False, False, 2),
+        ("aa01-new", True, True, None),
+        ("aa01-old", True, False, 1),
         game="aa01",
         baseline_actions=[5, 7],
     )
     own = {"game_id": "bb02", "game": "bb02", "is_newest_release": False, "latest_baseline": [1]}
-    columns = "game_id, version, is_current, is_public, is_newest_pulled, levels, baseline_hash"
-    assert planted("games", columns, game_ids=[*ids, own]) == [
-        ("aa01-deleted", "deleted", False, True, False, 2, hashed(5, 7)),
-        ("aa01-new", "new", True, True, False, 2, hashed(5, 7)),
-        ("aa01-old", "old", False, True, True, 2, hashed(5, 7)),
-        ("bb02", None, True, False, False, 1, None),
+    ranks = table("game_id version_rank", ("aa01-carded", 1), ("aa01-new", 2), ("aa01-old", 3), ("bb02", 1))
+    columns = "game_id, version, is_current, is_superseded, is_public, is_newest_pulled, levels, baseline_hash"
+    assert planted("games", columns, game_ids=[*ids, own], versions=ranks) == [
+        ("aa01-carded", "carded", False, False, True, False, 2, hashed(5, 7)),
+        ("aa01-new", "new", True, False, True, False, 2, hashed(5, 7)),
+        ("aa01-old", "old", False, True, True, True, 2, hashed(5, 7)),
+        ("bb02", None, True, False, False, False, 1, None),
     ]
 
 
-def test_lists_are_numbered_by_release_and_then_by_pull():
+def test_lists_are_numbered_by_release_and_then_as_they_came_into_force():
+    lists = [5], [9], [8], [9]
     assert planted(
         "baseline_lists",
-        "number, game, release, baseline_actions",
+        "number, release, baseline_actions",
+        through=["pulled_lists", "game_ids"],
         catalogue=RELEASES,
-        metadata=[pulled(5), pulled(9, revision=2), pulled(8, revision=3), pulled(9, revision=4)],
-        game_ids=[{"game_id": GAME, "since": date(2026, 4, 1)}],
-    ) == [
-        (1, "aa01", "2026-03", [5]),
-        (2, "aa01", "2026-04", [7]),
-        (3, "aa01", "local", [9]),
-        (4, "aa01", "local", [8]),
-    ]
+        metadata=[pulled(*each, revision=number, is_latest=number == 3) for number, each in enumerate(lists)],
+        games=[{"game_id": GAME, "game": "aa01"}],
+    ) == [(1, "2026-03", [5]), (2, "2026-04", [7]), (3, "local", [9]), (4, "local", [8]), (5, "local", [9])]
 
 
 @pytest.mark.parametrize(("baselines", "active"), [("latest", "2026-04"), ("2026-03", "2026-03")])

@@ -2,7 +2,7 @@
 
 import re
 
-from arcledger.tables.graph import build_order, lineage, sql_files
+from arcledger.tables.graph import lineage, sql_files
 from arcledger_schemas.codes import CODES
 from arcledger_schemas.tables import TABLES
 
@@ -12,14 +12,7 @@ def test_every_file_opens_with_what_one_row_is():
 
 
 def test_every_file_serves_a_published_table():
-    assert {name for table in TABLES for name in build_order(table)} == set(sql_files())
-
-
-def test_a_file_is_built_after_its_inputs():
-    order = build_order("recordings")
-    assert order[-1] == "recordings"
-    for position, name in enumerate(order):
-        assert set(lineage()[name]) & set(sql_files()) <= set(order[:position])
+    assert set(sql_files()) - set(TABLES) <= {name for names in lineage().values() for name in names}
 
 
 def test_the_codes_in_the_sql_are_registered():

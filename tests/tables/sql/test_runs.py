@@ -166,7 +166,7 @@ def runs(columns, *sides, file=None, variables=None):
         for run, (recount, card) in enumerate(sides, 1)
     ]
     files = each(FILE | (file or {}), {}, UNUSED | {"path": "copy"})
-    return planted("scored_runs", columns, variables, paired_runs=paired, in_files=files, games=GAMES)
+    return planted("scored_runs", columns, variables, ["counted_runs"], paired_runs=paired, in_files=files, games=GAMES)
 
 
 def test_an_action_that_a_card_counts_after_the_win_is_on_no_level():

@@ -15,7 +15,9 @@ GAMES = table(
     ("own-1", "own", True, False, 1),
     is_available=True,
     baseline_actions=[10],
+    is_superseded=False,
 )
+RANKS = {game["game_id"]: game["version_rank"] for game in GAMES}
 CARD = {"scorecard_id": "c", "agent": "ann"}
 
 
@@ -56,8 +58,8 @@ def test_a_game_takes_its_best_score_and_its_highest_ceiling():
 
 
 def scorecard(columns, *scores, card=None, **inputs):
-    ends = ((game_id, score, 100 if score is None else score) for game_id, score in scores)
-    played = table("game_id score score_ceiling", *ends, scorecard_id="c", unrecorded_runs=1)
+    ends = ((game_id, score, 100 if score is None else score, RANKS.get(game_id)) for game_id, score in scores)
+    played = table("game_id score score_ceiling play_rank", *ends, scorecard_id="c", unrecorded_runs=1)
     cards = [CARD | (card or {})]
     (row,) = planted("scorecard_scores", columns, game_scores=played, games=GAMES, in_evaluations=cards, **inputs)
     return row
@@ -92,7 +94,7 @@ def passes(*plays):
         "scorecard_id, game_id, weight",
         sides=table("scorecard_id", "1", "2", side="ann"),
         scorecard_scores=table("scorecard_id precedence", ("1", 1), ("2", 2)),
-        scorecard_plays=table("scorecard_id game_id play", *plays),
+        scorecard_plays=table("scorecard_id game_id play version_rank", *((*play, RANKS[play[1]]) for play in plays)),
         games=GAMES,
     )
 

@@ -51,6 +51,7 @@ SELECT
     games,
     score AS mean_score,
     score_ceiling,
+    played_score,
     low,
     high,
     mean_levels,

@@ -6,7 +6,9 @@ WITH marked AS (
         lists.baseline_hash IS NOT DISTINCT FROM games.baseline_hash AND row_number() OVER (
             PARTITION BY game_id, lists.baseline_hash ORDER BY release = getvariable('baselines') DESC, number DESC
         ) = 1 AS is_active
-    FROM ref('baseline_lists') AS lists
+    FROM (
+        SELECT game_id, baseline_hash, release, baseline_actions, max(number) AS number FROM ref('baseline_lists') GROUP BY ALL
+    ) AS lists
     JOIN ref('games') USING (game_id)
 )
 

@@ -11,6 +11,8 @@ SELECT
     coalesce(sum(actions), 0) AS actions,
     max(if(is_pass_unknown, NULL, plays.score)) AS score,
     max(if(is_pass_unknown, 100, plays.score_ceiling)) AS score_ceiling,
+    max(if(is_pass_unknown, NULL, plays.played_score)) AS played_score,
+    min(plays.version_rank) AS play_rank,
     count(*) FILTER (is_on_trust AND actions > 0) AS unrecorded_runs,
     bool_and(coalesce(runs.ending = 'empty', false)) AS is_empty,
     min(started_at) AS started_at

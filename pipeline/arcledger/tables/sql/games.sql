@@ -2,12 +2,11 @@
 WITH ranked AS (
     SELECT
         *,
-        -- An unpublished version comes after the newest release only if it was first downloaded after it.
-        row_number() OVER (
-            PARTITION BY game
-            ORDER BY is_available DESC, since DESC NULLS LAST, is_published DESC, first_revision DESC, game_id DESC
-        ) AS age
+        row_number() OVER newest_first AS age,
+        version_rank > first(version_rank) OVER newest_first AS is_superseded
     FROM ref('game_ids')
+    JOIN ref('versions') USING (game_id)
+    WINDOW newest_first AS (PARTITION BY game ORDER BY is_available DESC, version_rank, first_revision DESC, game_id DESC)
 )
 
 SELECT
@@ -20,6 +19,7 @@ SELECT
     hash_of_baseline(baseline_actions) AS baseline_hash,
     baseline_actions,
     age = 1 AS is_current,
+    is_superseded,
     age AS version_rank,
     is_available,
     bool_or(is_newest_release) OVER (PARTITION BY game) AS is_public,

@@ -1,4 +1,4 @@
--- One row is a sound revision of a pulled `metadata.json`.
+-- One row is a sound `metadata.json`, as it was pulled.
 SELECT
     *,
     file + 1 AS revision,

@@ -11,9 +11,11 @@ WITH placed AS (
         is_pass_unknown,
         CASE WHEN NOT is_disputed THEN score_floor END AS score,
         CASE WHEN is_open THEN 100 ELSE coalesce(score_ceiling, 100) END AS score_ceiling,
+        CASE WHEN NOT is_disputed THEN coalesce(played_score, score_floor) END AS played_score,
         (is_recorded, levels_completed, actions) AS reach
     FROM ref('in_entries') AS entries
     LEFT JOIN ref('scored_runs') AS runs USING (play_key)
+    LEFT JOIN ref('played_runs') USING (recording_hash, run)
     LEFT JOIN ref('games') AS named ON named.game_id = entries.game_id
     LEFT JOIN (FROM ref('games') WHERE is_current) AS newest ON newest.game = entries.game_id
 )
@@ -25,3 +27,4 @@ SELECT
         PARTITION BY scorecard_id, game_id ORDER BY score DESC NULLS LAST, reach DESC, recording_hash, run
     ) = 1 AS is_best
 FROM placed
+LEFT JOIN ref('versions') USING (game_id)

@@ -12,10 +12,11 @@ played AS (
         count(*) FILTER (is_empty) AS empty_games,
         coalesce(any_value(strays), 0) AS unknown_games,
         list({score: score, ceiling: score_ceiling, passes: NULL} ORDER BY game_id) FILTER (game_id IS NOT NULL) AS parts,
+        list({score: played_score, passes: NULL} ORDER BY game_id) FILTER (game_id IS NOT NULL) AS played_parts,
         min(started_at) AS started_at,
         list(DISTINCT game_of(game_id)) AS played_games,
         list(DISTINCT is_public) AS kinds,
-        bool_and(coalesce(is_current, false)) AS is_current
+        bool_and(coalesce(NOT is_superseded, false)) AS is_current
     FROM ref('game_scores')
     LEFT JOIN ref('games') USING (game_id)
     LEFT JOIN strays USING (scorecard_id)
@@ -28,9 +29,8 @@ competed AS (
     FROM (
         SELECT DISTINCT ON (scorecard_id, game) scorecard_id, game_of(game_id) AS game, score
         FROM ref('game_scores')
-        LEFT JOIN ref('games') USING (game_id)
         WHERE game_id IS NOT NULL
-        ORDER BY scorecard_id, game, version_rank, score DESC
+        ORDER BY scorecard_id, game, play_rank, score DESC
     )
     GROUP BY scorecard_id
 ),
@@ -64,6 +64,7 @@ SELECT
     games,
     total_score(parts, unknown_games) AS score,
     coalesce(total_ceiling(parts, unknown_games), 100) AS score_ceiling,
+    total_score(played_parts, unknown_games) AS played_score,
     total / (competed_games + greatest(unplayed_games, unknown_games)) AS competition_score,
     coalesce(unscored_recordings, 0) AS unscored_recordings,
     games - scored_games AS unscored_games,

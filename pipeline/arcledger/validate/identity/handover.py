@@ -159,11 +159,20 @@ def _play_rows(plays: list[Play]) -> tuple[list[tuple[object, ...]], list[_Row]]
         for _, run in claim.runs
         if run.seconds_by_level or run.total_tokens is not None or run.cost_usd is not None
     }
+    # The same holds for its baseline.
+    baselines: dict[str | None, _Row] = {
+        play.key: {"baseline_actions": run.baseline_actions}
+        for play in plays
+        for claim in play.claims
+        for _, run in claim.runs
+        if run.duck_pass is not None and run.baseline_actions
+    }
     card_runs = [
         card_row(0, file.contents.cards[position - 1])
         | {"source": file.item.source, "path": file.item.path, "card_hash": file.contents.sha256}
         | {"position": position, "card_key": card_key, "play_key": play_key, "is_card": file.is_card}
         | spending.get(play_key, {})
+        | baselines.get(play_key, {})
         for (file, position), (card_key, play_key) in runs.items()
     ]
     return play_rows, card_runs

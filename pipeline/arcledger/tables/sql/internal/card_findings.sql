@@ -35,7 +35,7 @@ SELECT
         WHEN baseline_hash IS NULL THEN 'baseline-missing'
         WHEN card.levels_completed > levels THEN 'level-count-mismatch'
         WHEN card.level_actions IS NULL OR card.levels_completed IS NULL THEN 'actions-lost'
-        WHEN NOT is_current THEN 'version-superseded'
+        WHEN is_superseded THEN 'version-superseded'
     END AS code,
     card.game_id || ' on the card ' || CASE code
         WHEN 'version-unknown' THEN 'is in no metadata and no published release, expected a known game id'

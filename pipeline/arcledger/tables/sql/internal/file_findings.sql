@@ -33,7 +33,7 @@ SELECT source, path, line, 'version-superseded' AS code,
 FROM ref('in_files')
 JOIN ref('games') AS played USING (game_id)
 JOIN ref('games') AS newest ON newest.game = played.game AND newest.is_current
-WHERE is_used AND NOT played.is_current
+WHERE is_used AND played.is_superseded
 
 UNION ALL BY NAME
 
@@ -51,7 +51,7 @@ SELECT source, path, doubt_line AS line, 'reset-ambiguous' AS code, concat(
     coalesce(round(list_max([run_score(rules, baseline_actions, run, len(run)) FOR run IN default_runs]), 3)::TEXT, 'nothing'),
     ' if it did, as is assumed, and ',
     coalesce(round(list_max([run_score(rules, baseline_actions, run, len(run)) FOR run IN level_only_runs]), 3)::TEXT, 'nothing'),
-    ' under `--resets level-only`'
+    ' with `resets` set to level-only'
 ) AS message
 FROM (SELECT *, getvariable('rules') AS rules FROM ref('in_verified') WHERE doubt_line IS NOT NULL)
 JOIN ref('in_files') USING (source, path)

@@ -10,6 +10,7 @@ SELECT
         passes: count(*),
         variance: var_samp(coalesce(score, 0) ORDER BY scorecard_id, game_id) / count(*)
     } AS part,
+    {score: sum(played_score ORDER BY scorecard_id, game_id) / count(*), passes: count(*)} AS played_part,
     last(score ORDER BY started_at NULLS FIRST, length(scorecard_id), scorecard_id, game_id) AS latest,
     max(score) AS best,
     sum(levels) / count(*) AS levels

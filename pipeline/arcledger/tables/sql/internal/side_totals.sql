@@ -6,6 +6,7 @@ WITH listed AS (
         strays_among(list(game) FILTER (is_stray), count_if(NOT is_stray)) AS strays,
         min(part.passes) AS fewest_passes,
         list(part ORDER BY game) FILTER (NOT is_stray) AS parts,
+        list(played_part ORDER BY game) FILTER (NOT is_stray) AS played_parts,
         sum(latest ORDER BY game) / count(*) AS latest_score,
         sum(best ORDER BY game) / count(*) AS best_of_n_score,
         sum(levels ORDER BY game) AS mean_levels
@@ -15,9 +16,10 @@ WITH listed AS (
 
 totals AS (
     SELECT
-        * EXCLUDE (parts, strays),
+        * EXCLUDE (parts, played_parts, strays),
         total_score(parts, strays) AS score,
         coalesce(total_ceiling(parts, strays), 100) AS score_ceiling,
+        total_score(played_parts, strays) AS played_score,
         margin_of(parts) AS margin
     FROM listed
 )

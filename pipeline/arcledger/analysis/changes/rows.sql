@@ -6,7 +6,8 @@ WITH versions AS (
         new.game_id,
         old.game_id AS old,
         new.game_id AS new,
-        CASE WHEN old.is_newest_pulled AND new.is_newest_pulled THEN 'pulled metadata' ELSE 'current version' END AS cause
+        CASE WHEN old.is_newest_pulled AND new.is_newest_pulled THEN 'pulled metadata' ELSE 'current version' END AS cause,
+        new.is_public AND new.game_id IN (SELECT game_id FROM old_games WHERE is_current) AS was_in_force
     FROM new_games AS new
     JOIN old_games AS old ON old.game = new.game AND old.game_id <> new.game_id
     WHERE (old.is_newest_pulled AND new.is_newest_pulled) OR (old.is_current AND new.is_current)
@@ -37,7 +38,8 @@ moved_lists AS (
         coalesce(old.pulled_baseline_hash <> new.pulled_baseline_hash, false) AS is_pulled,
         CASE WHEN is_pulled THEN old.pulled_baseline_hash ELSE old.baseline_hash END AS old_hash,
         CASE WHEN is_pulled THEN new.pulled_baseline_hash ELSE new.baseline_hash END AS new_hash,
-        CASE WHEN is_pulled THEN 'same version hash' ELSE 'other list chosen' END AS cause
+        CASE WHEN is_pulled THEN 'same version hash' ELSE 'other list chosen' END AS cause,
+        is_pulled AND new.is_public AND new_hash = old.baseline_hash AS was_in_force
     FROM new_games AS new
     JOIN old_games AS old USING (game_id)
     WHERE old_hash IS DISTINCT FROM new_hash
@@ -55,7 +57,7 @@ moved_lists AS (
 ),
 
 baselines AS (
-    SELECT 'baseline' AS change, m.game_id AS subject, m.game_id, old.counts AS old, new.counts AS new, cause
+    SELECT 'baseline' AS change, m.game_id AS subject, m.game_id, old.counts AS old, new.counts AS new, cause, was_in_force
     FROM moved_lists AS m
     LEFT JOIN lists AS old ON (old.game_id, old.baseline_hash) = (old_game_id, old_hash)
     LEFT JOIN lists AS new ON (new.game_id, new.baseline_hash) = (m.game_id, new_hash)
@@ -90,7 +92,7 @@ moved AS (
         ] END AS own_causes
     FROM new_game_scores AS new
     FULL JOIN old_game_scores AS old USING (scorecard_id, game_id)
-    WHERE old.score IS DISTINCT FROM new.score
+    WHERE round(old.score, 9) IS DISTINCT FROM round(new.score, 9)
 ),
 
 old_plays AS (
@@ -141,10 +143,10 @@ scores AS (
     FULL JOIN old_scorecard_scores AS old USING (scorecard_id)
     JOIN (SELECT scorecard_id, list_distinct(flatten(list(causes))) AS causes FROM game_moves GROUP BY ALL)
         USING (scorecard_id)
-    WHERE old.score IS DISTINCT FROM new.score
+    WHERE round(old.score, 9) IS DISTINCT FROM round(new.score, 9)
 )
 
-SELECT change, subject, agent, game_id, old, new, cause, old_score, new_score, budget, unrecorded_runs
+SELECT change, subject, agent, game_id, old, new, cause, old_score, new_score, budget, unrecorded_runs, was_in_force
 FROM (
     FROM versions
     UNION ALL BY NAME FROM arrivals
