@@ -73,7 +73,7 @@ class Entry(Rows):
     is_pass_unknown: bool = column("Whether it may as well have been in another pass of its folder.")
     ending: str = optional(
         "How a card says that it ended. `uncounted` is a summary with no counts, whose 0 actions prove nothing.",
-        isin=(*ENDINGS, "crashed", "uncounted"),
+        isin=(*ENDINGS, "crashed", "lost_model", "uncounted"),
     )
 
 

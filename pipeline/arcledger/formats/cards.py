@@ -10,6 +10,7 @@ import msgspec
 
 from arcledger.formats.about import About, read_about
 from arcledger.formats.documents import Int, convert, parse_fields
+from arcledger.formats.endings import duck_ending
 from arcledger.formats.thoughts import amount_in, count_in
 from arcledger.formats.writers.duck import spending_in
 from arcledger.runtime.problems import UnreadableError
@@ -17,7 +18,6 @@ from arcledger_schemas.codes import FindingCode
 
 _MOST_DEPTH = 6
 _MOST_ACTIONS = 2**31 - 1
-_DUCK_ENDINGS = {name: name for name in ("won", "gave_up", "cancelled", "crashed", "playing")}
 
 
 class CardRun(msgspec.Struct):
@@ -43,6 +43,8 @@ class CardRun(msgspec.Struct):
     has_only_output_tokens: bool = False
     cost_usd: float | None = None
     ending: str | None = None
+    end_note: str | None = None
+    seconds: float | None = None  # How long the play lasted.
 
 
 class _ScoredRun(msgspec.Struct):
@@ -102,6 +104,8 @@ class _DuckRun(msgspec.Struct):
     last_event: _LastEvent | None = msgspec.field(default=None, name="lastEvent")
     state: Any = None  # The viewer's file calls it `status`.
     status: Any = None
+    solver_note: Any = None
+    final_wallclock_seconds: Any = None
 
 
 def read_card(document: Any) -> list[CardRun] | None:
@@ -203,9 +207,12 @@ def _duck_runs(runs: list[_DuckRun]) -> list[CardRun]:
             run.base_actions_per_level or None,
             duck_pass=next(passes[run.game_id]) if run.pass_index is None else run.pass_index,
             events=run.events,
-            ending=_DUCK_ENDINGS.get(str(run.state or run.status)),
+            ending=ending,
+            end_note=end_note,
+            seconds=amount_in(run.final_wallclock_seconds),
         )
         for run in runs
+        for ending, end_note in [duck_ending(run.state or run.status, run.solver_note)]
     ]
 
 

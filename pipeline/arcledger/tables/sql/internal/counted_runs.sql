@@ -71,7 +71,8 @@ SELECT
         WHEN state = 'WIN' THEN 'won'
         WHEN stated.ending = 'uncounted' THEN NULL
         WHEN actions = 0 THEN 'empty'
-        ELSE replace(stated.ending, 'crashed', 'cancelled')
+        WHEN stated.ending IN ('crashed', 'lost_model') THEN 'cancelled'
+        ELSE stated.ending
     END AS ending,
     coalesce(stated.ending = 'crashed', false) AS has_crashed,
     coalesce(epoch(ended_at - started_at), seconds_by_level[-1]) AS seconds
