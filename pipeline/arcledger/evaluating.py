@@ -1,14 +1,19 @@
 """Recording an evaluation so that its files state its agent, settings, commit and end."""
 
+import hashlib
 import json
 import os
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
+from functools import cache
+from http import HTTPStatus
 from pathlib import Path
 from typing import Any
 
-from arcledger.project.agent_code import code_at
+from locket import LockError, lock_file
+
+from arcledger.project.agent_code import Code, running_code
 from arcledger.runtime.credentials import random_tokens, tokens_in_environment, without_credentials
 from arcledger.runtime.errors import UsageError
 from arcledger.runtime.filenames import EVALUATION
@@ -16,6 +21,11 @@ from arcledger.runtime.terminal import say
 from arcledger.runtime.writing import replacing
 
 type _Path = str | os.PathLike[str]
+type _Document = dict[str, Any]
+
+_OPAQUE_BYTES = 16 * 1024  # What a server takes.
+_RUNNING = ".running"  # Locked for as long as the block lasts.
+_OF_ONE_AGENT = ("agent", "settings", "tags", *Code._fields)
 
 
 @contextmanager
@@ -26,54 +36,152 @@ def evaluation(
     settings: Mapping[str, Any] | None = None,
     code: _Path | Iterable[_Path] = (),
     tags: Iterable[str] | None = None,
+    note: str | None = None,
+    resume: bool = False,
 ) -> Iterator[str]:
     """Opens a scorecard on the toolkit's `Arcade`, and gives its id. However the block ends, its card is saved.
 
     `code` is the agent's file or folder, or several. By default it is the repository, less the ledger's own files.
+    With `resume`, this is one pass with the unfinished evaluations that have its agent, settings and code.
     """
-    if not isinstance(agent, str) or not agent.strip():
-        raise UsageError('`agent` is the name of the agent, such as "explorer".')
-    if not isinstance(settings or {}, Mapping):
-        raise UsageError("`settings` is a dictionary. For parsed arguments, give `vars(arguments)`.")
+    paths = [code] if isinstance(code, str | os.PathLike) else _listed(code)
+    tags = None if tags is None else _listed(tags)
+    _check(arcade, agent, settings, paths, tags, note, resume)
     recordings, tokens = Path(arcade.recordings_dir).absolute(), tokens_in_environment()
     tokens |= random_tokens([str(arcade.arc_api_key or "").encode()])
 
     def blanked(document: object) -> bytes:
-        return without_credentials(json.dumps(document, indent=2, default=_plain).encode(), "scorecard", tokens)
+        return without_credentials(json.dumps(document, indent=2).encode(), "scorecard", tokens)
 
-    opaque = json.loads(blanked(dict(settings or {})))  # They go to the server too.
-    paths = [Path(code)] if isinstance(code, str | os.PathLike) else [Path(path) for path in code or ()]
-    about = {
+    public = json.loads(blanked(_as_json(settings or {})))  # They go to the server too.
+    found = running_code(list(map(Path, paths)), [recordings, Path(arcade.environments_dir or recordings)])
+    if found == Code():
+        _say_once(
+            "nothing identifies the agent's code, so all versions of it are one agent. Give its files as `code=`."
+        )
+    about: _Document = {
         "agent": agent,
-        "model": opaque["model"] if isinstance(opaque.get("model"), str) else None,
-        "opaque": opaque,
-        **code_at(paths, [recordings, Path(arcade.environments_dir or recordings)])._asdict(),
+        "model": public["model"] if isinstance(public.get("model"), str) and public["model"].strip() else None,
+        "settings": public,
+        **found._asdict(),
+        "tags": tags or [],
+        "note": note,
+        "operation_mode": arcade.operation_mode.value,
         "open_at": datetime.now(UTC).isoformat(),
         "is_finished": False,
     }
-    card_id = arcade.open_scorecard(tags=None if tags is None else list(tags), opaque=opaque)
+    about["resumes"] = _unfinished_in(recordings, json.loads(blanked(about))) if resume else []
+    card_id = _opened(arcade, tags, public)
+    folder = recordings / card_id
 
     def save(name: str, document: object) -> None:
-        with replacing(recordings / card_id / name, recordings / card_id) as draft:
+        with replacing(folder / name, folder) as draft:
             draft.write_bytes(blanked(document) + b"\n")
 
-    save(EVALUATION, about)  # So that a build in the meantime, or after a kill, knows whose plays these are.
+    folder.mkdir(parents=True, exist_ok=True)
     try:
-        yield card_id
-        about["is_finished"] = True
+        with lock_file(folder / _RUNNING):
+            save(EVALUATION, about)  # So that a build in the meantime, or after a kill, knows whose plays these are.
+            yield card_id
+            about["is_finished"] = True
+            save(EVALUATION, about)
     finally:
-        save(EVALUATION, about)
+        (folder / _RUNNING).unlink(missing_ok=True)
         if card := _closed(arcade, card_id):
-            save("scorecard.json", card | about)
-            if about["is_finished"] and not card.get("environments"):
-                say(
-                    f"arcledger: {agent} played no game in this evaluation. Give `scorecard_id=` to each `arcade.make`."
-                )
-            elif about["is_finished"] and not any((recordings / card_id).glob("*.jsonl")):
-                say(f"arcledger: only the card of {agent} was saved. Give `save_recording=True` to each `arcade.make`.")
+            on_card = {key: about[key] for key in ("agent", "model", *Code._fields, "open_at", "is_finished")}
+            save("scorecard.json", card | on_card | {"opaque": public})
+            # A child process records its plays here, though this process's card knows nothing of them.
+            if about["is_finished"] and not any(folder.glob("*.jsonl")):
+                if card.get("environments"):
+                    say(f"arcledger: only the card of {agent} was saved. Give `save_recording=True` to each `make`.")
+                else:
+                    say(f"arcledger: {agent} played no game in this evaluation. Give `scorecard_id=` to each `make`.")
 
 
-def _closed(arcade: Any, card_id: str) -> dict[str, Any] | None:
+def _listed(values: Any) -> list[Any]:
+    """Anything that is no collection gives a list that the checks refuse."""
+    return list(values) if isinstance(values, Iterable) and not isinstance(values, str) else [None] * bool(values)
+
+
+def _check(
+    arcade: Any, agent: Any, settings: Any, paths: list[Any], tags: list[Any] | None, note: Any, resume: Any
+) -> None:
+    rules = {
+        "the first argument is the toolkit's `Arcade()`": hasattr(arcade, "open_scorecard")
+        and not isinstance(arcade, type),
+        '`agent` is the name of the agent, such as "explorer"': isinstance(agent, str) and agent.strip(),
+        "`settings` is a dictionary. For parsed arguments, give `vars(arguments)`": isinstance(
+            settings, Mapping | None
+        ),
+        "`code` is a path, or a list of paths": all(isinstance(path, str | os.PathLike) for path in paths),
+        '`tags` is a list of texts, such as ["nightly"]': all(isinstance(tag, str) for tag in tags or ()),
+        "`note` is a text": isinstance(note, str | None),
+        "`resume` is True or False": isinstance(resume, bool),
+    }
+    for rule, holds in rules.items():
+        if not holds:
+            raise UsageError(f"{rule}.")
+
+
+def _as_json(settings: Mapping[str, Any]) -> _Document:
+    """A server takes only strict JSON, so an infinity becomes a text."""
+    try:
+        return dict(json.loads(json.dumps(dict(settings), default=_plain), parse_constant=str))
+    except (TypeError, ValueError, RecursionError) as error:
+        raise UsageError(f"`settings` cannot be written as JSON ({error}).") from None
+
+
+def _plain(value: Any) -> Any:
+    """Any other object's text could hold its address, which would make each pass another agent."""
+    if isinstance(value, os.PathLike):
+        return os.fspath(value)
+    if isinstance(value, Mapping):
+        return dict(value)
+    if hasattr(value, "tolist"):
+        return value.tolist()
+    raise UsageError(f"`settings` holds a {type(value).__name__}. Give numbers, texts, lists and dictionaries.")
+
+
+@cache
+def _say_once(message: str) -> None:
+    say(f"arcledger: {message}")
+
+
+def _unfinished_in(recordings: Path, about: _Document) -> list[str]:
+    """Not one that another process still plays, nor one that a finished evaluation has resumed."""
+    alike: dict[str, _Document] = {}
+    for file in sorted(recordings.glob(f"*/{EVALUATION}")):
+        with suppress(OSError, ValueError, AttributeError):
+            other = json.loads(file.read_bytes())
+            if all(other.get(key) == about[key] for key in _OF_ONE_AGENT) and any(file.parent.glob("*.jsonl*")):
+                alike[file.parent.name] = other
+    done = {name for other in alike.values() if other.get("is_finished") for name in other.get("resumes") or ()}
+    stopped = [name for name, other in alike.items() if other.get("is_finished") is False and name not in done]
+    return [name for name in stopped if not _is_running(recordings / name)]
+
+
+def _is_running(folder: Path) -> bool:
+    with suppress(LockError), lock_file(folder / _RUNNING, timeout=0):
+        (folder / _RUNNING).unlink()
+        return False
+    return True
+
+
+def _opened(arcade: Any, tags: list[str] | None, settings: _Document) -> str:
+    """Settings that are too long for a server go there as their hash. The files keep them whole."""
+    text = json.dumps(settings, separators=(",", ":")).encode()
+    opaque = settings if len(text) <= _OPAQUE_BYTES else {"settings_sha256": hashlib.sha256(text).hexdigest()}
+    try:
+        return str(arcade.open_scorecard(tags=tags, opaque=opaque))
+    except Exception as error:
+        if getattr(getattr(error, "response", None), "status_code", None) == HTTPStatus.CONFLICT:
+            raise UsageError(
+                "a server in competition mode allows one scorecard, and it has one. Play every game in one block."
+            ) from None
+        raise
+
+
+def _closed(arcade: Any, card_id: str) -> _Document | None:
     """A server that is gone must not hide the block's own error, nor fail plays that are safely recorded."""
     try:
         card = arcade.close_scorecard(card_id)
@@ -85,12 +193,3 @@ def _closed(arcade: Any, card_id: str) -> dict[str, Any] | None:
         say(f"arcledger: scorecard {card_id} has no card, because {reason}. Its recordings are scored without one.")
         return None
     return dict(card.model_dump(mode="json", exclude={"api_key"}))
-
-
-def _plain(value: Any) -> Any:
-    """Any other object's text could hold its address, which would make each pass another agent."""
-    if isinstance(value, os.PathLike):
-        return os.fspath(value)
-    if hasattr(value, "tolist"):
-        return value.tolist()
-    raise UsageError(f"`settings` holds a {type(value).__name__}. Give numbers, texts, lists and dictionaries.")

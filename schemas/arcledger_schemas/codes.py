@@ -43,6 +43,8 @@ class FindingCode(StrEnum):
     REPLAY_FAILED = "replay-failed"
     VERSION_ASSUMED = "version-assumed"
     EMPTY_PLAY = "empty-play"
+    PLAY_INTERRUPTED = "play-interrupted"
+    RESUME_UNKNOWN = "resume-unknown"
     KEY_MISSPELT = "key-misspelt"
     SOURCE_MISSING = "source-missing"
     CLASS_MISSING = "class-missing"
@@ -252,6 +254,16 @@ CODES: dict[str, Code] = {
         "warning",
         "A game was opened, and no action followed. The play scores 0, and the gate takes its game for a missing one.",
         "If the agent crashed, run the evaluation again. Otherwise nothing.",
+    ),
+    FindingCode.PLAY_INTERRUPTED: Code(
+        "warning",
+        "A play crashed, lost its model or was stopped. It counts as far as it got, and makes the total a range.",
+        "Play the game again in an evaluation that resumes this one, or exclude the play.",
+    ),
+    FindingCode.RESUME_UNKNOWN: Code(
+        "warning",
+        "An `arcledger.json` resumes an evaluation that cannot be found, so no play is replaced.",
+        "Name a scorecard's id or its folder in `resumes`, and read that folder too.",
     ),
     FindingCode.KEY_MISSPELT: Code(
         "warning",

@@ -15,4 +15,4 @@ UNDO = "ACTION7"
 
 # What an action did. The first that fits is taken.
 EFFECTS = ("reset", "progress", "loss", "none", "revisit", "change")
-ENDINGS = ("won", "gave_up", "cancelled", "playing", "empty")
+ENDINGS = ("won", "gave_up", "out_of_time", "cancelled", "playing", "empty")

@@ -41,6 +41,7 @@ class File(Rows):
     has_reset_flags: bool = column("Whether it flags any full reset.")
     shows_full_resets: bool = column("Whether its writer is known to make no full reset that the file does not show.")
     omits_opening_reset: bool = column("Whether a RESET on its first line is the agent's own action.")
+    is_competition: bool = optional("Whether it is declared to have been played in competition mode.")
     is_used: bool = column("False if it is rejected, a copy, or a later part of another file.")
     copy_of: str = optional("The path of the file that is counted in its place.")
     part_of: str = optional("The path of the file that it continues.")
@@ -75,6 +76,9 @@ class Entry(Rows):
         "How a card says that it ended. `uncounted` is a summary with no counts, whose 0 actions prove nothing.",
         isin=(*ENDINGS, "crashed", "lost_model", "uncounted"),
     )
+    end_note: str = optional("Its writer's own words for that, unless they are the usual ones.")
+    is_cut_short: bool = column("Whether it was interrupted, unless it was won.")
+    is_retried: bool = column("Whether an evaluation that resumes this one played its game again.")
 
 
 class Stretch(Rows):
@@ -167,6 +171,7 @@ class Evaluation(Rows):
     """A scorecard, with what its files say about it."""
 
     scorecard_id: str = column("Its id.")
+    pass_id: str = column("The last of the scorecards that are one pass with it.")
     agent: str = column("Its agent.")
     family: str = column("The name that its agent shares with others.")
     precedence: pl.Int32 = column("A play on several scorecards counts on the one where this is lowest.")
@@ -181,6 +186,7 @@ class Evaluation(Rows):
     tags: pl.List = texts("Its tags.")
     source_url: str = optional("The address of the agent's code.")
     config: str = optional("Its settings, as JSON.")
+    note: str = optional("What was changed, in words.")
 
 
 class FileProblem(Rows):

@@ -83,6 +83,14 @@ def test_scoring_published_rows_again_equals_reading_the_files_on_those_terms(tm
             assert sorted(ours.rows(), key=repr) == sorted(theirs.rows(), key=repr)
 
 
+def test_a_game_whose_causes_cancel_keeps_its_row(tmp_path):
+    Play(4, A, pace=4).save(tmp_path / "plays")
+    old = snapshot(tmp_path, tmp_path / "plays", environments=write_games(tmp_path / "then"), rules="2026-03")
+    new = snapshot(tmp_path, tmp_path / "plays", environments=write_games(tmp_path / "now", baseline=[3, 5, 5, 5]))
+    (game,) = changes_between(old, new, tmp_path).games
+    assert (game["difference"], game["by_baselines"], game["by_rules"]) == (0, -4.375, 4.375)
+
+
 def test_the_march_cards_have_their_own_totals_as_played(shared):
     for file in sorted((shared / "scorecards").iterdir()):
         card = json.loads(file.read_text())

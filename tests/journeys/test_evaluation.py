@@ -16,7 +16,7 @@ import arcledger
 from make_demo import open_arcade
 from projects import QuickProject, copy_of_game, revise
 from standin import serving
-from support import DEMO, GAMES, NEW, Project, cli, cli_rows, fetch, load, run, winning
+from support import DEMO, GAMES, NEW, Project, cli, cli_rows, edited_json, fetch, load, run, winning
 
 KEY = "0b5e55ed-4000-8000-9000-123456789012"
 STUCK = """
@@ -30,6 +30,34 @@ with arcledger.evaluation(arcade, agent="walker", settings={"bumps": int(sys.arg
     print("Waiting", flush=True)
     time.sleep(600)
 """
+
+
+SHARD = """
+import sys, time, arcledger
+from arc_agi import Arcade, OperationMode
+from arcengine import GameAction as Do
+agent, game, mode = sys.argv[1:]
+arcade = Arcade(operation_mode=OperationMode.OFFLINE, environments_dir="environment_files")
+with arcledger.evaluation(arcade, agent=agent, settings={"games": [game]}, resume=mode == "resume") as card_id:
+    played = arcade.make(game, scorecard_id=card_id, save_recording=True)
+    for action in [Do.ACTION4] * 3 + [Do.ACTION2] * 2 + [Do.ACTION4] * 2:
+        played.step(action)
+        if mode == "hang":
+            print("Waiting", flush=True)
+            time.sleep(600)
+"""
+CODE = """
+import json, subprocess, sys
+from arcledger.project.agent_code import running_code
+first = running_code([], [])
+subprocess.run(sys.argv[1:] or [sys.executable, "-c", ""], check=True, capture_output=True)
+print(json.dumps([first, running_code([], [])]))
+"""
+
+
+@pytest.fixture(autouse=True)
+def as_in_a_notebook(monkeypatch):
+    monkeypatch.setattr(sys, "ps1", ">>> ", raising=False)
 
 
 def play(arcade, levels=1, **about):
@@ -120,6 +148,98 @@ def test_the_commit_follows_the_agents_code(tmp_path, monkeypatch):
     assert [edit[:2] for edit in edits] == [(second, True)] * 2 and edits[0] != edits[1] == code()
 
 
+def test_a_script_keeps_its_first_code_and_other_code_is_never_credited_to_a_commit(tmp_path):
+    def code(script, *then, **options):
+        return json.loads(run(sys.executable, script, *then, cwd=root, **options).stdout)
+
+    root, inner = tmp_path / "lab", tmp_path / "inner"
+    for folder in (root, inner):
+        run("git", "init", folder)
+        (folder / "main.py").write_text(CODE)
+        Project(folder).commit()
+    run("git", "-c", "protocol.file.allow=always", "submodule", "add", inner, cwd=root)
+    commit = Project(root).commit()
+    (root / "notes.txt").write_text("Later")
+    run("git", "add", "--all", cwd=root)
+    first, second = code("main.py", "git", "commit", "--message", "Meanwhile")
+    assert first == second and first[:2] == [commit, True]
+
+    edits = []
+    for speed in (1, 2):
+        (root / "inner/main.py").write_text(f"speed = {speed}")
+        edits.append(code("main.py")[0])
+    assert edits[0][:2] == edits[1][:2] and edits[0][2] != edits[1][2]
+
+    copy = shutil.copytree(root, tmp_path / "copy", ignore=shutil.ignore_patterns(".git"))
+    copied, without_git = code(copy / "main.py")[0], code("main.py", env={"PATH": ""})[0]
+    assert copied == without_git and copied[:2] == [None, None]
+    (copy / "inner/main.py").write_text("speed = 3")
+    assert code(copy / "main.py")[0][2] != copied[2]
+
+
+def test_a_competition_server_takes_any_settings_and_one_block(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    app, _ = create_app(open_arcade(GAMES, tmp_path / "served"), competition_mode=True)
+    settings = {"prompt": "Think. " * 3000, "limit": float("inf")}
+    with serving(make_server("127.0.0.1", 0, app, threaded=True)) as url:
+        arcade = Arcade(KEY, url, OperationMode.COMPETITION, environments_dir=str(GAMES), recordings_dir="plays")
+        with arcledger.evaluation(arcade, agent="ann", settings=settings) as card_id:
+            game = arcade.make(NEW, scorecard_id=card_id, save_recording=True)
+            for action, data in [(0, {}), (0, {}), *winning(1)]:
+                game.step(GameAction.from_id(action), data)
+            with pytest.raises(arcledger.UsageError, match="allows one scorecard"):
+                play(arcade)
+    query = f"SELECT actions, score FROM runs WHERE game_id = '{NEW}'"
+    official = load(tmp_path / "plays").execute(query).fetchall()
+    (tmp_path / "plays" / card_id / "scorecard.json").unlink()
+    tables = load(tmp_path / "plays")
+    assert tables.execute(query).fetchall() == official == [(9, 10)]
+    config = json.loads(fetch(tables, "FROM scorecard_scores")[0]["config"])
+    assert config["opaque"] == settings | {"limit": "Infinity"}
+
+
+@pytest.mark.parametrize(
+    "wrong", [{"tags": "one"}, {"tags": [1]}, {"code": 3}, {"note": 1}, {"resume": "yes"}, {"settings": {(1,): 2}}]
+)
+def test_a_wrong_argument_is_named(tmp_path, wrong):
+    with pytest.raises(arcledger.UsageError, match=f"`{next(iter(wrong))}`"):
+        play(open_arcade(GAMES, tmp_path), **wrong)
+
+
+def test_a_pass_in_two_processes_of_which_one_is_killed_and_resumed(tmp_path):
+    first = copy_of_game(tmp_path / "environment_files")
+    second = shutil.copytree(first, tmp_path / "environment_files/gt02/c0ffee02")
+    with edited_json(second / "metadata.json") as metadata:
+        metadata |= {"game_id": "gt02-c0ffee02", "class_name": "Gt01"}
+    (tmp_path / "shard.py").write_text(SHARD)
+
+    def start(*arguments):
+        return subprocess.Popen([sys.executable, "shard.py", *arguments], cwd=tmp_path, stdout=subprocess.PIPE)
+
+    def gate(status):
+        return cli("compare", "old", "new", "recordings", "--max-drop", "0", cwd=tmp_path, status=status).stderr
+
+    shards = [start("old", NEW, "play"), start("old", "gt02-c0ffee02", "play"), start("new", NEW, "play")]
+    with start("new", "gt02-c0ffee02", "hang") as killed:
+        assert any(b"Waiting" in line for line in killed.stdout)
+        killed.kill()
+    assert [shard.communicate() and shard.returncode for shard in shards] == [0, 0, 0]
+    assert "Missing from B: gt02-c0ffee02" in gate(1)
+    start("new", "gt02-c0ffee02", "resume").communicate()
+    assert "A is old (1 pass) and B is new (1 pass)" in gate(0)
+
+    project = QuickProject.make(
+        tmp_path / "p", environments=["../environment_files"], recordings={"r": {"path": "../recordings"}}
+    )
+    project.build()
+    metrics = json.loads((project.root / "metrics.json").read_text())
+    assert [metrics[by]["new"]["passes"] for by in ("by_agent", "by_family")] == [1, 1]
+    assert metrics["by_agent"]["new"]["replaced_plays"] == 1
+    assert [(row["passes"], row["mean_score"]) for row in cli_rows("rank", cwd=project.root)] == [(1, 10)] * 2
+    cli("stage", "report", cwd=project.root)
+    assert "in one pass" in next((project.root / "data/report").rglob("agents/new*.html")).read_text()
+
+
 def test_a_first_hour(tmp_path):
     def headline():
         project.pull()  # Spares Prefect's start.
@@ -164,7 +284,7 @@ def test_a_first_hour(tmp_path):
 
     revise(root / "environment_files", NEW, 5)
     headline()
-    assert cli("check", cwd=root).stderr.endswith("0 errors, 0 warnings.\n")
+    assert [row["code"] for row in cli_rows("check", cwd=root)] == ["play-interrupted"] * 2
     moved = {row["agent"]: row for row in cli_rows("changes", cwd=root) if row["change"] == "agent score"}
     assert moved["walker (bumps=9)"]["old_score"] == pytest.approx(rows[1]["mean_score"])
     assert moved["walker (bumps=9)"]["old_score"] > moved["walker (bumps=9)"]["new_score"]

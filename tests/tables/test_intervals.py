@@ -28,7 +28,7 @@ def coverage(games, passes):
         found = tables.sql(f"""
             WITH side_passes AS (
                 SELECT *, game AS game_id, score AS score_ceiling, score AS played_score,
-                    NULL AS started_at, 0 AS levels
+                    NULL AS started_at, 0 AS levels, scorecard_id AS pass
                 FROM simulated
             ),
             side_games AS ({query_of("side_games")})

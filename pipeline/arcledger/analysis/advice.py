@@ -37,6 +37,7 @@ _PLAYS = """
         recording_hash,
         run,
         path,
+        is_out_of_time,
         count(*) AS actions,
         min(line) AS first_line,
         max(line) AS last_line,
@@ -49,7 +50,8 @@ _PLAYS = """
         count(*) FILTER (effect = 'reset') AS resets,
         min(line) FILTER (effect = 'reset') AS reset_line
     FROM stretches
-    JOIN (SELECT recording_hash, run, path FROM runs) USING (recording_hash, run)
+    JOIN (SELECT recording_hash, run, path, ending = 'out_of_time' AND stalled_level = $4 AS is_out_of_time FROM runs)
+        USING (recording_hash, run)
     GROUP BY ALL
     ORDER BY recording_hash, run
 """
@@ -77,6 +79,13 @@ def advise(tables: Connection, scorecard_ids: Sequence[str], level: Row) -> Row:
         if repeated > idle:
             advice = f"It goes in circles: {repeated:.0%} of its actions lead to an earlier board. Tell the agent so."
         return pointing(advice, "stretch_line", "{longest_stretch} in a row with no new board", "longest_stretch")
+    if is_most(stopped := sum(bool(play["is_out_of_time"]) for play in plays), level["plays"]):
+        advice = (
+            f"Time ran out here in {stopped:,} of {count_of(level['plays'], 'play')}. Allow more, or think less a move."
+        )
+        if abandoned >= _NOTABLE_SHARE:
+            advice += f" Resets also threw away {abandoned:.0%} of its actions."
+        return pointing(advice, "last_line", "time runs out, at action {actions} of the level", "actions", -1)
     if abandoned >= _NOTABLE_SHARE:
         told = [play for play in plays if play["game_overs"] is not None]
         game_overs, resets = (sum(play[kind] for play in told) for kind in ("game_overs", "resets"))

@@ -8,7 +8,7 @@ from arcledger.analysis.doubts import doubts_about, passes, points
 from arcledger.analysis.estimates import Estimate, Over, estimate
 from arcledger.analysis.missing import Missing, describe_missing, missing_games
 from arcledger.analysis.results import UNITS, Basis, Measure, Results, level_means_of, results_of
-from arcledger.analysis.sides import Side, firm_settings, has_settings, unfinished_among
+from arcledger.analysis.sides import VARYING, Side, firm_settings, has_settings, unfinished_among
 from arcledger.runtime.database import Row
 from arcledger.runtime.errors import UsageError
 from arcledger.runtime.terminal import count_of
@@ -155,7 +155,9 @@ def _differences(a: Results, b: Results) -> list[str]:
     unset = "unset" if has_settings(a.scorecards) and has_settings(b.scorecards) else None
     pairs = {key: (ours.get(key, unset), theirs.get(key, unset)) for key in sorted(ours | theirs)}
     listed = [
-        f"{key} {brief(x)} → {brief(y)}" for key, (x, y) in pairs.items() if x is not None and y is not None and x != y
+        f"{key} {brief(x)} → {brief(y)}"
+        for key, (x, y) in pairs.items()
+        if x is not None and y is not None and (x != y or x == VARYING)
     ]
     rest = f", and {len(listed) - _MOST_SETTINGS} more" if len(listed) > _MOST_SETTINGS else ""
     return [f"From A to B: {', '.join(listed[:_MOST_SETTINGS])}{rest}."] if listed else []

@@ -5,7 +5,7 @@ from decimal import Decimal
 
 from arcledger.analysis.missing import describe_missing, missing_games
 from arcledger.analysis.results import Basis, Results
-from arcledger.analysis.sides import unfinished_among
+from arcledger.analysis.sides import listed, unfinished_among
 from arcledger.runtime.terminal import count_of
 
 
@@ -32,6 +32,12 @@ def doubts_of(side: Results, games: Sequence[Basis], other: Results) -> Iterator
         yield f"Taken from a card alone, with no recording: {count_of(unrecorded, 'run')} of {name}."
     if empty := sum(row["is_empty"] for row in rows):
         yield f"{name} has {count_of(empty, 'empty play')}, which may be a crash. Each counts 0."
+    if interrupted := sum(row["is_interrupted"] for row in rows):
+        yield f"{name} has {count_of(interrupted, 'interrupted play')}. Each counts as far as it got."
+    if side.replaced:
+        yield f"{name} was resumed, and {count_of(side.replaced, 'play')} of it gave way to a second try."
+    if len(agents := sorted({card["agent"] for card in side.scorecards})) > 1:
+        yield f"{name} pools {len(agents):,} agents: {listed(agents)}."
     if unfinished := unfinished_among(side.scorecards):
         yield f"{name} did not finish {count_of(unfinished, 'evaluation')}."
     if any(card["is_dirty"] for card in side.scorecards):

@@ -9,7 +9,7 @@ from arcledger.runtime.database import Connection, Row, fetch
 from arcledger.runtime.errors import UsageError
 from arcledger.runtime.terminal import count_of
 from arcledger.tables import curves, losses
-from arcledger.tables.totals import as_range
+from arcledger.tables.totals import as_range, fetch_for_sides
 
 TABLES = (*losses.TABLES, *curves.TABLES, "steps")
 COLUMNS = (
@@ -21,6 +21,14 @@ COLUMNS = (
     *("runs_reached", "runs_completed", "thought", "last_thought"),
 )
 _MOST_OF_THE_SCORE = 0.9
+_OUT_OF_TIME = """
+    SELECT
+        count(*) AS plays, count_if(ending = 'out_of_time') AS stopped,
+        coalesce(median(seconds) FILTER (ending = 'out_of_time'), 0) AS seconds,
+        median(actions) FILTER (ending = 'out_of_time') AS actions
+    FROM runs
+    SEMI JOIN side_passes USING (recording_hash, run)
+"""
 _THOUGHTS = """
     SELECT
         (SELECT thought FROM steps WHERE recording_hash = $1 AND line = $3) AS thought,
@@ -60,15 +68,17 @@ def explain(tables: Connection, side: Side, most_levels: int) -> Explanation:
     for level in (level for level in levels if level["line"]):
         level |= fetch(tables, _THOUGHTS, level["recording_hash"], level["run"], level["line"], level["level"])[0]
     budget = side.scorecards[0]["budget"]
-    summary = _summary(split, plays) + _flattening(
-        curves.curves_of(tables, side.ids), curves.units_of(tables, side.ids)
+    summary = (
+        _summary(split, plays)
+        + _out_of_time(tables, side)
+        + _flattening(curves.curves_of(tables, side.ids), curves.units_of(tables, side.ids))
     )
     limits = _limits(side, split, levels)
     return Explanation(_headline(side, split, budget), split, plays, summary, levels, limits, budget)
 
 
 def _headline(side: Side, split: losses.Split, budget: float | None) -> str:
-    mean = f", over {split.scorecards:,} scorecards" if split.scorecards > 1 else ""
+    mean = f", over {split.passes:,} passes" if split.passes > 1 else ""
     stopped = f" Each level was stopped at {budget:g} times its baseline." if budget else ""
     score = as_range(split.score, split.score_ceiling)
     return f"{side.name} scores {score} on {count_of(split.games, 'game')}{mean}.{stopped}"
@@ -89,6 +99,16 @@ def _summary(split: losses.Split, plays: dict[str, Row]) -> list[str]:
     )
     stalled = f"{count_of(stalls['plays'], 'run')} stalled{on_first}.{early}"
     return [first, stalled, *_waste("On the stalled levels", stalls)]
+
+
+def _out_of_time(tables: Connection, side: Side) -> list[str]:
+    (found,) = fetch_for_sides(tables, _OUT_OF_TIME, {"": side.ids})
+    if not found["stopped"]:
+        return []
+    return [
+        f"{found['stopped']:,} of {count_of(found['plays'], 'play')} ended at the time limit, after a median of "
+        f"{count_of(round(found['seconds'] / 60), 'minute')} and {count_of(round(found['actions']), 'action')}."
+    ]
 
 
 def _flattening(found: dict[str, curves.Curve], units: dict[str, str]) -> list[str]:

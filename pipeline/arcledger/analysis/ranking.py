@@ -17,7 +17,6 @@ from arcledger.runtime.database import Row
 from arcledger.runtime.errors import UsageError
 from arcledger.runtime.terminal import count_of
 from arcledger.stats.leaders import leaders_among
-from arcledger.stats.power import noise_of
 
 
 @dataclass
@@ -107,7 +106,7 @@ def _row(side: Results, game_set: int | None, is_leader: bool | None) -> Row:
     total, finished = side.total, {card["is_finished"] for card in side.scorecards}
     return {
         "agent": side.name,
-        "passes": min(map(len, side.with_baseline.values()), default=0),
+        "passes": total.get("passes", 0),
         "games": total.get("games", 0),
         "mean_score": total.get("score"),
         "mean_levels": total.get("mean_levels"),
@@ -122,12 +121,11 @@ def _row(side: Results, game_set: int | None, is_leader: bool | None) -> Row:
 
 
 def _spread(side: Results, measure: Measure) -> float | None:
-    """The standard deviation of its passes' totals. Where they cover different games, it follows from each game's."""
+    """The standard deviation of its whole passes."""
     games: list[Basis] = list(side.games)
     if not games or min(len(side.games[basis]) for basis in games) < 2:
         return None
-    scores = side.matrix(games, measure)
-    return noise_of([scores]) if np.isnan(scores).any() else float(scores.mean(axis=1).std(ddof=1))
+    return float(side.matrix(games, measure)[: side.pass_count(games)].mean(axis=1).std(ddof=1))
 
 
 def _noise(sets: list[list[Results]], measure: Measure) -> Iterator[str]:
@@ -164,6 +162,8 @@ def _detection(difference: float, sets: list[list[Results]], verdicts: Verdicts 
 def _doubts(results: list[Results]) -> Iterator[str]:
     marked = {
         "Did not finish": [each for each in results if unfinished_among(each.scorecards)],
+        "With interrupted plays": [each for each in results if any(r["is_interrupted"] for r in each.passes)],
+        "With plays that a second try replaced": [each for each in results if each.replaced],
         "With empty plays, which count 0": [each for each in results if any(r["is_empty"] for r in each.passes)],
         "With plays that are unknown, and count 0": [
             each for each in results if each.total.get("score_ceiling", 0) - (each.total.get("score") or 0) > 1e-9

@@ -25,9 +25,11 @@ _REJECTED = """
     SELECT side, source, path, game_id
     FROM (FROM recordings ANTI JOIN runs USING (source, path))
     JOIN sides USING (scorecard_id)
+    ANTI JOIN (FROM scorecard_plays WHERE is_replaced) USING (scorecard_id, game_id)
     WHERE status = 'rejected' AND copy_of IS NULL
     ORDER BY source, path
 """
+_REPLACED = "SELECT DISTINCT side, play FROM sides JOIN scorecard_plays USING (scorecard_id) WHERE is_replaced"
 _LEVEL_MEANS = """
     SELECT side, game_id, level, avg(score ORDER BY score) AS score, avg(points_lost ORDER BY points_lost) AS lost
     FROM level_scores
@@ -60,6 +62,7 @@ class Results:
     total: Row  # Of `side_totals`.
     passes: list[Row]  # Of `side_passes`.
     rejected: list[Rejected]
+    replaced: int  # The plays that count for nothing, since they were played again.
 
     @cached_property
     def with_baseline(self) -> dict[Basis, list[Row]]:
@@ -101,11 +104,10 @@ class Results:
 
     def matrix(self, games: Sequence[Basis], measure: Measure = "score", *, at_best: bool = False) -> Scores:
         """Its mean over games is the total. Levels add up over games, so each is multiplied by their number."""
-        places = {card: place for place, card in enumerate(self._ids(games))}
-        cells = np.full((len(places), len(games)), np.nan)
+        cells = np.full((max(len(self.with_baseline[basis]) for basis in games), len(games)), np.nan)
         for column, basis in enumerate(games):
-            rows = [places[row["scorecard_id"]] for row in self.with_baseline[basis]]
-            cells[rows, column] = self.values(basis, measure, at_best=at_best)
+            values = self.values(basis, measure, at_best=at_best)
+            cells[: len(values), column] = values
         return np.asarray(cells * (len(games) if measure == "levels" else 1))
 
     def mean(self, games: Sequence[Basis], measure: Measure = "score", *, at_best: bool = False) -> float:
@@ -116,18 +118,17 @@ class Results:
         return self.mean(games, measure, at_best=True) - self.mean(games, measure)
 
     def pass_count(self, games: Sequence[Basis]) -> int:
-        """A harness that opens a scorecard for each game has many scorecards and still one pass."""
-        return max((len(self.with_baseline[basis]) for basis in games), default=0)
-
-    def _ids(self, games: Sequence[Basis]) -> list[str]:
-        return sorted({row["scorecard_id"] for basis in games for row in self.with_baseline[basis]})
+        """The number that each of these games has."""
+        return min((len(self.with_baseline[basis]) for basis in games), default=0)
 
 
 def results_of(sides: Sequence[Side]) -> list[Results]:
-    queries = "FROM side_totals", "FROM side_passes ORDER BY scorecard_id, game, game_id", _REJECTED
+    queries = "FROM side_totals", "FROM side_passes ORDER BY pass, game, game_id", _REJECTED, _REPLACED
     return [
-        Results(side.name, side.scorecards, totals[0] if totals else {}, passes, [Rejected(**row) for row in rejected])
-        for side, totals, passes, rejected in zip(sides, *(_rows_of(sides, query) for query in queries), strict=True)
+        Results(
+            side.name, side.scorecards, next(iter(totals), {}), passes, [Rejected(**r) for r in rejected], len(replaced)
+        )
+        for side, totals, passes, rejected, replaced in zip(sides, *(_rows_of(sides, q) for q in queries), strict=True)
     ]
 
 

@@ -8,7 +8,7 @@ from difflib import SequenceMatcher
 from functools import partial
 from itertools import groupby
 
-from arcledger.formats.about import flat_settings, is_lasting
+from arcledger.formats.about import flat_settings, is_incidental
 from arcledger.runtime.advising import how_to_set
 from arcledger.runtime.database import Connection, Row, fetch
 from arcledger.runtime.errors import UsageError
@@ -25,6 +25,7 @@ _OF_COMMIT = (
     "length($1) >= 4 AND (starts_with(commit, $1) OR (starts_with($1, commit) AND $1 ~ '[0-9a-f]+')) AND NOT is_pick"
 )
 _MOST_NAMES = 5
+VARYING = "varying"
 
 
 @dataclass(frozen=True)
@@ -81,7 +82,11 @@ def _of_commit(tables: Connection, name: str) -> list[Row]:
     """What ran with uncommitted changes is not that commit, if anything else is."""
     cards = _scorecards(tables, _OF_COMMIT, name)
     is_one = len({card["commit"][:7] for card in cards}) == 1
-    return [card for card in cards if not card["is_dirty"]] or cards if is_one else []
+    cards = [card for card in cards if not card["is_dirty"]] or cards if is_one else []
+    if len({card["family"] for card in cards}) > 1:
+        agents = listed(sorted({card["agent"] for card in cards}))
+        raise UsageError(f"the commit {name} has agents of several families: {agents}. Name one of them.")
+    return cards
 
 
 def all_as_side(tables: Connection, name: str) -> Side:
@@ -100,12 +105,14 @@ def settings_of(card: Row) -> dict[str, str]:
 
 
 def firm_settings(scorecards: list[Row]) -> dict[str, str | None]:
-    """As they may be published. One that is unknown, or varies among the scorecards or from pass to pass, is None."""
+    """As they may be published. One that is unknown, or that changes from pass to pass anyway, is None."""
     each, found = [settings_of(card) for card in scorecards], dict.fromkeys(("commit", "model"))
     for key in {key for settings in each for key in settings if not is_personal(key.rpartition(".")[2])}:
         value, *others = {settings.get(key, "unset") for settings in each}
-        is_firm = not others and is_lasting(key, value)
-        found[key] = public_text(value) if is_firm else None
+        if all(is_incidental(key, settings[key]) for settings in each if key in settings):
+            found[key] = None
+        else:
+            found[key] = VARYING if others else public_text(value)
     return dict(sorted(found.items()))
 
 

@@ -43,7 +43,7 @@ _SCORE_TABLES: dict[By, tuple[str, str]] = {
     "tag": ("tag_scores", "scorecard_id tag games score unrecorded_runs"),
     "agent": (
         "agent_scores",
-        "agent scorecards games game_set mean_score score_ceiling low high stddev_score best_of_n_score "
+        "agent passes games game_set mean_score score_ceiling low high stddev_score best_of_n_score "
         "unscored_recordings unrecorded_runs is_finished",
     ),
     "split": ("split_scores", "agent split games mean_score score_ceiling low high"),

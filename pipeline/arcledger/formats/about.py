@@ -27,8 +27,11 @@ _COMMITS = (
 )
 _DIRTY = re.compile(rf'"(?:git_|is_)?dirty":(?:true|(?P<clean>false))|{_HASH}[-+]dirty\b')
 # What differs from one pass of an agent to the next.
-_PASSING_KEYS = {"seed", "random_seed", "pass", "rep", "repeat", "trial", "passes", "n_passes", "num_passes"}
-_KEYS_OF_GAMES = {"game", "games", "game_id", "game_ids", "game_count", "n_games", "num_games"}
+_KEYS_OF_A_PASS = {
+    *("seed", "random_seed", "pass", "rep", "repeat", "trial", "passes", "n_passes", "num_passes"),
+    *("game", "games", "game_id", "game_ids", "game_count", "n_games", "num_games"),
+}
+_KEY_OF_A_MOMENT = re.compile(r"(?:.*\.)?(?:id|run_id|date|time|timestamp|[^.]*_at|[^.]*_time)")
 _DATE = r"20\d\d-?(?:0[1-9]|1[0-2])-?(?:0[1-9]|[12]\d|3[01])"
 _CLOCK = r"[T _-]?\d\d[:-]?\d\d(?:[:-]?\d\d(?:[.,]\d+)?)?(?: ?(?:Z|UTC|[+-]\d\d(?::?\d\d)?))?"
 _SINCE_1970 = r"1[6-9]\d{8}(?:\d{3})?(?:\.\d+)?"  # In seconds or milliseconds, from 2020 to 2033.
@@ -45,12 +48,23 @@ class About(msgspec.Struct, frozen=True):
     config: str | None = None  # A JSON object.
     is_finished: bool | None = None
     is_dirty: bool | None = None
-    changes: str | None = None  # A hash of what was not committed.
+    changes: str | None = None  # A hash of what was not committed or, without git, of the code.
+    note: str | None = None
+    resumes: tuple[str, ...] = ()
+    is_competition: bool | None = None
 
     @property
     def code(self) -> str | None:
         """The commit as it is shown, and as `git describe` marks it."""
         return self.commit and self.commit[:7] + ("-dirty" if self.is_dirty else "")
+
+
+def settings_text(config: dict[str, Any]) -> str | None:
+    """Strict JSON, in which an infinity is a text, since null would make it equal to a setting that is unset."""
+    if not config:
+        return None
+    text = canonical_json(config)
+    return canonical_json(json.loads(json.dumps(config), parse_constant=str)) if "null" in text else text
 
 
 def read_about(document: dict[str, Any], *, is_config: bool = False) -> About:
@@ -64,7 +78,7 @@ def read_about(document: dict[str, Any], *, is_config: bool = False) -> About:
 
     tags = document.get("tags")
     config = document if is_config else {key: document[key] for key in _CONFIG_KEYS if document.get(key) is not None}
-    settings = canonical_json(config) if config else None
+    settings = settings_text(config)
     labels = tuple(tag for tag in tags if isinstance(tag, str)) if isinstance(tags, list) else ()
     places = settings, text("source_url"), "\n".join(labels)
     commits = (pattern.search(place or "") for pattern, place in zip(_COMMITS, places, strict=True))
@@ -93,7 +107,7 @@ def read_settings(path: str, text: bytes) -> About:
     if name == GIT_STATUS:  # Unlike the diff, it also knows of new files, and of the harness's other repositories.
         return About(is_dirty=True if re.search(rb"\sDIRTY\s", text) else None)
     document = parse_fields(text)
-    about = read_about(document if isinstance(document, dict) else {}, is_config=name != EVALUATION)
+    about = read_about(document if isinstance(document, dict) else {}, is_config=True)
     # The rest of that file is of one game, and would make an agent of each.
     return About(about.agent, about.model, about.commit, is_dirty=about.is_dirty) if name == RUN_META else about
 
@@ -102,7 +116,7 @@ def flat_settings(config: str | None) -> dict[str, str]:
     """Each value as text, under its keys joined by dots. A card's `opaque` adds nothing to a key."""
 
     def leaves(value: Any, key: str) -> Iterator[tuple[str, str]]:
-        if isinstance(value, dict):
+        if isinstance(value, dict) and (value or key in {"", "opaque"}):
             for name, child in value.items():
                 yield from leaves(child, f"{key}.{name}".removeprefix(".").removeprefix("opaque."))
         else:
@@ -111,17 +125,17 @@ def flat_settings(config: str | None) -> dict[str, str]:
     return dict(leaves(json.loads(config or "{}"), ""))
 
 
-def is_lasting(key: str, value: str, games: Collection[str] = ()) -> bool:
-    """Whether a setting would be the same in the agent's next pass. Its key and its value are judged only as wholes."""
-    named = re.split(r'[\s,"]+', value.strip('[]" '))
-    is_passing_key = key.rpartition(".")[2].lower() in _PASSING_KEYS | _KEYS_OF_GAMES
-    return not (is_passing_key or all(each in games for each in named) or _TIME_OR_UUID.fullmatch(value))
+def is_incidental(key: str, value: str) -> bool:
+    """Whether a setting makes no other agent. `key` is as `flat_settings` gives it."""
+    key = key.lower().removeprefix("config.")
+    return key in _KEYS_OF_A_PASS or bool(_KEY_OF_A_MOMENT.fullmatch(key) and _TIME_OR_UUID.fullmatch(value))
 
 
-def is_lasting_tag(tag: str, games: Collection[str]) -> bool:
+def is_incidental_tag(tag: str, games: Collection[str]) -> bool:
     """A tag may be a setting, as in `seed=3` or `seed:3`."""
-    setting = re.fullmatch(r"([A-Za-z_][\w.]*) *[=:] *(.+)", tag)
-    return is_lasting(setting[1], setting[2], games) if setting else is_lasting("", tag, games)
+    if setting := re.fullmatch(r"([A-Za-z_][\w.]*) *[=:] *(.+)", tag):
+        return is_incidental(setting[1], setting[2])
+    return bool(_TIME_OR_UUID.fullmatch(tag)) or all(each in games for each in re.split(r"[\s,]+", tag))
 
 
 def merged(abouts: Iterable[About]) -> About:
@@ -134,3 +148,11 @@ def merged(abouts: Iterable[About]) -> About:
         firsts[name] = max({getattr(about, name) for about in distinct} - {None}, default=None)
     config = {key: value for about in reversed(distinct) for key, value in json.loads(about.config or "{}").items()}
     return msgspec.structs.replace(About(**firsts), config=canonical_json(config) if config else None)
+
+
+def overruled(about: About, declared: About) -> About:
+    """What `declared` says stands, whether it is a yes or a no. The state of the code goes with its commit."""
+    stated = {name: value for name in ("is_finished", "is_dirty") if (value := getattr(declared, name)) is not None}
+    if declared.commit and declared.commit[:7] != (about.commit or "")[:7]:
+        stated |= {"is_dirty": declared.is_dirty, "changes": declared.changes}
+    return msgspec.structs.replace(merged([declared, about]), **stated)

@@ -27,7 +27,10 @@ def dvc(folder: Path, *arguments: str) -> None:
 def _run(folder: Path, *command: str) -> subprocess.CompletedProcess[bytes]:
     # DVC would report its first command before its settings exist.
     environment = os.environ | {"DVC_NO_ANALYTICS": "1"}
-    return subprocess.run(command, cwd=folder, env=environment, capture_output=True, check=False)
+    try:
+        return subprocess.run(command, cwd=folder, env=environment, capture_output=True, check=False)
+    except FileNotFoundError as error:
+        return subprocess.CompletedProcess(command, 127, b"", f"{error.filename} cannot be found".encode())
 
 
 def _require(done: subprocess.CompletedProcess[bytes], *shown: str) -> None:

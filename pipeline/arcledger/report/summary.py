@@ -3,6 +3,7 @@
 from itertools import groupby
 
 from arcledger.analysis.changes.note import AS_PLAYED
+from arcledger.analysis.doubts import passes
 from arcledger.analysis.ranking import describe_leaders
 from arcledger.analysis.verdicts import against_control
 from arcledger.project.params import Params
@@ -98,8 +99,8 @@ def _standings(groups: list[list[Row]], verdicts: dict[str, Row]) -> list[str]:
         if tier is not before[3] and heading:
             lines.append(f"{heading}:")
         score = as_range(agent["mean_score"], agent["score_ceiling"]).rjust(6)
-        unlike = " that differ in their games" if agent["has_same_games"] is False else ""
-        mean = f"over {count_of(agent['scorecards'], 'scorecard')}{unlike}"
+        unlike = " and a part of another" if agent["has_same_games"] is False else ""
+        mean = f"over {passes(agent['passes'])}{unlike}"
         verdict = f"{verdicts[agent['agent']]['verdict']:9}  " if verdicts else ""
         lines.append(f"  {agent['agent']:{width}}  {score}  {verdict}{mean}{_caveats(agent)}")
     rest = len(listed) - len(shown)
@@ -119,6 +120,8 @@ def _caveats(total: Row) -> str:
         unscored and f"with {count_of(unscored, 'unscored recording')}",
         unrecorded and f"with {count_of(unrecorded, 'run')} known only from a card",
         total["empty_games"] and f"with {count_of(total['empty_games'], 'empty play')}",
+        total["interrupted_plays"] and f"with {count_of(total['interrupted_plays'], 'interrupted play')}",
+        total.get("replaced_plays") and f"with {count_of(total['replaced_plays'], 'replaced play')}",
         total["is_finished"] is False and "unfinished",
         total["is_dirty"] and "from uncommitted code",
     )

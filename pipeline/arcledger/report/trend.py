@@ -18,7 +18,8 @@ _TREND = """
         strftime(started_at, '%Y-%m-%dT%H:%M:%S') || if(is_local_time, '', 'Z') AS started_at,
         agent, scorecard_id, score,
         games || if(games = 1, ' game', ' games') || ', set ' || game_set AS games,
-        if(score = score_ceiling AND unrecorded_runs = 0 AND is_finished IS NOT FALSE, 'whole', 'incomplete') AS total,
+        if(score = score_ceiling AND unrecorded_runs = 0 AND is_finished IS NOT FALSE AND pass_id = scorecard_id,
+            'whole', 'incomplete') AS total,
         unscored_recordings, unrecorded_runs, budget, left(commit, 7) AS commit, family
     FROM scorecard_scores
     JOIN sets USING (scorecard_id)

@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from arcledger.formats.likeness import hold_two_plays
 from arcledger.formats.names import is_uuid
+from arcledger.runtime.filenames import is_declaration
 from arcledger.sources.stored import as_input, signs_of_stored_log
 from arcledger.store.index import Entry, Store, edition_of
 
@@ -60,12 +61,17 @@ def _placed(
             for path in edition.keys() & news
         }
         displaced = [old for new in files if (old := own.get(new.path)) and are_two_plays(store, old, new)]
-        if not displaced and (is_named_by_id or _shares_a_file(files, edition)):
+        if not displaced and (is_named_by_id or _only_declares(files) or _shares_a_file(files, edition)):
             yield from (replace(entry, edition=name) for entry in files)
             return
         yield from displaced
     name = edition_of(files)
     yield from (replace(entry, edition=name) for entry in files)
+
+
+def _only_declares(files: list[Entry]) -> bool:
+    """Anyone may say what a folder is, even where its plays are only in the store."""
+    return all(is_declaration(entry.path) for entry in files)
 
 
 def _shares_a_file(files: list[Entry], edition: _Edition) -> bool:

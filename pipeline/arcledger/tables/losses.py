@@ -48,9 +48,8 @@ _SPLIT = f"""
     )
     SELECT
         side, score, score_ceiling, coalesce(unreached, 0) AS unreached, coalesce(stalled, 0) AS stalled,
-        coalesce(slow, 0) AS slow, scorecards, games
+        coalesce(slow, 0) AS slow, passes, games
     FROM side_totals
-    JOIN (SELECT side, count(DISTINCT scorecard_id) AS scorecards FROM side_passes GROUP BY side) USING (side)
     LEFT JOIN lost USING (side)
     WHERE score IS NOT NULL
 """
@@ -144,7 +143,7 @@ class Split(NamedTuple):
     unreached: float
     stalled: float
     slow: float
-    scorecards: int
+    passes: int
     games: int
 
     @property

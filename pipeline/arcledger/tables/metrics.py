@@ -12,10 +12,11 @@ _AGENTS = """
         agent,
         {
             mean_score: round(mean_score, 6), score_ceiling: round(score_ceiling, 6),
-            latest_score: round(latest_score, 6), scorecards: scorecards, budget: budget,
+            latest_score: round(latest_score, 6), scorecards: scorecards, passes: passes, budget: budget,
             unscored_recordings: nullif(unscored_recordings, 0), unrecorded_runs: nullif(unrecorded_runs, 0),
             total_tokens: total_tokens, has_only_output_tokens: nullif(has_only_output_tokens, false),
-            cost_usd: round(cost_usd, 6), is_finished: nullif(is_finished, true), empty_games: nullif(empty_games, 0)
+            cost_usd: round(cost_usd, 6), is_finished: nullif(is_finished, true), empty_games: nullif(empty_games, 0),
+            interrupted_plays: nullif(interrupted_plays, 0), replaced_plays: nullif(replaced_plays, 0)
         } AS figures
     FROM agent_scores
     ORDER BY agent
@@ -33,19 +34,16 @@ _NOT_UNFINISHED = """
 # Each commit is another agent, so a family's headline follows its newest. A trial of a few games must not move it.
 _HEADLINES = """
     WITH played AS (
-        SELECT side, count(*) FILTER (acted) AS covered, min(passes) AS passes
-        FROM (
-            SELECT side, count(*) AS passes, bool_or(score IS NOT NULL AND NOT is_empty) AS acted
-            FROM side_passes
-            GROUP BY side, game
-        )
+        SELECT
+            side, count(DISTINCT game) FILTER (score IS NOT NULL AND NOT is_empty) AS covered,
+            count_if(is_empty)::INT AS empty_games
+        FROM side_passes
         GROUP BY side
     ),
 
     about AS (
         SELECT
             side, min(family) AS family, max(started_at) AS started_at, bool_or(is_dirty) AS is_dirty,
-            sum(empty_games) AS empty_games,
             CASE WHEN count(DISTINCT commit) = 1 THEN left(min(commit), 7) END AS commit
         FROM sides
         JOIN scorecard_scores USING (scorecard_id)

@@ -34,12 +34,18 @@ _UPGRADES = {
         FROM read_runs
     """,
     "scorecard_scores": """
-        SELECT * REPLACE (coalesce(precedence, 0) AS precedence, coalesce(is_pick, false) AS is_pick)
+        SELECT * REPLACE (
+            coalesce(precedence, 0) AS precedence,
+            coalesce(is_pick, false) AS is_pick,
+            coalesce(pass_id, scorecard_id) AS pass_id
+        )
         FROM read_scorecard_scores
     """,
     "scorecard_plays": """
         SELECT plays.* REPLACE (
             coalesce(is_pass_unknown, false) AS is_pass_unknown,
+            coalesce(is_interrupted, false) AS is_interrupted,
+            coalesce(is_replaced, false) AS is_replaced,
             coalesce(plays.version_rank, games.version_rank) AS version_rank
         )
         FROM (
@@ -61,7 +67,7 @@ _UNSCORED = {
         SELECT
             runs.* EXCLUDE (
                 scorecard_id, agent, baseline_hash, rules, budget, score, stalled_level, is_best, played_score,
-                played_rules, played_baseline_hash, played_baseline_actions
+                played_rules, played_baseline_hash, played_baseline_actions, is_interrupted, is_replaced
             ),
             agent AS file_agent,
             coalesce(play, recording_hash || ' ' || run) AS play_key,
@@ -77,7 +83,9 @@ _UNSCORED = {
             min(plays.game_id) AS game_id,
             bool_or(plays.scorecard_id = runs.scorecard_id) AS is_home,
             bool_and(score_ceiling >= 100) AND NOT bool_or(state IS NOT DISTINCT FROM 'WIN') AS is_open,
-            bool_or(is_pass_unknown) AS is_pass_unknown
+            bool_or(is_pass_unknown) AS is_pass_unknown,
+            bool_or(plays.is_interrupted) AS is_cut_short,
+            bool_or(plays.is_replaced) AS is_retried
         FROM old_scorecard_plays AS plays
         LEFT JOIN old_runs AS runs USING (recording_hash, run)
         GROUP BY ALL

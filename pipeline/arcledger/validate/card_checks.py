@@ -8,8 +8,10 @@ import polars as pl
 
 from arcledger.formats.about import read_settings
 from arcledger.formats.cards import CardRun, read_scorecard
+from arcledger.formats.declaration import read_declaration
 from arcledger.formats.documents import refuse_other_formats
 from arcledger.formats.inputs import Input, Opener
+from arcledger.runtime.filenames import is_declaration
 from arcledger.runtime.models import Failure, failures
 from arcledger.runtime.problems import Problem, UnreadableError, once_per_code
 from arcledger.validate.contents import Contents
@@ -39,7 +41,9 @@ def check_scorecards(items: list[Input]) -> list[Contents]:
                 found.sha256, found.size = hashlib.sha256(text).hexdigest(), len(text)
                 refuse_other_formats(text)
                 if item.kind == "config":
-                    found.settings = read_settings(item.path, text)
+                    found.settings = (
+                        read_declaration(text) if is_declaration(item.path) else read_settings(item.path, text)
+                    )
                     continue
                 found.cards = read_scorecard(text)
                 lines = _first_lines(text)

@@ -12,11 +12,9 @@ from arcledger.sources.origin import Origin
 from arcledger.validate.card_checks import check_scorecards
 from arcledger.validate.game_checks import check_games
 from arcledger.validate.handed_rows import problem_rows, pull_rows, rows_of
-from arcledger.validate.identity.agents import name_agents
 from arcledger.validate.identity.files import File, check_files, name_files
 from arcledger.validate.identity.groups import put_in_groups
 from arcledger.validate.identity.handover import file_rows, hand_over
-from arcledger.validate.identity.passes import place_plays
 from arcledger.validate.identity.plays import gather_plays, with_logs_named_by_cards
 from arcledger.validate.identity.sessions import find_parts, find_plays
 from arcledger.validate.metadata_checks import check_revisions
@@ -59,7 +57,7 @@ def validate(origin: Origin, kept: Path | None = None) -> Validated:
     blanks = {file for play in plays for file in play.blanks}
     validated.passed_over = sum(file.contents.is_foreign and file not in blanks for file in files)
     files = [file for file in files if not file.contents.is_foreign or file in blanks]
-    tables |= hand_over(files, plays, name_agents(place_plays(plays), files, game_ids))
+    tables |= hand_over(files, plays, game_ids)
     tables["pulls"] = pull_rows(origin.pulls())
     tables["problems"] = problem_rows(
         [*_problems_of(files), *metadata_problems, *check_games(origin.inputs, metadata), *origin.problems]

@@ -50,7 +50,7 @@ class Runs(Table):
     mapping_hash: str = shared("mapping_hash", nullable=True)
     final_thought: str = optional("What the agent thought after its last action.")
     ending: str = optional(
-        "`won`, `gave_up`, `cancelled`, `playing`, or `empty` for no counted action. Null where the files do not say.",
+        "`won`, `gave_up`, `out_of_time`, `cancelled`, `playing`, or `empty` for no action. Null if not stated.",
         isin=ENDINGS,
     )
     has_crashed: bool = column("Whether its card says that it was cancelled by a crash.")
@@ -61,6 +61,9 @@ class Runs(Table):
     played_baseline_hash: str = optional("The hash of that baseline.")
     played_baseline_actions: pl.List = counts("That baseline.")
     played_rules: str = optional("Those rules.")
+    is_interrupted: bool = shared("is_interrupted")
+    is_replaced: bool = shared("is_replaced")
+    end_note: str = optional("Its writer's own words for how it ended, unless they are the usual ones.")
 
     _references: ClassVar = {("scorecard_id",): "scorecard_scores", ("game_id", "baseline_hash"): "baselines"}
 
@@ -154,6 +157,8 @@ class ScorecardPlays(Table):
     )
     played_score: float = shared("played_score", nullable=True)
     version_rank: pl.Int32 = optional("1 for its game's newest version, counting those that are only played.", ge=1)
+    is_interrupted: bool = shared("is_interrupted")
+    is_replaced: bool = shared("is_replaced")
 
     _references: ClassVar = {("scorecard_id",): "scorecard_scores", ("recording_hash", "run"): "runs"}
 
@@ -217,6 +222,9 @@ class ScorecardScores(Table):
     is_dirty: bool = shared("is_dirty", nullable=True)
     empty_games: pl.Int32 = shared("empty_games")
     played_score: float = shared("played_score", nullable=True)
+    note: str = shared("note", nullable=True)
+    pass_id: str = column("The scorecard that last resumed it, or else its own id.")
+    interrupted_plays: pl.Int32 = shared("interrupted_plays")
 
     _references: ClassVar = {("agent",): "agent_scores"}
 
@@ -263,11 +271,11 @@ class AgentScores(Table):
     started_at: pl.Datetime = optional("When its latest scorecard began. In UTC, unless `is_local_time`.")
     is_local_time: bool = shared("is_local_time")
     latest_score: float = columns.score("The mean over those games of each one's latest pass.")
-    stddev_score: float = optional("The scorecards' sample standard deviation. Null with one scorecard.")
-    min_score: float = columns.score("The worst scorecard's score.")
-    max_score: float = columns.score("The best scorecard's score.")
+    stddev_score: float = optional("The sample standard deviation of its whole passes. Null with one pass.")
+    min_score: float = columns.score("The score of its worst whole pass.")
+    max_score: float = columns.score("The score of its best whole pass.")
     best_of_n_score: float = columns.score("The mean over its games of each one's best pass.")
-    has_same_games: bool = optional("Whether all scorecards cover the same game ids. If not, the spread is not noise.")
+    has_same_games: bool = optional("Whether it played each of its games equally often.")
     unscored_recordings: pl.Int32 = shared("unscored_recordings")
     unrecorded_runs: pl.Int32 = shared("unrecorded_runs")
     game_set: str = optional("A hash of the game ids in its score. Only agents with equal ones can be ranked.")
@@ -285,6 +293,10 @@ class AgentScores(Table):
     is_dirty: bool = shared("is_dirty", nullable=True)
     empty_games: pl.Int32 = shared("empty_games")
     played_score: float = shared("played_score", nullable=True)
+    passes: pl.Int32 = column("The number of plays that every one of its games has.")
+    interrupted_plays: pl.Int32 = shared("interrupted_plays")
+    replaced_plays: pl.Int32 = column("The plays that count for nothing, since a resumed evaluation played them again.")
+    note: str = shared("note", nullable=True)
 
     class Config:
         unique = ("agent",)
@@ -334,7 +346,7 @@ class AgentGameScores(Table):
 
     agent: str = shared("agent")
     game_id: str = shared("game_id", nullable=True)
-    passes: pl.Int32 = column("The scorecards on which a play of it counts.")
+    passes: pl.Int32 = column("The passes in which a play of it counts.")
     score: float = columns.score("The mean over those, with 0 for one that has no score. Null if none has one.")
     score_ceiling: float = shared("score_ceiling")
     weight: float = column("Its share of the agent's score.")

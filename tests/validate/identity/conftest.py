@@ -9,6 +9,10 @@ def runs(tmp_path):
 
 
 @pytest.fixture
-def result(tmp_path, runs):
-    games = write_games(tmp_path / "games")
+def games(tmp_path):
+    return write_games(tmp_path / "games")
+
+
+@pytest.fixture
+def result(games, runs):
     return lambda *paths, **options: Result(*paths or [runs], games=games, **options)

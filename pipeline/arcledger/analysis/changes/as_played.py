@@ -58,7 +58,8 @@ _EARLIER = {
     """,
     "games": """
         SELECT games.* REPLACE (
-            coalesce(hash, baseline_hash) AS baseline_hash, NULL::TEXT AS pulled_baseline_hash, false AS is_superseded
+            coalesce(hash, baseline_hash) AS baseline_hash, NULL::TEXT AS pulled_baseline_hash,
+            false AS is_superseded
         )
         FROM games
         LEFT JOIN played_lists USING (game_id)

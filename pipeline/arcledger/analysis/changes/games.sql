@@ -30,5 +30,5 @@ SELECT
     round(points[4] - points[3], 9) AS by_versions,
     round(points[5] - points[4], 9) AS by_plays
 FROM staged
-WHERE round(before, 9) IS DISTINCT FROM round(after, 9)
+WHERE len(list_distinct([coalesce(round(score, 9), -1) FOR score IN scores])) > 1
 ORDER BY agent, game_id

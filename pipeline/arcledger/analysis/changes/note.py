@@ -20,7 +20,7 @@ _OF_GAMES = ("new version", "new game", "baseline")
 _BASELINES = {
     "same version hash": "a new baseline under the same version",
     "new version": "another baseline than the version before",
-    "other list chosen": "another baseline",
+    "other list chosen": "another baseline under the same version",
 }
 _CAUSES = {"baseline": "its baseline", "rules": "the rules", "version": "another version", "plays": "its plays"}
 
@@ -129,6 +129,7 @@ def _to_play_again(changes: Changes) -> Iterator[Section]:
             f"Play {count_of(games_to_play, 'game')} again. Plays of an old version do not compare with new ones:",
             [f"{listed(sorted(names))}: {games}." for games, names in agents.items()],
         )
+    if any(row["is_recorded"] for row in changes.outdated):
         yield Section("`arcledger replay RECORDINGS --as current` shows how far the old actions get there.")
 
 
@@ -175,6 +176,6 @@ def _remarks(changes: Changes) -> Iterator[str]:
     if any("mapping" in row["cause"] for row in rows):
         yield "A mapping was edited."
     if unrecorded := sum(row["unrecorded_runs"] or 0 for row in rows):
-        yield f"The new totals take {count_of(unrecorded, 'run')} from cards alone."
+        yield f"The totals that moved take {count_of(unrecorded, 'run')} from cards alone."
     if budget := next((row["budget"] for row in rows if row["budget"]), None):
         yield f"The new scores are under a budget of {budget:g} times the baseline."

@@ -3,8 +3,8 @@ SELECT
     side AS agent,
     game_id,
     count(*) AS passes,
-    sum(score ORDER BY scorecard_id) / count(*) AS score,
-    avg(score_ceiling ORDER BY scorecard_id) AS score_ceiling,
-    sum(weight ORDER BY scorecard_id) AS weight
+    sum(score ORDER BY pass) / count(*) AS score,
+    avg(score_ceiling ORDER BY pass) AS score_ceiling,
+    sum(weight ORDER BY pass) AS weight
 FROM ref('side_passes')
 GROUP BY side, game_id

@@ -11,17 +11,13 @@ spread AS (
         rules,
         budget,
         min(family) AS family,
-        count(*) FILTER (counts) AS all_scorecards,
         max(started_at) AS started_at,
         coalesce(last(is_local_time ORDER BY started_at NULLS FIRST, scorecard_id), false) AS is_local_time,
         CASE WHEN count(DISTINCT commit) = 1 THEN min(commit) END AS commit,
         count(score) FILTER (counts) AS scorecards,
-        stddev_samp(score ORDER BY scorecard_id) FILTER (counts) AS stddev_score,
-        min(score) FILTER (counts) AS min_score,
-        max(score) FILTER (counts) AS max_score,
+        last(note ORDER BY started_at NULLS FIRST, scorecard_id) FILTER (note IS NOT NULL) AS note,
         sum(unscored_recordings) AS unscored_recordings,
         sum(unrecorded_runs) AS unrecorded_runs,
-        sum(empty_games) AS empty_games,
         CASE WHEN NOT bool_and(is_finished) THEN false WHEN count(is_finished) = count(*) THEN true END AS is_finished,
         bool_or(is_dirty) AS is_dirty
     FROM ref('scorecard_scores')
@@ -29,6 +25,34 @@ spread AS (
     LEFT JOIN (SELECT DISTINCT scorecard_id, true AS counts FROM ref('side_passes')) USING (scorecard_id)
     WHERE NOT is_pick
     GROUP BY agent, rules, budget
+),
+
+whole_passes AS (
+    SELECT side AS agent, pass, sum(passes.score ORDER BY game) / count(*) AS score
+    FROM ref('side_passes') AS passes
+    JOIN ref('side_totals') AS totals USING (side)
+    WHERE pass <= totals.passes AND game_id IS NOT NULL
+    GROUP BY side, pass
+),
+
+over_passes AS (
+    SELECT agent, stddev_samp(score ORDER BY pass) AS stddev_score, min(score) AS min_score, max(score) AS max_score
+    FROM whole_passes
+    GROUP BY agent
+),
+
+cut_short AS (
+    SELECT side AS agent, count_if(is_interrupted) AS interrupted_plays, count_if(is_empty) AS empty_games
+    FROM ref('side_passes')
+    GROUP BY side
+),
+
+replaced AS (
+    SELECT side AS agent, count(DISTINCT play) AS replaced_plays
+    FROM ref('sides')
+    JOIN ref('scorecard_plays') USING (scorecard_id)
+    WHERE is_replaced
+    GROUP BY side
 ),
 
 usage AS (
@@ -57,7 +81,14 @@ SELECT
     mean_levels,
     is_leader,
     latest_score,
-    fewest_passes >= all_scorecards AS has_same_games,
+    passes,
+    stddev_score,
+    min_score,
+    max_score,
+    interrupted_plays,
+    empty_games,
+    coalesce(replaced_plays, 0) AS replaced_plays,
+    passes = most_passes AS has_same_games,
     best_of_n_score,
     game_set,
     seconds,
@@ -68,5 +99,8 @@ SELECT
 FROM spread
 JOIN ref('side_totals') ON side = agent
 JOIN game_sets USING (agent)
+LEFT JOIN over_passes USING (agent)
+LEFT JOIN cut_short USING (agent)
+LEFT JOIN replaced USING (agent)
 LEFT JOIN usage USING (agent)
 LEFT JOIN ref('leaders') USING (agent)

@@ -10,7 +10,13 @@ WITH placed AS (
         is_home,
         is_pass_unknown,
         CASE WHEN NOT is_disputed THEN score_floor END AS score,
-        CASE WHEN is_open THEN 100 ELSE coalesce(score_ceiling, 100) END AS score_ceiling,
+        is_cut_short AND is_of_a_won_play IS NOT TRUE AS is_interrupted,
+        is_retried AND is_of_a_won_play IS NOT TRUE AS is_replaced,
+        CASE
+            WHEN is_open OR runs.score_ceiling IS NULL THEN 100
+            WHEN is_interrupted THEN greatest(runs.score_ceiling, coalesce(best_finish, if(runs.score IS NULL, 100, 0)))
+            ELSE runs.score_ceiling
+        END AS score_ceiling,
         CASE WHEN NOT is_disputed THEN coalesce(played_score, score_floor) END AS played_score,
         (is_recorded, levels_completed, actions) AS reach
     FROM ref('in_entries') AS entries

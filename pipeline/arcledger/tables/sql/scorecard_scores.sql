@@ -46,6 +46,13 @@ unplayed AS (
     GROUP BY scorecard_id
 ),
 
+interrupted AS (
+    SELECT scorecard_id, count(DISTINCT play) AS interrupted_plays
+    FROM ref('scorecard_plays')
+    WHERE is_interrupted AND NOT is_replaced
+    GROUP BY scorecard_id
+),
+
 recorded AS (
     SELECT
         scorecard_id,
@@ -58,7 +65,9 @@ recorded AS (
 )
 
 SELECT
-    evaluations.* EXCLUDE (opened_at),
+    evaluations.* EXCLUDE (opened_at, is_finished),
+    if(count(interrupted.interrupted_plays) OVER (PARTITION BY pass_id) > 0, false, is_finished) AS is_finished,
+    coalesce(interrupted.interrupted_plays, 0) AS interrupted_plays,
     getvariable('rules') AS rules,
     getvariable('budget')::DOUBLE AS budget,
     games,
@@ -74,6 +83,7 @@ SELECT
     coalesce(opened_at, started_at) AS started_at
 FROM ref('in_evaluations') AS evaluations
 JOIN played USING (scorecard_id)
+LEFT JOIN interrupted USING (scorecard_id)
 LEFT JOIN recorded USING (scorecard_id)
 LEFT JOIN competed USING (scorecard_id)
 LEFT JOIN unplayed USING (scorecard_id)

@@ -1,22 +1,24 @@
-"""Which scorecards are one agent, and what it is called. This is rule 5."""
+"""Which scorecards are one agent, and what it is called."""
 
 import hashlib
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterator
-from itertools import chain
+from collections.abc import Collection, Iterator, Mapping
 from typing import NamedTuple
 
-from arcledger.formats.about import RUN_META, About, flat_settings, is_lasting, is_lasting_tag, merged
+from arcledger.formats.about import About, flat_settings, is_incidental, is_incidental_tag
 from arcledger.formats.names import Folder, game_of
 from arcledger.project.params import API_SOURCE, PLACEHOLDER
 from arcledger.runtime.filenames import ARCHIVE
 from arcledger.runtime.personal import public_name
-from arcledger.validate.identity.files import File, shared_depth
+from arcledger.validate.identity.endings import Resumptions
+from arcledger.validate.identity.files import shared_depth
 from arcledger.validate.identity.groups import group_of
 from arcledger.validate.identity.passes import Scorecard
 from arcledger.validate.identity.plays import Play
+from arcledger.validate.identity.statements import Statement
 
 _COMMON_TAGS = {"agent", "human"}
+_TOOLKITS_TAGS = {*_COMMON_TAGS, "wrapper"}  # Online, a card gets these unasked.
 _MOST_SETTINGS_NAMED = 3
 _LONGEST_VALUE = 100
 
@@ -24,85 +26,63 @@ _LONGEST_VALUE = 100
 class Agent(NamedTuple):
     name: str
     family: str
-    about: About  # Of this scorecard.
-    is_pick: bool  # Every play on it counts on another scorecard.
+    is_pick: bool = False  # Every play on this scorecard counts on another.
 
 
-type _Facts = dict[str, dict[str, str]]  # For each respect in which scorecards can differ, what this one shows of it.
+type _Values = frozenset[tuple[str, str]]
+type _Facts = dict[str, _Values | None]  # For each respect in which scorecards can differ. None is unknown.
 
 
-def name_agents(scorecards: list[Scorecard], files: list[File], game_ids: Collection[str]) -> dict[Scorecard, Agent]:
-    settings = defaultdict(list)
-    for file in files:
-        if file.item.kind == "config":
-            settings[file.folder].append(file)
-            if file.item.path.endswith(RUN_META):  # It lies in a folder of its own, beside its recording.
-                settings[file.folder[:-1]].append(file)
-    abouts = {each: _about(each, settings) for each in scorecards}
+def name_agents(
+    statements: Mapping[Scorecard, Statement], resumptions: Resumptions, game_ids: Collection[str]
+) -> dict[Scorecard, Agent]:
+    """`statements` has the scorecards in order of precedence."""
+    games = {*game_ids, *map(game_of, game_ids)}
+
+    def named(scorecards: Collection[Scorecard]) -> dict[Scorecard, Agent]:
+        lasts = {each: resumptions.last_of(each) for each in scorecards}
+        agents = _agents({last: statements[last] for last in lasts.values()}, games)
+        return {each: agents[last] for each, last in lasts.items()}
+
+    # What the user set apart keeps its own plays, whatever lies elsewhere.
+    pools = {each: each.label or each.folder[0] for each in statements}
     homes: dict[tuple[Play, str], Scorecard] = {}
-    for each in scorecards:
-        pool = _pool(each)
+    for each, pool in pools.items():
         for play in each.plays:
             homes.setdefault((play, pool), each)
+    agents = named(statements)
+    players = {agents[home].name for home in homes.values()}
+    if copies := {each for each in statements if agents[each].name not in players}:
+        agents = named([each for each in statements if each not in copies])  # Copies must not lengthen any name.
 
-    # A Duck run keeps all of its passes, even one whose plays another run has too.
-    own = set(homes.values())
-    runs = {each.folder for each in own if each.kind == "duck"}
-    counting = [each for each in scorecards if each in own or (each.kind == "duck" and each.folder in runs)]
-    families = {each: _family(each, abouts[each]) for each in counting}
+    counted: set[tuple[Play, str]] = set()
+    for each in (each for each in statements if each not in copies):
+        own = {(play, agents[each].name) for play in each.plays}
+        agents[each] = agents[each]._replace(is_pick=own <= counted)
+        counted |= own
+    for each in copies:
+        agents[each] = agents[homes[next(iter(each.plays)), pools[each]]]._replace(is_pick=True)
+    return {each: agents[each] for each in statements}
+
+
+def _agents(statements: Mapping[Scorecard, Statement], games: Collection[str]) -> dict[Scorecard, Agent]:
+    """A group or a name that the user gave pools all that it covers. Any other family is divided by what differs."""
+    families = {each: _family(each, said.about) for each, said in statements.items()}
     names = {each: given or family for each, (family, given) in families.items()}
-    groups = {each: group_of(each) for each in counting}
-    given = {given for each, (_, given) in families.items() if not groups[each]}
-    games = {*game_ids, *map(game_of, game_ids)}
-    parents = _parents(counting, games)
+    groups = {each: group_of(each) for each in statements}
+    given_names = {given for each, (_, given) in families.items() if not groups[each]}
+    parents = _parents(list(statements), games)
+
     kin: dict[str, dict[Scorecard, _Facts]] = defaultdict(dict)
     for each, family in names.items():
-        if family not in given and not groups[each]:
-            kin[family][each] = _facts(each, abouts[each], games, parents.get(each, ()))
+        if family not in given_names and not groups[each]:
+            kin[family][each] = _facts(each, statements[each], games, parents.get(each, ()))
     for family, members in kin.items():
         for marks, group in _told_apart(members, list(next(iter(members.values())))):
             names |= dict.fromkeys(group, f"{family} ({', '.join(marks)})" if marks else family)
     taken = set(groups.values())
     names |= {each: f"{name} (ungrouped)" for each, name in names.items() if name in taken and not groups[each]}
-
-    def agent_of(each: Scorecard) -> Agent:
-        home = each if each in families else homes[next(iter(each.plays)), _pool(each)]
-        return Agent(names[home], families[home][0], abouts[each], home is not each)
-
-    return {each: agent_of(each) for each in scorecards}
-
-
-def _pool(scorecard: Scorecard) -> str:
-    """What the user set apart keeps its own plays, whatever lies elsewhere."""
-    return scorecard.label or scorecard.folder[0]
-
-
-def _about(scorecard: Scorecard, settings: dict[Folder, list[File]]) -> About:
-    own = {card for each in (scorecard, *scorecard.copies) for card in each.cards}
-    claims = [
-        claim
-        for play in scorecard.plays
-        for claim in play.claims
-        if claim.card in own or (not own and _is_beside(claim.card.file, scorecard))
-    ]
-    runs = sorted((claim.runs[0][1] for claim in claims), key=lambda run: run.events is None)
-    folders = dict.fromkeys(file.folder for file in scorecard.files)
-    configs = (_said_of(scorecard, file) for folder in folders for file in settings.get(folder, ()))
-    return merged([*(file.player for file in scorecard.files), *(run.about for run in runs), *chain(*configs)])
-
-
-def _said_of(scorecard: Scorecard, config: File) -> list[About]:
-    """The benchmarking harness describes each game, and names it as its recording's name begins."""
-    if not config.item.path.endswith(RUN_META):
-        return config.abouts
-    names = [file.item.path.rpartition("/")[2] for file in scorecard.files]
-    is_beside = any(file.folder == config.folder for file in scorecard.files)
-    own = (about for about in config.abouts if is_beside or any(name.startswith(f"{about.agent}.") for name in names))
-    return [About(model=about.model, commit=about.commit, is_dirty=about.is_dirty) for about in own]
-
-
-def _is_beside(file: File, scorecard: Scorecard) -> bool:
-    return file.folder == scorecard.folder or any(file.folder == copy.folder for copy in scorecard.copies)
+    return {each: Agent(names[each], families[each][0]) for each in statements}
 
 
 def _family(scorecard: Scorecard, about: About) -> tuple[str, str | None]:
@@ -132,22 +112,34 @@ def _filled(placeholder: str, about: About) -> str:
     return named.get(placeholder, flat_settings(about.config).get(key)) or "unknown"
 
 
-def _facts(scorecard: Scorecard, about: About, games: Collection[str], parent: Folder) -> _Facts:
-    """A respect that its files do not show is empty."""
-    writers = [file.writer.name for files in scorecard.plays.values() for file in files if file.writer]
-    writer = "duck" if scorecard.kind == "duck" else min(writers, default=None)
-    tags = sorted({tag for tag in about.tags if is_lasting_tag(tag, games)})
-    return {
-        "run": {"/": "/".join(scorecard.folder)} if scorecard.kind == "duck" else {},
-        "model": {"": about.model} if about.model else {},
-        "commit": {"": about.code} if about.code else {},
-        "changes": {"changes": about.changes} if about.changes else {},
-        "tags": dict.fromkeys(tags, ""),
-        "settings": {key: value for key, value in flat_settings(about.config).items() if is_lasting(key, value, games)},
-        "source": {"": about.source_url} if about.source_url else {},
-        "parent": {"/": "/".join(parent)} if parent else {},
-        "writer": {"": writer} if writer else {},
+def _facts(scorecard: Scorecard, said: Statement, games: Collection[str], parent: Folder) -> _Facts:
+    """A folder that declares its agent is known by what it declares alone, wherever it lies."""
+    is_declared = bool(said.declared.agent)
+    about = said.declared if is_declared else said.about
+    tags = {*about.tags, *said.own_tags} - _TOOLKITS_TAGS if is_declared else set(about.tags)
+    settings = flat_settings(about.config)
+    stated: dict[str, Mapping[str, str | None]] = {
+        "model": {"": about.model},
+        "commit": {"": about.code or ("dirty" if about.is_dirty else None)},
+        "changes": {"changes" if about.commit else "code": about.changes},
+        "tags": {tag: "" for tag in tags if not is_incidental_tag(tag, games)},
+        "settings": {key: value for key, value in settings.items() if not is_incidental(key, value)},
+        "source": {"": about.source_url},
     }
+    writers = [file.writer.name for files in scorecard.plays.values() for file in files if file.writer]
+    shown: dict[str, Mapping[str, str | None]] = {
+        "run": {"/": "/".join(scorecard.folder) if scorecard.kind == "duck" else None},
+        "parent": {"/": "/".join(parent) or None},
+        "writer": {"": "duck" if scorecard.kind == "duck" else min(writers, default=None)},
+    }
+
+    def values(respect: str) -> _Values | None:
+        if respect in shown and is_declared:
+            return frozenset()
+        found = frozenset((key, value) for key, value in (stated | shown)[respect].items() if value is not None)
+        return found if found or (respect in stated and said.has_card) else None
+
+    return {respect: values(respect) for respect in ("run", *stated, "parent", "writer")}
 
 
 def _parents(scorecards: list[Scorecard], games: Collection[str]) -> dict[Scorecard, Folder]:
@@ -171,33 +163,44 @@ def _told_apart(members: dict[Scorecard, _Facts], respects: list[str]) -> Iterat
     if not respects:
         yield [], list(members)
         return
-    groups: dict[frozenset[tuple[str, str]], dict[Scorecard, _Facts]] = defaultdict(dict)
+    respect, *others = respects
+    groups: dict[_Values | None, dict[Scorecard, _Facts]] = defaultdict(dict)
     for each, facts in members.items():
-        groups[frozenset(facts[respects[0]].items())][each] = facts
-    shown = [facts for facts in groups if facts]
+        groups[facts[respect]][each] = facts
+    shown = [values for values in groups if values is not None]
     if len(shown) < 2:
-        yield from _told_apart(members, respects[1:])
+        yield from _told_apart(members, others)
         return
-    words = _words_for(shown)
-    for key, group in groups.items():
-        for marks, scorecards in _told_apart(group, respects[1:]):
-            yield [words.get(key, f"unknown {respects[0]}"), *marks], scorecards
+    words = _words_for(shown, "plain" if respect in {"tags", "settings", "run", "parent"} else f"no {respect}")
+    for values, group in groups.items():
+        for marks, scorecards in _told_apart(group, others):
+            yield [f"unknown {respect}" if values is None else words[values], *marks], scorecards
 
 
-def _words_for(shown: list[frozenset[tuple[str, str]]]) -> dict[frozenset[tuple[str, str]], str]:
+def _words_for(shown: list[_Values], nothing: str) -> dict[_Values, str]:
     """What each has that not all have, as briefly as keeps them apart. A folder loses the start that all share."""
     common = frozenset.intersection(*shown)
-    start = shared_depth(*(dict(facts).get("/", "").split("/")[:-1] for facts in shown))
+    start = shared_depth(*(dict(facts).get("/", "").split("/")[:-1] for facts in shown if facts))
 
     def word(key: str, value: str) -> str:
         if key == "/":
             return "/".join(value.split("/")[start:])
         text = public_name(key, value)
         if len(text) > _LONGEST_VALUE:  # Such as a prompt.
-            text = f"{' '.join(text.split())[: _LONGEST_VALUE // 4]}#{hashlib.sha256(text.encode()).hexdigest()[:6]}"
+            text = f"{' '.join(text.split())[: _LONGEST_VALUE // 4]}#{_short_hash(text)}"
         return "=".join(filter(None, (key, text)))
 
-    words = {facts: [word(*fact) for fact in sorted(facts - common)] or ["plain"] for facts in shown}
+    words = {facts: [word(*fact) for fact in sorted(facts - common)] or [nothing] for facts in shown}
     lengths = range(_MOST_SETTINGS_NAMED, max(map(len, words.values())))
     most = next((n for n in lengths if len({tuple(each[:n]) for each in words.values()}) == len(words)), None)
-    return {facts: " ".join(each[:most]) for facts, each in words.items()}
+    texts = {facts: " ".join(each[:most]) for facts, each in words.items()}
+    # Two that differ must not get one name, as the tag `plain` and no tag would.
+    namesakes = Counter(texts.values())
+    return {
+        facts: f"{text}#{_short_hash(repr(sorted(facts)))}" if namesakes[text] > 1 else text
+        for facts, text in texts.items()
+    }
+
+
+def _short_hash(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()[:6]

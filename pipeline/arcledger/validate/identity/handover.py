@@ -1,21 +1,21 @@
 """Plays and scorecards as the rows that the SQL reads."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 
 import polars as pl
 
-from arcledger.formats.about import About
-from arcledger.formats.names import Folder
 from arcledger.formats.writers.common import TOOLKIT
 from arcledger.project.params import API_SOURCE
 from arcledger.read.timestamps import is_without_zone, parse_timestamps
 from arcledger.validate.card_checks import card_row
 from arcledger.validate.handed_rows import from_columns, in_batches, rows_of
-from arcledger.validate.identity.agents import Agent
+from arcledger.validate.identity.agents import Agent, name_agents
+from arcledger.validate.identity.endings import Resumptions
 from arcledger.validate.identity.files import File
-from arcledger.validate.identity.passes import Scorecard, ids_of, likeness
+from arcledger.validate.identity.passes import Scorecard, ids_of, likeness, place_plays
 from arcledger.validate.identity.plays import Play, speaks_of_its_file
+from arcledger.validate.identity.statements import Statement, Statements
 from arcledger_schemas.codes import FindingCode
 
 type _Row = dict[str, object]
@@ -23,8 +23,12 @@ type _Row = dict[str, object]
 _SPENDING = ("seconds_by_level", "tokens_by_level", "total_tokens", "has_only_output_tokens", "cost_usd")
 
 
-def hand_over(files: list[File], plays: list[Play], agents: dict[Scorecard, Agent]) -> dict[str, pl.DataFrame]:
-    """`agents` has the scorecards in order of precedence. Each file that is a copy gets its finding."""
+def hand_over(files: list[File], plays: list[Play], game_ids: Collection[str]) -> dict[str, pl.DataFrame]:
+    """Puts the plays on scorecards, and names their agents. Each file that is a copy gets its finding."""
+    said = Statements(files)
+    statements = {scorecard: said.of(scorecard) for scorecard in place_plays(plays)}
+    resumptions = Resumptions(statements)
+    agents = name_agents(statements, resumptions, game_ids)
     ids = ids_of(list(agents))
     homes = {play: scorecard for scorecard in reversed(agents) for play in scorecard.plays}
     places = {file: scorecard for scorecard in reversed(agents) for file in scorecard.files}
@@ -38,6 +42,7 @@ def hand_over(files: list[File], plays: list[Play], agents: dict[Scorecard, Agen
             some,
             is_used=[file in used or (file.is_card and file.is_sound) for file in some],
             copy_of=[originals[file].item.path if file in originals else None for file in some],
+            is_competition=list(map(said.is_of_a_competition, some)),
             scorecard_id=[each and ids[each] for each in scorecards],
             agent=[
                 agents[each].name if each else _own_agent(file) for file, each in zip(some, scorecards, strict=True)
@@ -45,10 +50,10 @@ def hand_over(files: list[File], plays: list[Play], agents: dict[Scorecard, Agen
         )
 
     entries = (
-        {"scorecard_id": ids[scorecard], "play_key": play.key, "game_id": play.game_id, "ending": play.ending}
+        {"scorecard_id": ids[scorecard], "play_key": play.key, "game_id": play.game_id, **ending._asdict()}
         | {"is_home": homes[play] is scorecard, "is_open": play.is_open, "is_pass_unknown": play in scorecard.unplaced}
         for scorecard in agents
-        for play in scorecard.plays
+        for play, ending in resumptions.endings(scorecard).items()
     )
     play_rows, card_runs = _play_rows(counted)
     return {
@@ -56,8 +61,8 @@ def hand_over(files: list[File], plays: list[Play], agents: dict[Scorecard, Agen
         "plays": rows_of("plays", play_rows),
         "card_runs": rows_of("card_runs", card_runs),
         "entries": rows_of("entries", entries),
-        "card_files": rows_of("card_files", _card_files(files, ids)),
-        "evaluations": _evaluations(agents, ids),
+        "card_files": rows_of("card_files", _card_files(statements, ids)),
+        "evaluations": _evaluations(statements, resumptions, agents, ids),
     }
 
 
@@ -184,41 +189,41 @@ def _last_card_of(file: File) -> list[int]:
     return [position for position, run in own.items() if run.line == last_line]
 
 
-def _card_files(files: list[File], ids: dict[Scorecard, str]) -> Iterator[tuple[str, str, str, str]]:
-    settings: dict[Folder, list[File]] = defaultdict(list)
-    for file in (file for file in files if file.item.kind == "config"):
-        settings[file.folder].append(file)
-    for scorecard, scorecard_id in ids.items():
-        own = dict.fromkeys(scorecard.files)
-        cards = [*own, *(play.claim.card.file for play in scorecard.plays if play.claim)]
-        configs = [config for folder in {file.folder for file in own} for config in settings[folder]]
-        for file in dict.fromkeys(file for file in (*cards, *configs) if file.is_card and file.is_sound):
-            yield (
-                file.item.source,
-                file.item.path,
-                scorecard_id,
-                "config" if file.item.kind == "config" else "scorecard",
-            )
+def _card_files(
+    statements: dict[Scorecard, Statement], ids: dict[Scorecard, str]
+) -> Iterator[tuple[str, str, str, str]]:
+    for scorecard, said in statements.items():
+        cards = [*scorecard.files, *(play.claim.card.file for play in scorecard.plays if play.claim), *said.files]
+        for file in dict.fromkeys(file for file in cards if file.is_card and file.is_sound):
+            kind = "config" if file.item.kind == "config" else "scorecard"
+            yield file.item.source, file.item.path, ids[scorecard], kind
 
 
-def _evaluations(agents: dict[Scorecard, Agent], ids: dict[Scorecard, str]) -> pl.DataFrame:
-    rows = (
-        {"scorecard_id": ids[scorecard], "agent": name, "family": family, "precedence": place, "is_pick": is_pick}
-        | {"tags": list(about.tags), "is_competition": _is_competition(scorecard)}
-        | {"is_local_time": is_without_zone(about.opened_at), "is_finished": _is_finished(scorecard, about)}
-        | {key: getattr(about, key) for key in ("commit", "is_dirty", "model", "source_url", "config")}
-        for place, (scorecard, (name, family, about, is_pick)) in enumerate(agents.items(), 1)
-    )
-    opened = pl.Series([agent.about.opened_at for agent in agents.values()], dtype=pl.String)
-    return rows_of("evaluations", rows).with_columns(opened_at=parse_timestamps(opened))
+def _evaluations(
+    statements: dict[Scorecard, Statement],
+    resumptions: Resumptions,
+    agents: dict[Scorecard, Agent],
+    ids: dict[Scorecard, str],
+) -> pl.DataFrame:
+    def row(scorecard: Scorecard, precedence: int) -> _Row:
+        agent, about = agents[scorecard], statements[scorecard].about
+        return {
+            "scorecard_id": ids[scorecard],
+            "pass_id": ids[resumptions.last_of(scorecard)],
+            "agent": agent.name,
+            "family": agent.family,
+            "precedence": precedence,
+            "is_pick": agent.is_pick,
+            "tags": list(about.tags),
+            "is_competition": _is_competition(scorecard),
+            "is_local_time": is_without_zone(about.opened_at),
+            "is_finished": resumptions.is_stated_finished(scorecard),
+            **{key: getattr(about, key) for key in ("commit", "is_dirty", "model", "source_url", "config", "note")},
+        }
 
-
-def _is_finished(scorecard: Scorecard, about: About) -> bool | None:
-    return (
-        False
-        if any(play.ending in {"cancelled", "crashed", "playing"} for play in scorecard.plays)
-        else about.is_finished
-    )
+    rows = rows_of("evaluations", (row(scorecard, place) for place, scorecard in enumerate(agents, 1)))
+    opened = pl.Series([statements[scorecard].about.opened_at for scorecard in agents], dtype=pl.String)
+    return rows.with_columns(opened_at=parse_timestamps(opened))
 
 
 def _is_competition(scorecard: Scorecard) -> bool:

@@ -8,6 +8,7 @@ from itertools import chain, count
 from typing import Literal, NamedTuple
 
 from arcledger.formats.names import Folder, game_of, is_uuid, stem_of
+from arcledger.project.params import API_SOURCE
 from arcledger.validate.identity.files import File, shared_depth
 from arcledger.validate.identity.plays import Card, Play
 
@@ -31,6 +32,11 @@ class Scorecard:
         """Its recordings and then its cards, with those of its copies."""
         own = chain(*self.plays.values(), (card.file for card in self.cards))
         return [*own, *(file for copy in self.copies for file in copy.files)]
+
+    @property
+    def place(self) -> object:
+        """Where its agent's evaluations lie: the user's name for them, a Duck run, or the folder above."""
+        return self.label or (self.folder if self.kind in {"duck", "folder"} else self.folder[:-1])
 
     @property
     def label(self) -> str | None:
@@ -86,14 +92,20 @@ def _official_cards(plays: list[Play]) -> list[Scorecard]:
     in_file = Counter(card.file for card in nameless)
     in_folder = Counter(file.folder for file in in_file)
 
+    shares = _shared_cards(card_ids)
     scorecards: dict[object, Scorecard] = {}
-    for card in sorted(named, key=lambda card: (len(card.file.folder), card.file.folder)):
+    for card in sorted(named, key=lambda card: (card not in shares, len(card.file.folder), card.file.folder)):
         file, card_id = card.file, card_ids[card]
         suffix = [stem_of(file.item.path)] if in_folder[file.folder] > 1 else []
         if in_file[file] > 1:
             suffix.append(str((card.number or 0) + 1))
         new = Scorecard("card", file.folder, card_id or file.folder_name, () if card_id else tuple(suffix))
-        scorecard = scorecards.setdefault((card_id or card, file.label), new)
+        key = card_id or card, file.label
+        if card in shares:
+            scorecard = scorecards.setdefault((*key, file.folder), new)
+            scorecards.setdefault(key, scorecard)
+        else:
+            scorecard = scorecards.setdefault(key, new)
         scorecard.cards.append(card)
         # It takes the copy of each play that lies nearest. Any other stays on the scorecard of its own folder.
         held = Counter(folder for play in named[card] for folder in {each.folder for each in play.files})
@@ -104,7 +116,18 @@ def _official_cards(plays: list[Play]) -> list[Scorecard]:
             }
             own = scorecard.plays.setdefault(play, [])
             own += [each for each in nearness if nearness[each] == max(nearness.values()) and each not in own]
-    return list(scorecards.values())
+    return list(dict.fromkeys(scorecards.values()))
+
+
+def _shared_cards(card_ids: dict[Card, str | None]) -> set[Card]:
+    """Those whose folder also lies elsewhere, and here lies among evaluations that do not. Each copy counts."""
+    foldered = [card for card, card_id in card_ids.items() if card.file.folder_name == card_id and not card.file.label]
+    foldered = [card for card in foldered if card.file.item.source != API_SOURCE]
+    parents: dict[str | None, set[Folder]] = defaultdict(set)
+    for card in foldered:
+        parents[card_ids[card]].add(card.file.folder[:-1])
+    with_own = {parent for own in parents.values() if len(own) == 1 for parent in own}
+    return {card for card in foldered if len(parents[card_ids[card]]) > 1 and card.file.folder[:-1] in with_own}
 
 
 def _declared_scorecards(plays: list[Play]) -> list[Scorecard]:
@@ -232,21 +255,50 @@ def _by_precedence(scorecards: list[Scorecard]) -> list[Scorecard]:
     in_folder = Counter(each.folder for each in scorecards if each.kind == "folder")
     siblings = Counter(folder[:-1] for folder in {each.folder for each in scorecards})
 
+    players = _places_with_own_plays(scorecards)
+
     def rank(each: Scorecard) -> tuple[object, ...]:
         own = sum(holders[play] == 1 for play in each.plays)
         place = in_folder[each.folder] > 1, -siblings[each.folder[:-1]], len("/".join(each.folder))
-        return KINDS.index(each.kind), -own, -len(each.plays), *place, each.folder, each.name, each.suffix
+        return (
+            KINDS.index(each.kind),
+            each.place not in players,
+            -own,
+            -len(each.plays),
+            *place,
+            each.folder,
+            each.name,
+            each.suffix,
+        )
 
     return sorted(scorecards, key=rank)
 
 
+def _places_with_own_plays(scorecards: list[Scorecard]) -> set[object]:
+    places: dict[object, set[object]] = defaultdict(set)
+    for each in scorecards:
+        place = each.place
+        for play in each.plays:
+            places[likeness(play)].add(place)
+    return {place for own in places.values() if len(own) == 1 for place in own}
+
+
 def _without_copies(scorecards: list[Scorecard]) -> list[Scorecard]:
-    """A scorecard with the plays of an earlier one is that one, unless the user gave the two different names."""
+    """A scorecard with the plays of an earlier one is that one, unless it is another agent's.
+
+    It is so if the user gave the two different names, or if it lies among other plays that are only there.
+    """
+    players = _places_with_own_plays(scorecards)
+
+    def is_copy(each: Scorecard, earlier: Scorecard) -> bool:
+        is_apart = each.kind == earlier.kind != "folder" and each.place != earlier.place and each.place in players
+        return not is_apart and (each.label is None or earlier.label in {None, each.label})
+
     alike: dict[object, list[Scorecard]] = defaultdict(list)
     kept = []
     for each in scorecards:
         earlier = alike[_fingerprint(each)]
-        if original := next((one for one in earlier if each.label is None or one.label in {None, each.label}), None):
+        if original := next((one for one in earlier if is_copy(each, one)), None):
             original.copies.append(each)
         else:
             earlier.append(each)

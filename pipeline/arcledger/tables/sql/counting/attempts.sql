@@ -17,6 +17,8 @@ WITH heads AS (
         card_resets,
         CASE
             WHEN is_opening AND NOT (is_reset AND omits_opening_reset AND NOT has_lost_actions) THEN 'full'
+            -- The server ignores such a RESET, and the client records its previous answer again, flag and all.
+            WHEN is_competition AND is_at_level_start AND state_before <> 'WIN' THEN 'level'
             WHEN full_reset OR levels_after < levels_before THEN 'full'
             WHEN has_reset_flags THEN 'level'
             WHEN state_before = 'WIN' THEN 'full'

@@ -10,6 +10,7 @@ SELECT
     has_reset_flags,
     shows_full_resets,
     omits_opening_reset,
+    is_competition,
     card_runs,
     card_resets
 FROM ref('in_plays') AS plays

@@ -71,6 +71,23 @@ SELECT
     concat('a play of ', min(game_id), ' has no counted action, expected at least one'),
     NULL
 FROM ref('runs')
-WHERE NOT is_human
+WHERE NOT is_human AND is_replaced IS NOT TRUE
 GROUP BY play_key
 HAVING bool_and(coalesce(ending = 'empty', false))
+
+UNION ALL
+
+SELECT
+    min(source),
+    min(path),
+    coalesce(max(last_line), min(card_line)),
+    'play-interrupted',
+    concat(
+        'a play of ', min(game_id), ' was interrupted at action ', sum(actions), ' (',
+        coalesce(min(end_note), if(bool_or(has_crashed), 'it crashed', NULL), min(nullif(ending, 'empty')), 'its evaluation did not finish'),
+        '), expected it to reach its end'
+    ),
+    NULL
+FROM ref('runs')
+WHERE is_interrupted AND NOT is_replaced
+GROUP BY play_key

@@ -75,7 +75,8 @@ SELECT
         ELSE stated.ending
     END AS ending,
     coalesce(stated.ending = 'crashed', false) AS has_crashed,
+    stated.end_note,
     coalesce(epoch(ended_at - started_at), seconds_by_level[-1]) AS seconds
 FROM counted
-LEFT JOIN (SELECT play_key, ending FROM ref('in_entries') WHERE is_home) AS stated USING (play_key)
+LEFT JOIN (SELECT play_key, ending, end_note FROM ref('in_entries') WHERE is_home) AS stated USING (play_key)
 LEFT JOIN ref('in_verified') USING (source, path)

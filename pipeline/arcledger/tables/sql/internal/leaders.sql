@@ -5,8 +5,8 @@ WITH played AS (
         game_id,
         bool_and(baseline_hash IS NOT NULL) AS has_baseline,
         count(score) AS scored,
-        list(coalesce(score, 0) ORDER BY scorecard_id) AS floors,
-        list(score_ceiling ORDER BY scorecard_id) AS ceilings
+        list(coalesce(score, 0) ORDER BY pass) AS floors,
+        list(score_ceiling ORDER BY pass) AS ceilings
     FROM ref('side_passes')
     GROUP BY side, game_id
 ),

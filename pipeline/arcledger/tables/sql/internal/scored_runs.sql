@@ -56,6 +56,15 @@ SELECT
         score_cap(rules, levels_completed, coalesce(all_levels, len(stated_actions))),
         100
     ) AS score_ceiling,
+    bool_or(coalesce(ending = 'won' OR levels_completed >= all_levels, false)) OVER same_play AS is_of_a_won_play,
+    -- If it had gone on, with one more action for the level that it was on and for each after it.
+    CASE WHEN run = max(run) OVER same_play AND as_counted IS NOT NULL THEN [
+        run_score(rules, baseline_actions, best, levels_within_budget(budget, baseline_actions, best, all_levels))
+        FOR best IN [[
+            coalesce(level_actions[level], 0) + (level > levels_completed)::INT FOR level IN generate_series(1, all_levels)
+        ]]
+    ][1] END AS best_finish,
     is_recorded AND disputed.path IS NOT NULL AS is_disputed
 FROM floors
 LEFT JOIN disputed USING (play_key, source, path)
+WINDOW same_play AS (PARTITION BY play_key)
