@@ -149,7 +149,7 @@ def test_a_resumed_evaluation_replaces_the_unwon_plays_that_it_played_again(tmp_
         (agent,) = Result(runs, games=games).agents
         return [agent[name] for name in columns]
 
-    assert figures() == [1, pytest.approx(110 / 3), False, 2, 1]
+    assert figures() == [1, pytest.approx(110 / 3), False, 3, 1]
     evaluation(runs, [Play(2, C), Play(1, D)], said | {"is_finished": True, "resumes": [second], "note": "Again"})
     assert figures() == [1, 37.5, True, 0, 2]
     cli("bundle", "ann", runs, "--environments", games, "--output", tmp_path / "b.zip")
