@@ -14,10 +14,11 @@ from typing import Any
 from locket import LockError, lock_file
 
 from arcledger.project.agent_code import Code, running_code
-from arcledger.runtime.credentials import random_tokens, tokens_in_environment, without_credentials
+from arcledger.runtime.credentials import random_tokens, tokens_in_environment, tokens_named_in, without_credentials
 from arcledger.runtime.errors import UsageError
 from arcledger.runtime.filenames import EVALUATION
 from arcledger.runtime.terminal import say
+from arcledger.runtime.token_marks import mark_of
 from arcledger.runtime.writing import replacing
 
 type _Path = str | os.PathLike[str]
@@ -48,12 +49,16 @@ def evaluation(
     tags = None if tags is None else _listed(tags)
     _check(arcade, agent, settings, paths, tags, note, resume)
     recordings, tokens = Path(arcade.recordings_dir).absolute(), tokens_in_environment()
-    tokens |= random_tokens([str(arcade.arc_api_key or "").encode()])
+    tokens |= (arcades_key := random_tokens([str(arcade.arc_api_key or "").encode()]))
 
     def blanked(document: object) -> bytes:
         return without_credentials(json.dumps(document, indent=2).encode(), "scorecard", tokens)
 
-    public = json.loads(blanked(_as_json(settings or {})))  # They go to the server too.
+    given = _as_json(settings or {})
+    public = json.loads(blanked(given))  # They go to the server too.
+    # A thought may repeat what is hidden here, and a mark lets a reader find it there.
+    hidden = arcades_key | tokens_named_in(json.dumps(given).encode(), "scorecard")
+    hidden |= {token for token in tokens if token in json.dumps(given).encode()}
     found = running_code(list(map(Path, paths)), [recordings, Path(arcade.environments_dir or recordings)])
     if found == Code():
         _say_once(
@@ -76,7 +81,8 @@ def evaluation(
 
     def save(name: str, document: object) -> None:
         with replacing(folder / name, folder) as draft:
-            draft.write_bytes(blanked(document) + b"\n")
+            marks = {"hidden_credentials": sorted(map(mark_of, hidden))} if hidden and name == EVALUATION else {}
+            draft.write_text(json.dumps(json.loads(blanked(document)) | marks, indent=2) + "\n")
 
     folder.mkdir(parents=True, exist_ok=True)
     try:

@@ -101,3 +101,11 @@ def test_a_dangling_link_and_a_folder_give_way_to_their_tables(project):
     assert any(row["message"].startswith("The table games is missing") for row in rows)
     assert ("warning", "data/report") in {(row["status"], row["subject"]) for row in rows}
     assert build(project) == before
+
+
+@pytest.mark.parametrize("share", [0, 0.001, 0.3, 0.6, 0.95])
+def test_a_cut_off_database_is_named(project, share):
+    file = project.root / "data/arc.duckdb"
+    file.write_bytes(file.read_bytes()[: int(file.stat().st_size * share)])
+    said = cli("sql", "FROM steps", cwd=project.root, status=1).stderr
+    assert said.endswith("arc.duckdb is damaged. Run `dvc repro --force` to build it again.\n")

@@ -2,7 +2,7 @@
 
 import pytest
 
-from projects import QuickProject
+from projects import QuickProject, scripted_project
 from scripted import A, B, Play, write_games
 from support import cli
 
@@ -83,3 +83,16 @@ def test_every_dvc_yaml_sees_a_change_to_their_files(built, name, more):
     built.build()
     assert code.read_text() != before
     assert len(built.rows("FROM labels")) == (built.root / "tables/labels.csv").read_text().count("\n") - 1
+
+
+def test_a_teams_findings_are_held_to_the_tables_model(tmp_path):
+    project = scripted_project(tmp_path)
+    (check := project.root / "checks/odd.sql").parent.mkdir()
+    project.params(extend={"checks": "checks"})
+    check.write_text("SELECT scorecard_id, game_id AS message FROM ref('game_scores')")
+    project.build()
+    assert project.rows("SELECT message, occurrences FROM findings WHERE code = 'odd'") == [
+        ("scorecard first: aa01-v1; scorecard first: bb01-v1", 2)
+    ]
+    check.write_text("SELECT recording_hash, 0 AS line, 'odd' AS message FROM ref('runs')")
+    assert "checks/odd.sql: `line` counts from 1" in cli("stage", "tables", cwd=project.root, status=1).stderr

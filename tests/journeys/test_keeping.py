@@ -3,6 +3,7 @@
 import re
 import shlex
 import shutil
+from unittest import mock
 
 import duckdb
 import pytest
@@ -87,9 +88,15 @@ def test_nothing_is_lost_by_following_the_manual(tmp_path):
 def make_an_output(project, folder):
     """As DVC leaves it, once a stage has emptied the folder."""
     shutil.rmtree(folder)
-    lock = project.root / "dvc.lock"
-    stages = lock.read_text() if lock.exists() else "schema: '2.0'\nstages:\n"
-    lock.write_text(f"{stages}  play:\n    cmd: play\n    outs:\n    - path: {folder}\n")
+    if not (project.root / ".dvc").exists():
+        project.run("dvc", "init", "--no-scm")
+    folder.mkdir()
+    for name, stage in {
+        "dvc.yaml": f"  play:\n    cmd: play\n    outs:\n    - {folder}:\n        cache: false\n",
+        "dvc.lock": f"  play:\n    cmd: play\n    outs:\n    - {{path: {folder}, hash: md5, md5: {'a' * 32}.dir}}\n",
+    }.items():
+        text = (project.root / name).read_text() if (project.root / name).exists() else "schema: '2.0'\nstages:\n"
+        (project.root / name).write_text(text.replace("stages:\n", f"stages:\n{stage}", 1))
 
 
 @pytest.mark.parametrize("store_format", [1, 2, 3])
@@ -106,18 +113,83 @@ def test_what_a_source_held_before_it_became_an_output_stays(tmp_path, store_for
             project.commit()
 
 
-def test_a_history_that_was_begun_anew_stays_so(tmp_path):
+@pytest.fixture
+def ledger(tmp_path):
     write_games(tmp_path / "games")
-    first = Play(1, A).save(tmp_path / "runs")
+    Play(1, A).save(tmp_path / "runs/first")
     cli("init", tmp_path / "p", "--recordings", tmp_path / "runs", "--environments", tmp_path / "games")
     project = QuickProject(tmp_path / "p")
     project.pull()
     project.repro("validate")
     project.commit()
-    first.unlink()
-    run("rm", "-r", "dvc.lock", "data/raw", cwd=project.root)
-    second = Play(2, B).save(tmp_path / "runs")
-    project.pull()
-    for _ in range(2):
-        project.repro("validate")
-    assert project.paths() == [second.name]
+    return project
+
+
+def pull_and_delete(project, name):
+    Play(2, B).save(folder := project.root.parent / "runs" / name)
+    project.repro("validate")
+    shutil.rmtree(folder)
+
+
+def folders_in(project):
+    return sorted(path.partition("/")[0] for path in project.paths())
+
+
+def test_a_commit_that_rolls_the_store_back_loses_nothing_in_any_clone(ledger, tmp_path):
+    ledger.run("dvc", "remote", "add", "--default", "team", tmp_path / "remote")
+    pull_and_delete(ledger, "second")
+    ledger.commit()
+    ledger.run("dvc", "push", "pull", "validate")
+    ledger.run("git", "checkout", "HEAD~1", "--", "dvc.lock")
+    ledger.run("dvc", "checkout", "--force", "pull", "validate")
+    ledger.commit()
+    ledger.run("dvc", "push", "pull", "validate")
+    run("git", "clone", ledger.root, tmp_path / "clone")
+    clone = QuickProject(tmp_path / "clone")
+    clone.run("dvc", "pull", "pull")
+    for project in (ledger, clone):
+        assert "Brought back 1 file" in project.pull()
+        assert folders_in(project) == ["first", "second"]
+
+
+def test_commits_whose_data_is_gone_stop_no_build_that_has_their_files(ledger):
+    ledger.run("git", "checkout", "-b", "other")
+    pull_and_delete(ledger, "theirs")
+    ledger.commit()
+    ledger.run("git", "checkout", "-")
+    ledger.run("dvc", "checkout", "--force", "pull", "validate")
+    pull_and_delete(ledger, "ours")
+    ledger.commit()
+    ledger.run("git", "merge", "other", status=1)
+    cli("merge", cwd=ledger.root)
+    ledger.repro("validate")
+    ledger.commit()
+    for gone in (".dvc/cache", ".git/arcledger"):
+        shutil.rmtree(ledger.root / gone)
+    with mock.patch.object(Commit, "fetch", side_effect=AssertionError):
+        assert ledger.pull() == "Nothing new to pull.\n"
+    assert folders_in(ledger) == ["first", "ours", "theirs"]
+
+
+def test_a_stage_with_a_folder_of_its_own_is_followed(ledger):
+    (ledger.root / "agent").mkdir()
+    ledger.run(
+        "dvc",
+        "stage",
+        "add",
+        "--name",
+        "play",
+        "--wdir",
+        "agent",
+        "--outs",
+        "sweep",
+        "--always-changed",
+        "cp -r ../../next sweep",
+    )
+    ledger.params(recordings={"sweep": {"path": "agent/sweep"}})
+    for levels in (1, 4):
+        shutil.rmtree(ledger.root.parent / "next", ignore_errors=True)
+        (play := Play(levels)).save(ledger.root.parent / "next" / play.guid)
+        ledger.repro("play")
+        ledger.pull()
+        assert folders_in(ledger) == [play.guid]

@@ -3,17 +3,23 @@
 import base64
 import json
 import re
+import shutil
 import zipfile
 import zlib
 from pathlib import Path
+from unittest import mock
 
 import duckdb
 import pyarrow.parquet as pq
+from arcengine import GameAction
 
+import arcledger
 from arcledger.formats.inputs import zstd
+from make_demo import open_arcade
 from projects import QuickProject, copy_of_game
 from secrets_and_puzzles import LEAKS, PUZZLE_THOUGHTS
-from support import GAMES, NEW, cli, cli_rows, edited_json, read_lines, record, run, winning, write_lines
+from standin import everything_written
+from support import GAMES, NEW, cli, cli_rows, edited_json, load, read_lines, record, run, winning, write_lines
 
 CARD_KEY, VARIABLE, IN_COLUMN = (f"hush{name}-0b5e55ed-4000-8000-9000-123456789012" for name in ("card", "env", "csv"))
 PROVIDERS, KAGGLE = "sk-ant-api03-hush" + "Zq7" * 14, "KGAT_hush" + "0f3" * 10
@@ -195,3 +201,20 @@ def test_a_forgotten_recording_is_in_no_file_after_a_pull_and_a_merge(tmp_path):
     assert PROMPT not in text_in(root)
     cli("verify", cwd=root)
     assert "`dvc gc` removed them" in cli("changes", "HEAD~1", cwd=root, status=2).stderr
+
+
+def test_a_key_that_an_evaluation_hides_from_its_card_is_still_blanked_in_a_thought(tmp_path):
+    secret, arcade = "Zq7Xv9Lm3" * 3, open_arcade(GAMES, tmp_path / "plays")
+    with arcledger.evaluation(arcade, agent="ann", settings={"llm_key": secret}) as card_id:
+        game = arcade.make(NEW, scorecard_id=card_id, save_recording=True)
+        game.step(GameAction.ACTION1, reasoning={"thought": f"I was given {secret} to use."})
+    assert [file.suffix for file in (tmp_path / "plays").rglob("*.json*") if secret in file.read_text()] == [".jsonl"]
+    project = QuickProject.make(tmp_path / "p", environments=[str(GAMES)], recordings={"r": {"path": "../plays"}})
+    project.build()
+    query = "SELECT thought FROM steps WHERE thought IS NOT NULL"
+    assert project.rows(query) == load(tmp_path / "plays").execute(query).fetchall() == [("I was given … to use.",)]
+    stored = everything_written(project.root / "data")
+    assert (secret.encode() in stored, b"mark:" in stored) == (False, False)
+    with mock.patch("arcledger.runtime.credentials._found_in", side_effect=AssertionError):
+        shutil.rmtree(project.root / "data/validated")
+        project.build_from_store()  # What is stored is not searched again.

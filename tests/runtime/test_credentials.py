@@ -6,6 +6,8 @@ import random
 import uuid
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from arcledger.runtime.credentials import random_tokens, tokens_in_environment, without_credentials
 from arcledger.runtime.personal import public_document, public_text
@@ -13,8 +15,16 @@ from secrets_and_puzzles import LEAKS, PUZZLE_THOUGHTS
 
 RANDOM, UUID = "Zq7" * 14, "0b5e55ed-4000-8000-9000-123456789012"
 STARTS = "sk-", "sk-ant-api03-", "sk-proj-", "xai-", "hf_", "gsk_", "ghp_", "KGAT_", "ABSK", "nvapi-"
+STARTS += "ya29.", "glpat-", "glrt-", "xoxb-", "xoxe.xoxp-", "xapp-", "sk-or-v1-"
 TOKENS = [start + RANDOM for start in STARTS]
-TOKENS += ["AKIA" + "Z7" * 8, "AIza" + RANDOM[:35], f"eyJ{RANDOM}.eyJ{RANDOM}.{RANDOM}"]
+TOKENS += [
+    "AKIA" + "Z7" * 8,
+    "ABIA" + "Z7" * 8,
+    "ACCA" + "Z7" * 8,
+    "A3TX" + "Z7" * 8,
+    "AIza" + RANDOM[:35],
+    f"eyJ{RANDOM}.eyJ{RANDOM}.{RANDOM}",
+]
 KINDS = "recording", "log", "scorecard", "config", "metadata"
 
 
@@ -23,7 +33,7 @@ def blanked(document, kind="config", known=frozenset()):
 
 
 @pytest.mark.parametrize(
-    "key", ["api_key", "authorization", "aws_secret_access_key", "cookie", "X-API-Key", "HF_TOKEN", "ARC_API_KEY_2"]
+    "key", ["api_key", "authorization", "aws_secret_access_key", "cookie", "X-API-Key", "ARC_API_KEY_2"]
 )
 def test_in_a_card_or_settings_the_key_decides_at_any_depth(key):
     document = {"a": [{key: 'hush "hush" \\'}], "text": json.dumps({key: "hush", "b": 1}), key: {"c": ['h"]', "h"]}}
@@ -31,6 +41,51 @@ def test_in_a_card_or_settings_the_key_decides_at_any_depth(key):
     assert blanked(document) == blanked(document, "scorecard") == blanked(document, "metadata") == expected
     assert blanked(document | {"cards": {}}, "recording") == expected | {"cards": {}}
     assert blanked({key: 91234567}) == {key: None}
+
+
+@pytest.mark.parametrize("key", ["key", "llm_key", "azureKey", "db_pwd", "DB_PASS", "HF_TOKEN", "wandb.key_2", "auth"])
+def test_a_random_value_goes_under_any_name_that_ends_in_a_word_for_a_credential(key):
+    document = {"a": {key: UUID}, "b": {key: "novelty"}, "c": {key: [RANDOM, "novelty"]}}
+    expected = {"a": {key: None}, "b": {key: "novelty"}, "c": {key: ["…", "novelty"]}}
+    assert blanked(document) == blanked(document, "scorecard") == expected
+
+
+NAMES = st.sampled_from(
+    ["aws_secret_access_key", "api_key", "key", "secrets", "user_id", "note", "api_key_prod", "token"]
+)
+WORDS = st.sampled_from([*TOKENS, RANDOM, UUID, "hush", "…", "https://ada:", "@host/", " ", "!", '"', "\n", "api_key="])
+TEXTS = st.lists(WORDS | st.sampled_from(LEAKS).map(lambda form: form.format(RANDOM)), max_size=4).map("".join)
+DOCUMENTS = st.recursive(
+    TEXTS | st.integers(),
+    lambda inner: st.lists(inner, max_size=3) | st.dictionaries(NAMES, inner, max_size=3) | inner.map(json.dumps),
+    max_leaves=6,
+)
+
+
+@settings(max_examples=300)
+@given(st.dictionaries(NAMES, DOCUMENTS), st.sampled_from(KINDS), st.booleans())
+def test_blanking_settles(document, kind, is_ascii):
+    once = without_credentials(json.dumps(document, ensure_ascii=is_ascii).encode(), kind)
+    assert without_credentials(once, kind) == once
+    assert isinstance(json.loads(once), dict)
+
+
+@given(
+    st.dictionaries(
+        st.sampled_from(["sort_key", "key", "eos_token", "max_tokens", "a"]),
+        st.sampled_from(["novelty", 7, None, ["é"]]),
+    ),
+    st.sampled_from([None, 1, 4]),
+    st.sampled_from([b"", b"\xef\xbb\xbf"]),
+)
+def test_a_document_with_nothing_to_blank_keeps_its_bytes(document, indent, start):
+    text = start + json.dumps(document, indent=indent).replace("\n", "\r\n").encode()
+    assert {without_credentials(text, kind) for kind in KINDS} == {text}
+
+
+def test_what_an_earlier_release_blanked_stays_as_it_is():
+    text = '{"aws_secret_access_key": "…", "api_key_backup_secret": "…!x", "url": "https://ada:…@example.org"}'.encode()
+    assert without_credentials(text, "config") == text
 
 
 def test_a_cards_account_goes_and_is_no_token():
@@ -106,7 +161,12 @@ def test_ordinary_settings_stay():
     settings = {"model": "xai-grok-4-fast-non-reasoning", "sort_key": "v2", "author": "ada", "eos_token": "</s>"}
     settings |= {"checkpoint": "/home/ada/7.pt", "max_tokens": 9, "url": "https://example.org:8000/v1", "api_key": None}
     settings |= {"cost_per_token": 1.2345678901234567e-05, "grid_token": "#", "api_key_env": "OPENAI_API_KEY"}
-    settings |= {"cache_key": UUID, "tokenizer_revision": "9f86d081884c7d659a2feaa0c55ad015", "signature": RANDOM}
+    settings |= {
+        "monkey": UUID,
+        "pass": 3,
+        "tokenizer_revision": "9f86d081884c7d659a2feaa0c55ad015",
+        "signature": RANDOM,
+    }
     text = json.dumps(settings, indent=3).encode()
     assert without_credentials(text, "scorecard") == text
     row = f'1,"I found the secret","{UUID}"\n2,the last token,{UUID}\n'.encode()

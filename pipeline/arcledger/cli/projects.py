@@ -20,8 +20,8 @@ from arcledger.sources.forgetting import erase_built, keep_forgotten
 from arcledger.sources.gitignore import keep_clutter_out_of_dvc, keep_out_of_git
 from arcledger.sources.integrity import require_whole_history
 from arcledger.store import merging
+from arcledger.store.holding import Hold
 from arcledger.store.index import Store
-from arcledger.store.uncommitted import hold_uncommitted
 from arcledger.tables.built import files_of_mapped_plays
 
 _REMAINING_COPIES = """\
@@ -73,7 +73,7 @@ def merge(
     with project.writing():
         merged = merging.merge(project, revision, are_two_plays)
         keep_forgotten(project, store := Store(project))
-        hold_uncommitted(store)
+        Hold(store).update()
         if any(entry.kind == "forgotten" for entry in store.history):  # What is built may be of either side.
             erase_built(project)
     for entry, is_ours in merged.contested:
@@ -103,7 +103,7 @@ def forget(
         if not yes and not _is_confirmed():
             raise LedgerError("nothing was erased. Answer `y`, or add --yes.")
         forgetting.forget(project, store, plan)
-        hold_uncommitted(store)
+        Hold(store).update()
     say(_REMAINING_COPIES)
     dvc(project.root, "commit", "--force", "--quiet", "pull")
     dvc(project.root, "repro", "--downstream", "validate")

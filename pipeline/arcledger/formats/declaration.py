@@ -30,6 +30,7 @@ class Declaration(msgspec.Struct, forbid_unknown_fields=True):
     changes_hash: str | None = None
     open_at: str | None = None
     operation_mode: str | None = None
+    hidden_credentials: list[str] | None = None
 
 
 def read_declaration(text: bytes) -> About:

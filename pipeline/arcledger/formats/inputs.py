@@ -79,6 +79,7 @@ class Input(msgspec.Struct, frozen=True):
     # A play keeps its `sha256` when the engine adds the results. These then say what `file` holds, and how it fared.
     played_hash: str | None = None
     verdict: bytes | None = None
+    is_searched: bool = False  # It is known to name no credential.
     known_tokens: Tokens = frozenset()  # Credentials that other files name. They must never be written out.
 
     @property
@@ -155,7 +156,9 @@ class Opener(ExitStack):
 
     def blanked(self, item: Input, content: bytes) -> bytes:
         """Some of the input's content, without credentials."""
-        return without_credentials(content, item.kind, self._own_tokens | item.known_tokens)
+        # A part that was stored earlier than the first may have been blanked by other rules.
+        is_searched = all(part.is_searched for part in (item, *item.continued_in))
+        return without_credentials(content, item.kind, self._own_tokens | item.known_tokens, is_searched=is_searched)
 
     @contextmanager
     def _member(self, item: Input) -> Iterator[IO[bytes]]:

@@ -1,8 +1,9 @@
 """Where a project keeps its files."""
 
+import hashlib
 import os
 import shutil
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from contextvars import ContextVar
 from dataclasses import dataclass
@@ -11,7 +12,6 @@ from pathlib import Path
 
 from locket import lock_file
 
-from arcledger.project.lockfile import Lockfile
 from arcledger.project.params import Params, read_params
 from arcledger.project.programs import ask_git
 from arcledger.runtime.errors import UsageError
@@ -63,6 +63,12 @@ class Project:
         return folders
 
     @property
+    def name_in_repository(self) -> str:
+        """Tells apart the projects of one repository, wherever that is moved."""
+        place = self.root.relative_to(self.folders_to_repository[-1])
+        return hashlib.sha256(os.fsencode(place.as_posix())).hexdigest()[:8]
+
+    @property
     def dvc_root(self) -> Path:
         return next((folder for folder in self.folders_to_repository if (folder / ".dvc").is_dir()), self.root)
 
@@ -74,10 +80,6 @@ class Project:
                 top = Project(above.parents[2]).folders_to_repository[-1]
                 return Project(top / self.root.relative_to(self.folders_to_repository[-1]))
         return None
-
-    def outputs_of_other_stages(self, read: Callable[[Path], Lockfile] = Lockfile.read) -> list[Path]:
-        """As the lock files of this folder and those above it record them."""
-        return [folder / path for folder in self.folders_to_repository for path in read(folder).other_outputs]
 
     def own_sql(self, kind: str) -> dict[str, Path]:
         """The team's `tables` or `checks`, by name."""

@@ -9,6 +9,7 @@ from typing import Any
 from ruamel.yaml import YAML
 from ruamel.yaml.error import YAMLError
 
+from arcledger.project.history import IndexId
 from arcledger.project.params import CONFLICT
 from arcledger.project.programs import ask_git
 from arcledger.runtime.errors import LedgerError
@@ -47,10 +48,10 @@ class Lockfile:
         YAML().dump({"schema": "2.0", "stages": self.stages}, file)
 
     @property
-    def index(self) -> tuple[str, int] | None:
+    def index(self) -> IndexId | None:
         """The MD5 and size of the store's index as it was last validated."""
         dependencies = self.stages.get("validate", {}).get("deps", [])
-        return next(((each["md5"], each["size"]) for each in dependencies if each["path"] == _INDEX), None)
+        return next((IndexId(each["md5"], each["size"]) for each in dependencies if each["path"] == _INDEX), None)
 
     @property
     def source_paths(self) -> dict[str, str]:
@@ -58,10 +59,8 @@ class Lockfile:
         return {str(name): source["path"] for name, source in sources.items()}
 
     @property
-    def other_outputs(self) -> list[str]:
-        """Those of the user's own stages."""
-        theirs = (stage for stage in self.stages.values() if "arcledger stage" not in str(stage.get("cmd")))
-        return [output["path"] for stage in theirs for output in stage.get("outs", [])]
+    def has_other_stages(self) -> bool:
+        return any("arcledger stage" not in str(stage.get("cmd")) for stage in self.stages.values())
 
     def expecting(self, index: bytes) -> "Lockfile":
         """Records `index` as the history to keep. `validate` loses its other dependency, so that DVC runs it again."""

@@ -1,6 +1,6 @@
 """What a credential is. One never enters the store, the tables or any output, so each file is blanked as it is read.
 
-1. In a card, settings or metadata, a key's name decides.
+1. In a card, settings or metadata, a key's name decides. Under a name such as `key`, the value must be random too.
 2. In free text, a token is blanked if it has a provider's format, or if it is random and follows a credential's name.
 3. A random token that was found either way, or in the environment, is blanked wherever it stands.
 
@@ -19,10 +19,12 @@ from ahocorasick_rs import BytesAhoCorasick, MatchKind
 from dotenv import dotenv_values
 
 from arcledger.runtime.token_formats import REST_BY_PREFIX
+from arcledger.runtime.token_marks import MARK, marked_tokens
 
 type Tokens = frozenset[bytes]
 
 BLANK = "…"
+EDITION = 1  # Rises when the rules come to find more, so that what is stored is searched again.
 
 
 def _pattern(text: str) -> re.Pattern[bytes]:
@@ -41,10 +43,9 @@ _ORDINARY_ROWS = {
 _NUMBER = _pattern(r"[\d.eE+-]+")
 _ORDINARY = _pattern("|".join(_ORDINARY_ROWS.values()))
 
-# How a credential's name ends. `sort_key` and `eos_token` are ordinary settings.
-_KEYS = "api access master secret private subscription arc anthropic deepseek gemini google groq kaggle mistral openai"
-_KEYS += " openrouter together wandb xai"
-_TOKENS = "access api auth bearer github hub refresh session (?<![a-z])(?:gh|hf|id)"
+# How a name ends that can only be a credential's. `sort_key` and `eos_token` are ordinary settings.
+_KEYS = "api access master secret private subscription"
+_TOKENS = "access api auth bearer refresh session (?<![a-z])id"
 _NAMES = [
     *(f"{kind}[-_ ]?keys?" for kind in _KEYS.split()),
     *(f"{kind}[-_ ]?token" for kind in _TOKENS.split()),
@@ -55,6 +56,9 @@ _ACCOUNT = "(?i:user[-_]?(?:name|id))"
 
 # Rule 1. A key may have a number after its name.
 _KEY = _pattern(rf"{_NAME}(?:[-_]?\d+)?\Z")
+_LAST_WORDS = ("key", "token", "pwd", "pass", "auth")
+_LAST_WORD = "|".join(rf"(?<![A-Za-z])(?i:{word})|(?<=[a-z0-9]){word.title()}" for word in _LAST_WORDS)
+_KEY_OF_RANDOM = _pattern(rf"(?:{_LAST_WORD})[sS]?(?:[-_]?\d+)?\Z")
 _ACCOUNT_KEY = _pattern(rf"{_ACCOUNT}\Z")
 _KEY_END = _pattern(r'[\w-]{0,8}+(?P<quote>\\*+")\s*:\s*')
 _STRING_OR_PIN = r'%b(?:(?!%b)(?:\\.|[^"\n]))++(?:%b)?|\d{6,}+(?=\s*[,}])'
@@ -63,7 +67,7 @@ _KEY_OF_A_CARD = _pattern(r'"(?:card_id|cards|environments)"\s*:')
 
 # Rule 2. Since the value must be random, more names will do, and a variable's name may go on, as in `API_KEY_PROD`.
 _NAME_END = r"s?(?:[-_]?\d+|(?:_[A-Z0-9]+)+)?"
-_OTHER_NAMES = r"(?i:token|bearer|basic|[?&]key|api_key_\w+)|_KEY|_PAT|GAMESESSION"
+_OTHER_NAMES = r"(?i:token|bearer|basic|[?&]key|api_key_\w+|[a-z0-9][-_]key|(?<![a-z])pwd|_pass)|_KEY|_PAT|GAMESESSION"
 _LOOSE_NAME = _pattern(rf"(?:{_NAME}|{_OTHER_NAMES}){_NAME_END}\Z")
 _QUOTE = r"""\\*+["']"""
 _BETWEEN = (" is(?= )", " provided", r"str\b", r"SecretStr\(", r":(?:\\n|\n)", r" \|", "%3D", r"[ \t:=>\[\]`*]", _QUOTE)
@@ -87,7 +91,11 @@ _FORMATS = {
 # Patterns are slow, so they look only where one of these stands. Past 64 signs, finding them takes five times as long.
 _LAST_LETTERS = ["key", "oken", "ecret", "assword", "asswd", "assphrase", "redential", "uthorization", "ookie", "earer"]
 _SIGNS = [*_FORMATS, *_LAST_LETTERS, *map(str.upper, _LAST_LETTERS), "Key", "Basic", "user", "GAMESESSION"]
+_SIGNS += ["pwd", "PWD", "Pwd", "_pass", "_PASS", 'auth"']
+# Duck counts tokens on each action, which would be most of the signs in its files.
+_COUNT_OF_TOKENS = _pattern(r'tokens(?=": ?\d{1,5}[,}\s])')
 _FORMAT_OF_SIGN = dict(enumerate(map(_pattern, _FORMATS.values())))
+_HOLDS_A_BLANK = _pattern(rf"{BLANK}|\\u2026")
 _LONGEST_NAME = 64
 
 
@@ -98,18 +106,34 @@ class _Found(NamedTuple):
     is_token: bool = True  # An account's id is private on its card, and means nothing elsewhere.
 
 
-def without_credentials(content: bytes, kind: str, known: Tokens = frozenset()) -> bytes:
-    """`content` is a whole document, or some whole lines of a recording or a log. No other byte changes."""
-    found = _found_in(content, kind)
-    tokens, kept = _tokens_among(found, content), _blanked(content, found)
-    for each in filter(None, (tokens, known)):
-        kept = _blanked(kept, [_Found(start, end) for _, start, end in _finder(each).find_matches_as_indexes(kept)])
-    return kept
+def without_credentials(content: bytes, kind: str, known: Tokens = frozenset(), *, is_searched: bool = False) -> bytes:
+    """`content` is a whole document, or some whole lines of a recording or a log. No other byte changes.
+
+    Where it `is_searched` already, only the `known` tokens are looked for.
+    """
+    while True:  # A blank can uncover a name, and a second call must change nothing.
+        found = [] if is_searched else _found_in(content, kind)
+        tokens = _tokens_among(found, content).union(marked_tokens(content, known))
+        kept = _blanked(content, found)
+        for each in filter(None, (tokens, known)):
+            matches = _finder(each).find_matches_as_indexes(kept)
+            kept = _blanked(kept, [_Found(start, end) for _, start, end in matches])
+        if kept is content:
+            return content
+        content, is_searched = kept, False
 
 
 def tokens_named_in(content: bytes, kind: str) -> Tokens:
     """Another file may repeat them with nothing to know them by."""
-    return _tokens_among(_found_in(content, kind), content)
+    return search(content, kind) or frozenset()
+
+
+def search(content: bytes, kind: str) -> Tokens | None:
+    """The tokens that it names, and the marks of others. None if there is nothing in it to blank."""
+    if not (found := _found_in(content, kind)):
+        return None
+    texts = (content[each.start : each.end] for each in found)
+    return _tokens_among(found, content).union(filter(MARK.fullmatch, texts))
 
 
 def tokens_in_environment() -> Tokens:
@@ -141,29 +165,39 @@ def _found_in(content: bytes, kind: str) -> list[_Found]:
     is_parsed = kind == "recording" or (
         kind != "log" and content[:_LONGEST_NAME].lstrip(b"\xef\xbb\xbf \t\r\n")[:1] in b"{["
     )
-    for sign, start, end in _SIGN_FINDER.find_matches_as_indexes(content):
+    searched = _COUNT_OF_TOKENS.sub(b"counts", content) if kind == "scorecard" else content
+    for sign, start, end in _SIGN_FINDER.find_matches_as_indexes(searched):
         if found and start < found[-1].end:
             continue
         if sign in _FORMAT_OF_SIGN:
             if token := _FORMAT_OF_SIGN[sign].match(content, start):
                 found.append(_Found(*token.span("token")))
-        elif is_parsed and (key := _KEY_END.match(content, end)) and (values := _by_key(content, key, kind)):
+        elif (
+            is_parsed
+            and (key := _KEY_END.match(content, end - content.endswith(b'"', 0, end)))
+            and (values := _by_key(content, key, kind))
+        ):
             found += values
         elif kind != "game-source" and (named := _AFTER_NAME.match(content, end)) and _is_named_token(content, named):
             found.append(_Found(*named.span("token")))
-    return found
+    # What holds a blank has been dealt with, perhaps by an earlier release and in another way.
+    return [each for each in found if not _HOLDS_A_BLANK.search(content, each.start, each.end)]
 
 
 def _by_key(content: bytes, key: re.Match[bytes], kind: str) -> list[_Found]:
     """A string becomes null, and so does a PIN. An array or an object keeps its shape."""
     quote, name = key["quote"], _before(content, key.start("quote"))
     is_account = kind in {"scorecard", "recording"} and bool(_ACCOUNT_KEY.search(name))
-    if not is_account and not (_KEY.search(name) and _is_a_setting(content, key, name, kind)):
+    is_sure = is_account or (_KEY.search(name) and _is_a_setting(content, key, name, kind))
+    # In a text that a card holds, such as a thought, `key` is an ordinary word.
+    if not is_sure and not (quote == b'"' and _KEY_OF_RANDOM.search(name) and _is_a_setting(content, key, name, kind)):
         return []
     if value := re.compile(_STRING_OR_PIN.encode() % ((re.escape(quote),) * 3)).match(content, key.end()):
-        return [_Found(*value.span(), b"null", not is_account)]
-    is_group = quote == b'"' and content.startswith((b"[", b"{"), key.end())
-    return list(_strings_of_group(content, key.end())) if is_group else []
+        values = [_Found(*value.span(), b"null", not is_account)]
+    else:
+        is_group = quote == b'"' and content.startswith((b"[", b"{"), key.end())
+        values = list(_strings_of_group(content, key.end())) if is_group else []
+    return values if is_sure else [each for each in values if _tokens_among([each], content)]
 
 
 def _is_a_setting(content: bytes, key: re.Match[bytes], name: bytes, kind: str) -> bool:

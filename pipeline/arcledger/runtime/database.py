@@ -64,8 +64,8 @@ def one_select(connection: Connection, text: str) -> str | None:
 
 
 def is_corrupt(error: Exception) -> bool:
-    """DuckDB has no class for a block that fails its checksum."""
-    return "Corrupt database file" in str(error)
+    """DuckDB has no class for a block that fails its checksum, or that lies past a cut."""
+    return any(words in str(error) for words in ("Corrupt database file", "read enough bytes", "not a valid DuckDB"))
 
 
 def fault_in(error: duckdb.Error) -> tuple[str, str]:

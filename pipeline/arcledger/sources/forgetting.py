@@ -90,7 +90,7 @@ def plan_for(project: Project, store: Store, names: Iterable[str], mapped: Mappi
 
 def forget(project: Project, store: Store, plan: Plan) -> None:
     for old in [entry for entry in store.latest.values() if entry.sha256 in plan.blanked]:
-        item = replace(as_input(store, old), sha256=None, known_tokens=plan.tokens)
+        item = replace(as_input(store, old), sha256=None, known_tokens=plan.tokens, is_searched=False)
         (new,) = take([Part(0, item)], (store.root, store.scratch))
         store.append(
             [replace(old, sha256=new.sha256, bytes=new.bytes, crc32=new.crc32, revision=new.revision)], always=True
@@ -124,7 +124,7 @@ def erase_built(project: Project) -> None:
 
 def blanked_hash(store: Store, entry: Entry, tokens: Tokens) -> str | None:
     """The hash that the original would have without its credentials. None if it cannot be read."""
-    digest, item = hashlib.sha256(), replace(as_input(store, entry), known_tokens=tokens)
+    digest, item = hashlib.sha256(), replace(as_input(store, entry), known_tokens=tokens, is_searched=False)
     with suppress(UnreadableError), Opener() as opener:
         if not item.is_read_by_lines:
             return hashlib.sha256(opener.document(item)).hexdigest()

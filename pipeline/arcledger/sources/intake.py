@@ -6,7 +6,7 @@ from pathlib import Path
 
 from arcledger.formats.inputs import Input, Opener, whole_document, zstd
 from arcledger.formats.metadata import revision_of
-from arcledger.runtime.credentials import without_credentials
+from arcledger.runtime.credentials import EDITION, without_credentials
 from arcledger.runtime.problems import CutOffError, UnreadableError
 from arcledger.runtime.writing import draft_in, publish
 from arcledger.sources.jobs import Part
@@ -52,4 +52,14 @@ def _take_one(item: Input, opener: Opener, into: tuple[Path, Path] | None) -> En
         crc32 = crc32_of(Location(str(draft))) if draft else None
         if into and draft and not (target := Path(object_file(into[0], digest.hexdigest()))).exists():
             publish(draft, target, durable=True)
-    return Entry(item.kind, item.source, item.path, digest.hexdigest(), size, revision, is_cut=is_cut, crc32=crc32)
+    return Entry(
+        item.kind,
+        item.source,
+        item.path,
+        digest.hexdigest(),
+        size,
+        revision,
+        is_cut=is_cut,
+        crc32=crc32,
+        blanking=None if item.sha256 else EDITION,
+    )

@@ -6,41 +6,31 @@ from contextlib import suppress
 
 from arcledger.formats.inputs import Input
 from arcledger.project.folders import Project
-from arcledger.project.lockfile import Lockfile, md5_of
+from arcledger.project.lockfile import Lockfile
 from arcledger.runtime.errors import LedgerError
 from arcledger.runtime.memo import Memo
 from arcledger.runtime.terminal import count_of, say
 from arcledger.runtime.workers import Compute, run_jobs
+from arcledger.sources.editions import are_two_plays
 from arcledger.sources.intake import take
 from arcledger.sources.jobs import plan_jobs
 from arcledger.sources.stored import as_input
+from arcledger.store.ancestry import include_history
+from arcledger.store.holding import Hold
 from arcledger.store.index import Entry, Store, crc32_of, originals_in
-from arcledger.store.merging import catch_up
 from arcledger.store.originals import Location, object_file
-from arcledger.store.uncommitted import take_back_uncommitted
 
 
 def require_whole_history(project: Project, store: Store) -> None:
-    """The index only grows, so it must begin with the one that `dvc.lock` records.
-
-    `dvc exp apply` rolls both back together. What the commit has, and what the workspace had, is then brought back.
-    """
+    """The workspace must have the store that `dvc.lock` records. That then gains what it was rolled back from."""
     lockfile = Lockfile.read(project.root)
-    index = store.index.read_bytes() if store.index.exists() else b""
-
-    def goes_on_from(earlier: Lockfile) -> bool:
-        md5, size = earlier.index or (md5_of(b""), 0)
-        return md5 in {md5_of(index[:size]), store.continues}
-
-    if not goes_on_from(lockfile) or ("pull" in lockfile.stages and not index):
+    if (lockfile.index and not store.includes([lockfile.index])) or ("pull" in lockfile.stages and not store.text):
         raise LedgerError(
             "data/raw lacks the history that dvc.lock records, and going on would replace that history. "
-            "Run `dvc pull` first, or `dvc checkout` if there is no remote. To start a new history, delete dvc.lock."
+            "Run `dvc pull` first, or `dvc checkout` if there is no remote."
         )
-    if not lockfile.stages:
-        return
-    regained = [] if goes_on_from(Lockfile.committed(project.root)) else catch_up(store, "HEAD")
-    if files := sum(bool(entry.sha256) for entry in regained + take_back_uncommitted(store)):
+    regained = Hold(store).restore(are_two_plays) + include_history(store, are_two_plays)
+    if files := sum(bool(entry.sha256) for entry in regained):
         say(f"Brought back {count_of(files, 'file')} that data/raw had held, and had lost by being rolled back.")
 
 

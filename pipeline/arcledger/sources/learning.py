@@ -3,7 +3,6 @@
 import csv
 import io
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import suppress
 from itertools import chain, islice
 from pathlib import Path
 
@@ -13,7 +12,7 @@ from arcledger.formats import limits
 from arcledger.formats.inputs import Input, Opener, whole_document
 from arcledger.project.folders import Project
 from arcledger.project.params import Source
-from arcledger.runtime.credentials import Tokens, is_credential, random_tokens, tokens_named_in
+from arcledger.runtime.credentials import Tokens, is_credential, random_tokens, search
 from arcledger.runtime.problems import UnreadableError
 from arcledger.runtime.workers import Compute, run_jobs
 from arcledger.sources.discover import Wanted, discover
@@ -22,14 +21,15 @@ from arcledger.sources.jobs import Part, plan_jobs
 _HEADER_LINES = 10  # A title may stand above the header.
 
 
-def tokens_of_each(items: Sequence[Input], compute: Compute) -> list[Tokens]:
-    found: list[Tokens] = []
+def tokens_of_each(items: Sequence[Input], compute: Compute) -> list[Tokens | None]:
+    """None for a file that has nothing to blank."""
+    found: list[Tokens | None] = []
     run_jobs(_learn, plan_jobs(items, compute, can_stripe=False), found.extend, compute, "Looking for credentials")
     return found
 
 
 def tokens_of(items: Sequence[Input], compute: Compute) -> Tokens:
-    return frozenset(chain.from_iterable(tokens_of_each(items, compute)))
+    return frozenset(chain.from_iterable(filter(None, tokens_of_each(items, compute))))
 
 
 def tokens_in_sources(project: Project) -> Tokens:
@@ -50,21 +50,29 @@ def knowing(tokens: Tokens, items: Iterable[Input]) -> list[Input]:
     return [replace(item, known_tokens=tokens) for item in items] if tokens else list(items)
 
 
-def _learn(job: list[Part]) -> list[Tokens]:
+def searched(items: Sequence[Input], found: Iterable[Tokens | None]) -> dict[Input, Input]:
+    """Each document that has nothing to blank, marked so. A recording may grow in the meantime."""
+    clean = (item for item, tokens in zip(items, found, strict=True) if tokens is None and not item.is_read_by_lines)
+    return {item: replace(item, is_searched=True) for item in clean}
+
+
+def _learn(job: list[Part]) -> list[Tokens | None]:
     with Opener() as opener:
-        return [frozenset(_tokens_in(part.item, opener)) for part in job]
+        found = [[each for each in _tokens_in(part.item, opener) if each is not None] for part in job]
+    return [frozenset(chain.from_iterable(own)) if own else None for own in found]
 
 
-def _tokens_in(item: Input, opener: Opener) -> Iterator[bytes]:
-    """A file that cannot be read gets its finding later."""
-    with suppress(UnreadableError, csv.Error):
+def _tokens_in(item: Input, opener: Opener) -> Iterator[Tokens | None]:
+    try:
         if not item.is_read_by_lines:
-            yield from tokens_named_in(whole_document(opener.blocks(item)), item.kind)
+            yield search(whole_document(opener.blocks(item)), item.kind)
             return
         for _, block in opener.blocks(item):
-            yield from tokens_named_in(block, item.kind)
+            yield search(block, item.kind)
         if item.kind == "log":
-            yield from random_tokens(map(str.encode, _cells_of_credentials(item, opener)))
+            yield random_tokens(map(str.encode, _cells_of_credentials(item, opener)))
+    except (UnreadableError, csv.Error):  # It gets its finding later.
+        yield frozenset()
 
 
 def _cells_of_credentials(item: Input, opener: Opener) -> Iterator[str]:

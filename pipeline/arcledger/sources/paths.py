@@ -21,7 +21,7 @@ from arcledger.runtime.errors import UsageError
 from arcledger.runtime.filenames import ARCHIVE
 from arcledger.runtime.workers import Compute
 from arcledger.sources.discover import discover
-from arcledger.sources.learning import knowing, tokens_of
+from arcledger.sources.learning import knowing, searched, tokens_of_each
 from arcledger.sources.origin import Origin, Withdrawn
 from arcledger.store.index import ENVIRONMENT_KINDS
 from arcledger.store.selection import exclusion
@@ -56,7 +56,9 @@ def origin_of_paths(request: Request) -> Iterator[Origin]:
     withdrawn = [Withdrawn(item, signs_of_excluded(item)) for item in excluded if item.kind == "recording"]
     # Looking through the recordings means reading them twice, which only what goes to others is worth.
     telling = [item for item in found if item.kind != "recording" or (request.is_published and item.path not in gone)]
-    inputs = knowing(request.known_tokens | tokens_of(telling, Compute(request.params.compute.workers)), inputs)
+    named = tokens_of_each(telling, Compute(request.params.compute.workers))
+    clean = searched(telling, named)
+    inputs = knowing(request.known_tokens.union(*filter(None, named)), (clean.get(item, item) for item in inputs))
     with tempfile.TemporaryDirectory(prefix="arcledger-") as folder:
         yield Origin(inputs, sources, request.params, Path(folder, "caches"), Path(folder), withdrawn=withdrawn)
 

@@ -17,9 +17,9 @@ from arcledger.sources.integrity import damaged_originals, require_whole_history
 from arcledger.sources.learning import knowing
 from arcledger.sources.outcome import PullOutcome
 from arcledger.sources.survey import Survey, surveys_of
+from arcledger.store.holding import Hold
 from arcledger.store.index import Store
 from arcledger.store.selection import selected
-from arcledger.store.uncommitted import hold_uncommitted
 
 _under_way: ContextVar["Pulling | None"] = ContextVar("pulling", default=None)
 
@@ -80,6 +80,6 @@ def pulling(project: Project) -> Iterator[Pulling]:
             if pull.api:
                 pull.api.close()
             keep_forgotten(project, pull.store)
+            Hold(pull.store).update()  # Also what a pull that fails has stored.
         pull.store.append([])  # Even an empty store has its index.
         pull.store.originals.pack()
-        hold_uncommitted(pull.store)

@@ -13,6 +13,7 @@ from arcledger.formats.inputs import Input, Opener
 from arcledger.formats.metadata import read_metadata
 from arcledger.project.folders import Project
 from arcledger.project.params import read_mapping
+from arcledger.runtime.credentials import EDITION
 from arcledger.runtime.problems import Problem, UnreadableError
 from arcledger.sources.origin import Origin, Withdrawn
 from arcledger.store.index import ENVIRONMENT_KINDS, Entry, Forgotten, Place, Store
@@ -50,6 +51,7 @@ def as_input(store: Store, entry: Entry, is_present: bool = True) -> Input:
         is_present=is_present,
         pulled_at=entry.pulled_at if entry.kind == "metadata" else None,
         is_cut=entry.is_cut,
+        is_searched=entry.blanking == EDITION,
     )
 
 

@@ -3,7 +3,7 @@
 import os
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
-from functools import cache, partial
+from functools import cache, cached_property, partial
 from itertools import chain
 from pathlib import Path, PurePosixPath
 
@@ -14,7 +14,7 @@ from arcledger.formats.inputs import Input
 from arcledger.formats.likeness import signs_of_excluded
 from arcledger.formats.names import read_name
 from arcledger.project.folders import OUTPUTS, Project
-from arcledger.project.lockfile import Lockfile
+from arcledger.project.other_stages import outputs_of_other_stages
 from arcledger.project.params import Source
 from arcledger.runtime.caches import READING
 from arcledger.runtime.credentials import Tokens
@@ -48,7 +48,9 @@ class _Sight(msgspec.Struct):
 class Survey:
     """Compares a source with the store. A file is opened only if its size or times have changed."""
 
-    def __init__(self, project: Project, store: Store, name: str, wanted: Wanted) -> None:
+    def __init__(
+        self, project: Project, store: Store, name: str, wanted: Wanted, outputs_at: Callable[[str | None], list[Path]]
+    ) -> None:
         self.name, self.wanted = name, wanted
         self.changed: list[Input] = []
         self.spares: list[Input] = []  # Unchanged files whose stored original is damaged.
@@ -70,7 +72,7 @@ class Survey:
         self._now = _Sight(f"{READING.key} {self._source.exclude} {self._source.match}")
         self._behind: list[str] = []
         self._excluded: list[Input] = []
-        self._stage_outputs = () if is_games else self._outputs(Lockfile.read)
+        self._outputs_at = outputs_at
         self._opened: dict[str, list[Input]] = {}  # The inputs of each file that may have changed.
         self._telling: list[DiskFile] = []  # The unchanged files that name a credential.
         self._past: dict[str, list[Entry]] = defaultdict(list)  # The history of each path.
@@ -129,7 +131,7 @@ class Survey:
         inputs = [(path, item) for path, item in inputs if item.kind != "recording" or not self._is_excluded(item.path)]
         found = tokens_of_each([item for _, item in inputs], self._compute)
         self._now.telling = {path for (path, _), tokens in zip(inputs, found, strict=True) if tokens}
-        return frozenset(chain.from_iterable(found))
+        return frozenset(chain.from_iterable(filter(None, found)))
 
     def pull(self, tokens: Tokens) -> PullOutcome:
         """Stores what changed, notes what is gone, and remembers what was seen."""
@@ -202,9 +204,13 @@ class Survey:
         key = origin_of(f"{project.root} {self.wanted} {self.name} {self._origin}")
         return Memo(project.memory(f"seen-{key}"), dict[str, _Sight])
 
-    def _outputs(self, read: Callable[[Path], Lockfile]) -> tuple[str, ...]:
+    def _outputs(self, revision: str | None) -> tuple[str, ...]:
         """How the paths begin that other stages write."""
-        return tuple(each and f"{each}/" for each in self._paths_below(self._project.outputs_of_other_stages(read)))
+        return tuple(each and f"{each}/" for each in self._paths_below(self._outputs_at(revision)))
+
+    @cached_property
+    def _stage_outputs(self) -> tuple[str, ...]:
+        return () if self.wanted == "environments" else self._outputs(None)
 
     def _is_pruned(self, path: str) -> bool:
         """The walk does not say whether a name is a folder, and to a pattern an archive is one."""
@@ -273,7 +279,7 @@ class Survey:
 
         A game's file becomes history.
         """
-        committed_outputs = cache(partial(self._outputs, Lockfile.committed))
+        committed_outputs = cache(partial(self._outputs, "HEAD"))
         stored, present = self._stored(), self._now.identities
         if not stored:
             # Notes that the source exists, which tells a teammate's missing folder from a misspelt one.
@@ -336,12 +342,9 @@ class Survey:
 
 def surveys_of(project: Project, store: Store) -> list[Survey]:
     """One for each local source."""
-    params = project.params
+    params, outputs_at = project.params, cache(partial(outputs_of_other_stages, project))
+    local = [name for name, source in params.recordings.items() if not source.is_url]
     return [
-        *(Survey(project, store, name, "environments") for name in params.environment_sources),
-        *(
-            Survey(project, store, name, "recordings")
-            for name, source in params.recordings.items()
-            if not source.is_url
-        ),
+        *(Survey(project, store, name, "environments", outputs_at) for name in params.environment_sources),
+        *(Survey(project, store, name, "recordings", outputs_at) for name in local),
     ]

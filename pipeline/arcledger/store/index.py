@@ -5,7 +5,7 @@ import os
 import platform
 import posixpath
 import zlib
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from datetime import UTC, datetime, timedelta
 from typing import Literal
 
@@ -13,6 +13,7 @@ import msgspec
 from msgspec.structs import replace
 
 from arcledger.project.folders import Project
+from arcledger.project.history import IndexId, beginnings_of
 from arcledger.project.lockfile import Lockfile
 from arcledger.project.params import Source
 from arcledger.runtime.errors import LedgerError
@@ -26,6 +27,7 @@ type Place = tuple[str, str | None, str, str | None]  # Source, origin, path and
 ENVIRONMENT_KINDS = ("metadata", "game-source")
 FORMAT = 4
 INDEX = "index.jsonl"
+INCLUDED = "included.txt"  # The MD5 of each earlier index that the store holds all of, and does not begin with.
 OUTPUT = "output"  # The edition of what another DVC stage wrote.
 NEVER = datetime.min.replace(tzinfo=UTC)
 
@@ -55,6 +57,7 @@ class Entry(msgspec.Struct, frozen=True, omit_defaults=True):
     edition: str | None = None  # Tells apart the evaluations that one folder has held. See also `OUTPUT`.
     guids: tuple[str, ...] = ()
     only_at: tuple[Place, ...] = ()
+    blanking: int | None = None  # The edition of the rules by which its credentials were blanked.
 
     @property
     def place(self) -> Place:
@@ -139,6 +142,10 @@ def encode_index(header: Header, entries: Iterable[Entry]) -> bytes:
     return msgspec.json.Encoder().encode_lines([header, *entries])
 
 
+def included_by(index: bytes, md5s: Collection[str], among: Collection[IndexId]) -> set[IndexId]:
+    return beginnings_of(index, among) | {each for each in among if each.md5 in md5s}
+
+
 def from_format_1(
     entries: list[Entry], lockfile: Lockfile, sources: Mapping[str, Source], clone: str | None = None
 ) -> list[Entry]:
@@ -176,6 +183,30 @@ class Store:
         self.latest = {entry.place: entry for entry in self.history}
         self._is_written = self.index.exists() and self.stored_format == FORMAT
         self._can_append = False
+        self.appended: list[Entry] = []  # What this process has pulled.
+
+    @property
+    def text(self) -> bytes:
+        """The index as it lies on disk."""
+        return self.index.read_bytes() if self.index.exists() else b""
+
+    def includes(self, among: Collection[IndexId]) -> set[IndexId]:
+        """Those of which the store is known to hold every entry."""
+        return included_by(self.text, self._included() | {str(self.continues)}, among)
+
+    def note_included(self, indexes: Iterable[IndexId]) -> None:
+        if (md5s := self._included() | {each.md5 for each in indexes}) != self._included():
+            with replacing(self.root / INCLUDED, self.scratch, durable=True) as draft:
+                draft.write_text("".join(f"{md5}\n" for md5 in sorted(md5s)), newline="\n")
+
+    def _included(self) -> set[str]:
+        file = self.root / INCLUDED
+        return set(file.read_text(errors="replace").split()) if file.exists() else set()
+
+    def rewrite(self, history: list[Entry]) -> None:
+        self.history, self.latest = history, {entry.place: entry for entry in history}
+        self._can_append = False
+        self._write([])
 
     def is_news(self, entry: Entry) -> bool:
         known = self.latest.get(entry.place)
@@ -192,6 +223,7 @@ class Store:
             for number, entry in enumerate(last_of_each if always else filter(self.is_news, last_of_each))
         ]
         self.extend(news)
+        self.appended += news
         return news
 
     def extend(self, entries: list[Entry]) -> None:

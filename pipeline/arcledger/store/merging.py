@@ -1,14 +1,16 @@
 """Uniting the workspace's store with that of another commit."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
 from arcledger.project.committed import Commit, UnavailableError
 from arcledger.project.folders import Project
+from arcledger.project.history import IndexId, committed_indexes
 from arcledger.project.lockfile import Lockfile
 from arcledger.project.params import CONFLICT
 from arcledger.project.programs import ask_git, dvc, git
@@ -16,20 +18,33 @@ from arcledger.runtime.errors import LedgerError, UsageError
 from arcledger.runtime.writing import replacing
 from arcledger.store.index import (
     FORMAT,
+    INCLUDED,
     INDEX,
     Entry,
     Header,
     Store,
     decode_index,
-    encode_index,
     from_format_1,
+    included_by,
     originals_in,
 )
 from arcledger.store.originals import PACKS, Originals, object_name
-from arcledger.store.union import contested, lacking_in, set_apart, union
+from arcledger.store.union import contested, set_apart, union
 
 _RAW = Path("data/raw")
 _SETTLED = ("dvc.lock", "metrics.json")
+
+
+type TwoPlays = Callable[[Store, Entry, Entry], bool]  # Whether two contents of one path are of different plays.
+
+
+class CommittedStore(NamedTuple):
+    history: list[Entry]
+    index: bytes = b""
+    included: tuple[str, ...] = ()
+
+    def includes(self, among: Collection[IndexId]) -> set[IndexId]:
+        return included_by(self.index, self.included, among)
 
 
 @dataclass(frozen=True)
@@ -39,7 +54,7 @@ class Merge:
     contested: list[tuple[Entry, bool]]  # The entry that now counts at each such place, and whether it is ours.
 
 
-def merge(project: Project, revision: str | None, hold_two_plays: Callable[[Store, Entry, Entry], bool]) -> Merge:
+def merge(project: Project, revision: str | None, hold_two_plays: TwoPlays) -> Merge:
     """The store changes only once every original is at hand, and running it again changes nothing."""
     _ = project.params  # DVC cannot work until a conflict in params.yaml is settled.
     head = _commit(project, "HEAD")
@@ -47,7 +62,11 @@ def merge(project: Project, revision: str | None, hold_two_plays: Callable[[Stor
     store = Store(project, head.lockfile)
     # Format 1 does not say which clone pulled what, and the union must not depend on who makes it.
     here = [replace(entry, clone=None) for entry in store.history] if store.stored_format == 1 else store.history
-    histories = {commit: _history_of(commit) for commit in (head, other)}
+    stores = {}
+    for commit in (head, other):
+        with _fetching(commit):
+            stores[commit] = store_of(commit)
+    histories = {commit: each.history for commit, each in stores.items()}
     ours, theirs = union(here, histories[head]), histories[other]
     united = union(ours, theirs)
     if other is head and united == here and not _is_in_conflict(project.root / "dvc.lock"):
@@ -56,16 +75,18 @@ def merge(project: Project, revision: str | None, hold_two_plays: Callable[[Stor
         raise UsageError(f"neither this project nor {other.name} has pulled anything yet. Run `dvc repro`.")
 
     for commit, history in histories.items():
-        _fetch_originals(commit, originals_in(history).keys() & originals_in(united), store)
+        with _fetching(commit):
+            fetch_originals(commit, originals_in(history).keys() & originals_in(united), store)
     rivals = contested(ours, theirs)
     apart = [pair for pair in rivals if hold_two_plays(store, *pair)]
     united = union(united, [*united, *set_apart(apart, ours, theirs)])
-    index = encode_index(Header(FORMAT), united)
-    with replacing(store.index, project.scratch, durable=True) as draft:
-        draft.write_bytes(index)
-    _settle(project, head, other, index)
-
     known = {(entry.place, entry.identity) for entry in store.history}
+    committed = committed_indexes(project.root, [head.sha, other.sha])
+    included = store.includes(committed).union(*(each.includes(committed) for each in stores.values()))
+    store.header = Header(FORMAT)
+    store.rewrite(united)
+    store.note_included(included - store.includes(included))
+    _settle(project, head, other, store.text)
     latest, kept = {entry.place: entry for entry in united}, originals_in(united)
     return Merge(
         other.name,
@@ -78,15 +99,16 @@ def merge(project: Project, revision: str | None, hold_two_plays: Callable[[Stor
     )
 
 
-def catch_up(store: Store, revision: str) -> list[Entry]:
-    """Adds what the store of that commit has and this one lacks, and returns it. The index only grows."""
-    commit = _commit(store.project, revision)
-    lacking = lacking_in(store.history, _history_of(commit))
-    _fetch_originals(
-        commit, {e.sha256 for e in lacking if e.sha256} & originals_in(store.history + lacking).keys(), store
-    )
-    store.extend(lacking)
-    return lacking
+def take_in(store: Store, theirs: Sequence[Entry], hold_two_plays: TwoPlays) -> None:
+    """Unites the store with entries whose originals it has already."""
+    ours, root = store.history, store.project.root
+    apart = [pair for pair in contested(ours, theirs) if hold_two_plays(store, *pair)]
+    united = union(ours, theirs)
+    united = union(united, [*united, *set_apart(apart, ours, theirs)])
+    if united[: len(ours)] != ours:  # The index will no longer begin with those that the locks record.
+        locked = filter(None, [Lockfile.read(root).index])
+        store.note_included(store.includes({*committed_indexes(root, ["HEAD"]), *locked}))
+    store.rewrite(united)
 
 
 def _commit(project: Project, name: str) -> Commit:
@@ -106,33 +128,34 @@ def _is_in_conflict(file: Path) -> bool:
     return file.exists() and bool(CONFLICT.search(file.read_bytes()))
 
 
-def _history_of(commit: Commit) -> list[Entry]:
+def store_of(commit: Commit) -> CommittedStore:
     if "pull" not in commit.lockfile.stages:
-        return []
-    file = commit.project.scratch / f"{commit.sha}.jsonl"
-    with _fetching(commit):
-        commit.fetch({f"{_RAW}/{INDEX}": file})
-    header, entries = decode_index(file.read_bytes(), f"the store of {commit.name}")
-    return from_format_1(entries, commit.lockfile, commit.project.params.recordings) if header.format == 1 else entries
+        return CommittedStore([])
+    folder, names = commit.project.scratch / commit.sha, {INDEX, *(commit.files_in(_RAW.as_posix()) & {INCLUDED})}
+    commit.fetch({f"{_RAW}/{name}": folder / name for name in names})
+    header, entries = decode_index(index := (folder / INDEX).read_bytes(), f"the store of {commit.name}")
+    if header.format == 1:
+        entries = from_format_1(entries, commit.lockfile, commit.project.params.recordings)
+    included = (folder / INCLUDED).read_text().split() if INCLUDED in names else []
+    return CommittedStore(entries, index, (*included, str(header.continues)))
 
 
-def _fetch_originals(commit: Commit, hashes: set[str], store: Store) -> None:
+def fetch_originals(commit: Commit, hashes: set[str], store: Store) -> None:
     if not (lacking := {each for each in hashes if not store.originals.has(each)}):
         return
     root = store.scratch / commit.sha
-    with _fetching(commit):
-        names = commit.files_in(_RAW.as_posix())
-        loose = names & {object_name(each) for each in lacking}
-        commit.fetch({f"{_RAW}/{name}": root / name for name in loose})
-        # One at a time, since a pack that is not needed may hold what was forgotten here, and be gone from the remote.
-        for pack in sorted(name for name in names if name.startswith(f"{PACKS}/") and not (store.root / name).exists()):
-            if all(map(Originals(root, store.scratch).has, lacking)):
-                break
-            with suppress(UnavailableError):
-                commit.fetch({f"{_RAW}/{pack}": root / pack})
-        theirs = Originals(root, store.scratch)
-        if not all(map(theirs.has, lacking)):
-            raise UnavailableError("an original is missing")
+    names = commit.files_in(_RAW.as_posix())
+    loose = names & {object_name(each) for each in lacking}
+    commit.fetch({f"{_RAW}/{name}": root / name for name in loose})
+    # One at a time, since a pack that is not needed may hold what was forgotten here, and be gone from the remote.
+    for pack in sorted(name for name in names if name.startswith(f"{PACKS}/") and not (store.root / name).exists()):
+        if all(map(Originals(root, store.scratch).has, lacking)):
+            break
+        with suppress(UnavailableError):
+            commit.fetch({f"{_RAW}/{pack}": root / pack})
+    theirs = Originals(root, store.scratch)
+    if not all(map(theirs.has, lacking)):
+        raise UnavailableError("an original is missing")
     for sha256 in lacking:
         if theirs.locate(sha256).content_hash() != sha256:
             file = _RAW / Path(theirs.locate(sha256).file).relative_to(root)

@@ -22,10 +22,8 @@ def union(*histories: Sequence[Entry]) -> list[Entry]:
 
 
 def lacking_in(ours: Sequence[Entry], theirs: Sequence[Entry]) -> list[Entry]:
-    """Nothing if the two have no line in common, as when ours was begun anew on purpose."""
-    known, pulls = _events(ours), {(entry.place, entry.pulled_at) for entry in ours}
-    is_related = any((entry.place, entry.pulled_at) in pulls for entry in theirs)
-    return [entry for event, entry in _events(theirs).items() if is_related and event not in known]
+    known = _events(ours)
+    return [entry for event, entry in _events(theirs).items() if event not in known]
 
 
 def contested(ours: Sequence[Entry], theirs: Sequence[Entry]) -> list[tuple[Entry, Entry]]:

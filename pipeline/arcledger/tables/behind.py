@@ -7,6 +7,8 @@ from arcledger.runtime.database import Connection
 from arcledger.runtime.errors import LedgerError, UsageError
 from arcledger.runtime.terminal import say
 from arcledger.sources.survey import surveys_of
+from arcledger.store.ancestry import commits_not_included
+from arcledger.store.holding import Hold
 from arcledger.store.index import Store
 from arcledger.tables.built import recipe_of
 
@@ -36,6 +38,8 @@ def _lag_of(project: Project, built: Recipe | None) -> str | None:
             return "the tables are behind what has been pulled. Run `dvc repro`."
     if not (store := Store(project)).index.exists():
         return None
+    if commits_not_included(store) or Hold(store).lacking():
+        return "the tables lack files that were pulled or committed before the store was rolled back. Run `dvc repro`."
     for survey in surveys_of(project, store):
         if paths := survey.unpulled():
             others = f" and {len(paths) - 1:,} more" if len(paths) > 1 else ""

@@ -30,12 +30,17 @@ def open_built(project: Project) -> Connection:
     identity = file.stat().st_ino, file.stat().st_mtime_ns
     try:
         if _opened.setdefault(file, identity) == identity:
-            return duckdb.connect(file, read_only=True)
-        # While an earlier connection lives, DuckDB would answer this path from the file that has been replaced.
-        return duckdb.connect(config=CONFIG).execute(f"ATTACH {literal(file)} AS arc (READ_ONLY); USE arc")
+            tables = duckdb.connect(file, read_only=True)
+        else:  # While an earlier connection lives, DuckDB would answer this path from the file that has been replaced.
+            tables = duckdb.connect(config=CONFIG).execute(f"ATTACH {literal(file)} AS arc (READ_ONLY); USE arc")
+        ((size,),) = tables.execute("SELECT max(total_blocks * block_size) FROM pragma_database_size()").fetchall()
     except DAMAGE as error:
         fault = "is damaged" if is_corrupt(error) else f"cannot be opened ({error})"
         raise LedgerError(f"{file} {fault}. {REBUILD}") from error
+    if file.stat().st_size < size:  # DuckDB would notice only once a query reads past the end.
+        tables.close()
+        raise LedgerError(f"{file} is damaged. {REBUILD}")
+    return tables
 
 
 @contextmanager

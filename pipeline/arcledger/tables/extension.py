@@ -7,10 +7,12 @@ from graphlib import CycleError, TopologicalSorter
 from pathlib import Path
 
 import duckdb
+import polars as pl
 
 from arcledger.project.folders import Project
 from arcledger.runtime.database import Connection, Row, fault_in, fetch, literal, one_select, open_database, rows_in
 from arcledger.runtime.errors import LedgerError
+from arcledger.runtime.models import schema_errors
 from arcledger.tables.graph import MACROS, REF
 from arcledger_schemas.codes import CODES
 from arcledger_schemas.tables import TABLES
@@ -33,11 +35,18 @@ _AS_FINDINGS = f"""
         'warning' AS severity,
         concat(CASE WHEN by_hash.file IS NULL THEN 'scorecard ' || scorecard_id || ': ' END, message) AS message,
         coalesce(fix, 'See ' || $2 || '.') AS fix,
-        1 AS occurrences,
         coalesce(by_hash.file[2], by_card.file[2], '.') AS source
     FROM (FROM offenders UNION ALL BY NAME SELECT {_OPTIONAL} WHERE false)
     LEFT JOIN by_hash USING (recording_hash)
     LEFT JOIN by_card USING (scorecard_id)
+"""
+_ONCE_A_LINE = f"""
+    SELECT
+        source, path, line, code, severity, min(fix) AS fix, count(*)::INT AS occurrences,
+        nullif(array_to_string(list_sort(list(DISTINCT message))[:5], '; '), '')
+            || if(count(DISTINCT message) > 5, '; and more', '') AS message
+    FROM ({_AS_FINDINGS})
+    GROUP BY source, path, line, code, severity
 """
 
 
@@ -80,7 +89,11 @@ class Extension:
                     f"{self._shown(file)}: a check returns `message`, and `recording_hash` or `scorecard_id`."
                 )
             rows.create_view("offenders")
-            connection.execute(f"INSERT INTO found BY NAME {_AS_FINDINGS}", [name, self._shown(file)])
+            connection.execute(f"INSERT INTO found BY NAME {_ONCE_A_LINE}", [name, self._shown(file)])
+            own = pl.DataFrame(connection.sql("FROM found WHERE code = $1", params=[name]))
+        for error in schema_errors(TABLES["findings"], own):
+            fault = "`line` counts from 1, or is null" if error.schema.name == "line" else "`message` may not be null"
+            raise LedgerError(f"{self._shown(file)}: {fault}.\nThe tables are as they were.")
 
     def _in_order(self) -> list[str]:
         for name, file in self._tables.items():

@@ -4,7 +4,6 @@ from typing import ClassVar
 
 import polars as pl
 
-from arcledger_schemas.codes import CODES
 from arcledger_schemas.domain import EFFECTS
 from arcledger_schemas.tables.columns import Table, column, counts, optional, shared, texts
 
@@ -42,7 +41,7 @@ class Findings(Table):
 
     path: str = shared("path")
     line: pl.Int32 = optional("The line, from 1. Null for a problem with the whole file.", ge=1)
-    code: str = column("The kind of problem.", isin=tuple(map(str, CODES)))
+    code: str = column("The kind of problem, or the name of a team's own check.")
     severity: str = column("`error`, which rejects the file, or `warning`.", isin=("error", "warning"))
     message: str = column("What was found and what was expected.")
     fix: str = column("What to do about it.")
