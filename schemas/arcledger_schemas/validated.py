@@ -165,6 +165,9 @@ class PlacedCardRun(CardRun):
         "At the end of each level, and then of the run.", dtype_kwargs={"inner": pl.Float64}
     )
     tokens_by_level: pl.List = optional("Used by each of those moments.", dtype_kwargs={"inner": pl.Int64})
+    tokens_by_action: pl.List = optional(
+        "For each action in Duck's history, its output tokens and its total.", dtype_kwargs={"inner": pl.List(pl.Int64)}
+    )
 
 
 class Evaluation(Rows):

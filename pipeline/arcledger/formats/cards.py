@@ -39,6 +39,7 @@ class CardRun(msgspec.Struct):
     events: int | None = None  # The number of lines in Duck's log of the run.
     seconds_by_level: list[float] | None = None  # At the end of each completed level, and then of the run.
     tokens_by_level: list[int] | None = None
+    tokens_by_action: list[tuple[int | None, int | None]] | None = None
     total_tokens: int | None = None
     has_only_output_tokens: bool = False
     cost_usd: float | None = None
@@ -126,7 +127,8 @@ def read_scorecard(text: bytes) -> list[CardRun]:
             FindingCode.NOT_A_RECORDING, "the JSON holds neither steps nor a card, expected one or the other"
         )
     for run, spent in zip(runs, spending_in(text), strict=False):
-        run.seconds_by_level, run.tokens_by_level, run.total_tokens, run.has_only_output_tokens = spent
+        for name, value in spent._asdict().items():
+            setattr(run, name, value)
     return runs
 
 

@@ -28,7 +28,7 @@ from arcledger.formats.frames import (
     measure_parsed,
 )
 from arcledger.formats.inputs import Input, Opener
-from arcledger.formats.step_shapes import ActionInput, Aside, Decoded, Derived, NumberedStep, Step
+from arcledger.formats.step_shapes import ActionInput, Aside, Decoded, Derived, NumberedStep, Step, StepData
 from arcledger.formats.writers import WRITERS
 from arcledger.runtime.problems import CutOffError, Problem, UnreadableError
 from arcledger_schemas.codes import FindingCode
@@ -91,11 +91,17 @@ def _frameless_steps(block: bytes, texts: list[bytes]) -> list[Step] | None:
         for data in [step.data for step in steps]:
             if data.action_input is None or data.frame is not None:
                 return None
-            if data.action_input.reasoning is not None:
-                data.action_input.reasoning = canonical_json(data.action_input.reasoning)
+            if data.action_input.reasoning is not None or data.reasoning is not None:
+                _settle_reasoning(data, data.action_input)
     except (*_NOT_COMMON, UnreadableError):
         return None
     return steps
+
+
+def _settle_reasoning(data: StepData, action: ActionInput) -> None:
+    """Leaves it in the action, as canonical JSON. The action's own comes first, unless it is empty."""
+    reasoning = action.reasoning or data.reasoning or action.reasoning
+    action.reasoning, data.reasoning = None if reasoning is None else canonical_json(reasoning), None
 
 
 def _decode_each(texts: list[bytes], first_line: int, notes: Notes, skimmed: dict[int, _Content]) -> Decoded:
@@ -108,8 +114,7 @@ def _decode_each(texts: list[bytes], first_line: int, notes: Notes, skimmed: dic
                 notes.asides.append((number, content))
             elif content is not None:
                 action = content.data.action_input = content.data.action_input or ActionInput()
-                if action.reasoning is not None:
-                    action.reasoning = canonical_json(action.reasoning)
+                _settle_reasoning(content.data, action)
                 if isinstance(content, NumberedStep):
                     notes.numbers.append((number, content.number, content.turn))
                 decoded.lines.append(number)

@@ -32,6 +32,7 @@ class StepData(msgspec.Struct):
     available_actions: tuple[Int | str, ...] | None = None
     action_input: ActionInput | None = None
     frame: Any = None
+    reasoning: Any = None  # Some loggers put it here. Decoding moves it into the action.
 
 
 class Derived(msgspec.Struct, frozen=True):
@@ -62,6 +63,8 @@ class Aside(msgspec.Struct, frozen=True):
     turn: Int | None = None
     tokens: Int | None = None
     running_tokens: int | None = None
+    # Shown where a turn has no thought. Kept apart, since equal thoughts prove a copy and two plays can call alike.
+    tool_calls: str | None = None
 
 
 class Decoded(msgspec.Struct):

@@ -53,7 +53,10 @@ class Piler(ExitStack):
                     self._reasonings[key] = found._replace(thought=found.thought and self._key_of(found.thought))
 
     def take_thoughts(self, asides: list[tuple[int, Aside]]) -> list[tuple[int, Aside]]:
-        return [(line, replace(each, thought=each.thought and self._key_of(each.thought))) for line, each in asides]
+        def key(text: str | None) -> str | None:
+            return text and self._key_of(text)
+
+        return [(n, replace(each, thought=key(each.thought), tool_calls=key(each.tool_calls))) for n, each in asides]
 
     def pile(self) -> Pile:
         return Pile(self._file or self._held.getvalue(), self._spans, self._reasonings, self._stream.tell())

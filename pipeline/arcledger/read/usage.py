@@ -52,17 +52,19 @@ def _with_asides(rows: pl.DataFrame, asides: Sequence[tuple[int, int, Aside]]) -
     acted = dict(rows.drop_nulls("turn").group_by("file").agg(col("turn").unique().sort()).iter_rows())
     last_lines = dict(rows.group_by("file").agg(pl.max("line")).iter_rows())
     turns, afterwards, untied = defaultdict(list), defaultdict(list), []
+    worded = {(file, aside.turn) for file, aside in firsts if aside.thought}
     for (file, aside), line in firsts.items():
         if aside.turn is None:
             untied.append((file, line, aside.thought, aside.tokens))
-        if aside.thought is None:
+        thought = aside.thought if (file, aside.turn) in worded else aside.tool_calls
+        if thought is None:
             continue
         # A turn that led to no action goes with the next that did.
         own = acted.get(file, [])
         if aside.turn is not None and (place := bisect_left(own, aside.turn)) < len(own):
-            turns[file, own[place]].append(aside.thought)
+            turns[file, own[place]].append(thought)
         elif file in last_lines and (aside.turn is not None or line > last_lines[file]):
-            afterwards[file].append(aside.thought)
+            afterwards[file].append(thought)
     finals = [(file, last_lines[file], BREAK.join(said)) for file, said in afterwards.items()]
     rows = rows.join(
         pl.DataFrame(finals, _FINALS, orient="row"), on=["file", "line"], how="left", maintain_order="left"

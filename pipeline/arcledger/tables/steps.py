@@ -16,12 +16,14 @@ from arcledger_schemas.tables import TABLES
 FOLDER = "steps.parquet"
 
 _ROW_GROUPS_CHECKED_AT_ONCE = 16
+_FILLED_IN = ("output_tokens", "total_tokens")  # The lines have these columns, but the SQL adds to them.
 # All that decides a recording's steps besides its lines. DuckDB gives a row a hash, and a sum of those has no order.
 _MARKS = """
     SELECT recording_hash, sum(mark)::TEXT
     FROM (
         SELECT recording_hash, hash(attempts) AS mark FROM attempts
         UNION ALL SELECT recording_hash, hash(counted_plays) FROM counted_plays
+        UNION ALL SELECT recording_hash, hash(history_tokens) FROM history_tokens
     )
     GROUP BY recording_hash
 """
@@ -64,7 +66,7 @@ def _write_part(ledger: Ledger, lines: Path, row_group: int, target: Path) -> No
     schema, key = TABLES["steps"].polars_schema(), key_of("steps")
     copied = pl.scan_parquet(lines, glob=False)
     at_hand = copied.collect_schema()
-    others = [name for name, dtype in schema.items() if at_hand.get(name) != dtype]
+    others = [name for name, dtype in schema.items() if at_hand.get(name) != dtype or name in _FILLED_IN]
     with ledger.connection.cursor() as cursor:
         read_from(cursor, "in_lines", [lines])
         columns = ", ".join(f"{name}::{sql_types('steps')[name]} AS {name}" for name in key + others)

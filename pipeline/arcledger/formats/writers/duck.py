@@ -11,6 +11,7 @@ import msgspec
 from arcledger.formats.documents import Int, checked_text, convert
 from arcledger.formats.frames import cut_frame, is_placeholder
 from arcledger.formats.step_shapes import ActionData, ActionInput, Aside, NumberedStep, Step, StepData
+from arcledger.formats.thoughts import count_in
 from arcledger.formats.writers.base import Document, Writer
 from arcledger_schemas.domain import ACTIONS, RESET
 
@@ -19,6 +20,7 @@ _BOARD_KEY = re.compile(rb'"board"\s*:\s*(?=\[)')
 _CLICK = re.compile(r"MOUSE\(row=(-?\d{1,9}),\s*col=(-?\d{1,9})\)")
 _NOTED_TOKENS = re.compile(r"(?<!\w)tokens=(\d{1,12})\b")
 _OWN_HEADINGS = ("\n[THINKING]\n", "\n[ASSISTANT]\n")
+_CALL_HEADINGS = ("\n[TOOL CALL",)
 _HEADING = re.compile(
     r"\n\[(THINKING|ASSISTANT|(?:SYSTEM|USER) PROMPT|MODEL RESPONSE META|ANALYZER STATUS|"
     r"TOOL (?:CALL|RESULT)[^]\n]*)\]\n"
@@ -68,7 +70,7 @@ def _skim_line(text: bytes) -> tuple[Step | Aside, memoryview] | None:
 
 def _translate(event: _Event, frame: Any) -> Step | Aside:
     if event.type == "analysis":
-        return Aside(_thought_in(event.transcript), event.analysis_step if event.analysis_step is not None else -1)
+        return _aside_of(event.transcript, event.analysis_step if event.analysis_step is not None else -1)
     click = _CLICK.fullmatch(str(event.action_display))
     position = ActionData(None, int(click[2]), int(click[1])) if click else None
     action = ActionInput(RESET if event.type == "initial" else event.action_name, position)
@@ -76,20 +78,29 @@ def _translate(event: _Event, frame: Any) -> Step | Aside:
     return NumberedStep(data, number=event.action_num, turn=event.analysis_step)
 
 
-def _thought_in(transcript: object) -> str | None:
+def _aside_of(transcript: object, turn: int) -> Aside:
     """The model's own words, without the prompts, the tools' output and the harness's notes."""
     if not isinstance(transcript, str):
-        return None
-    text, own = f"\n{transcript}", []
+        return Aside(None, turn)
+    text = f"\n{transcript}"
+    if not _HEADING.search(text):
+        return Aside(text.strip() or None, turn)
+    thought = _parts_under(_OWN_HEADINGS, text)
+    return Aside(thought, turn, tool_calls=None if thought else _parts_under(_CALL_HEADINGS, text))
+
+
+def _parts_under(headings: tuple[str, ...], text: str) -> str | None:
+    parts = []
     # `find` skips through the long prompts, where the pattern would look at every character.
-    for heading in _OWN_HEADINGS:
+    for heading in headings:
         end = 0
         while (place := text.find(heading, end)) >= 0:
-            following = _HEADING.search(text, (start := place + len(heading)) - 1)
-            end = following.start() if following else len(text)
-            own.append((start, text[start:end]))
-    said = [part for _, part in sorted(own)] if own or _HEADING.search(text) else [text]
-    return "\n\n".join(filter(None, map(str.strip, said))) or None
+            end = place + 1
+            if whole := _HEADING.match(text, place):
+                following = _HEADING.search(text, whole.end() - 1)
+                end = following.start() if following else len(text)
+                parts.append((place, text[whole.end() : end].strip()))
+    return "\n\n".join(part for _, part in sorted(parts) if part) or None
 
 
 WRITER = Writer(
@@ -147,12 +158,13 @@ def histories_in(card: bytes) -> list[History]:
 
 
 class Spending(NamedTuple):
-    """The lists say how things stood at the end of each completed level, and then of the run."""
+    """The lists by level say how things stood at the end of each completed level, and then of the run."""
 
     seconds_by_level: list[float] | None
     tokens_by_level: list[int] | None
     total_tokens: int | None
     has_only_output_tokens: bool
+    tokens_by_action: list[tuple[int | None, int | None]] | None  # Each action's output tokens, and its total.
 
 
 def spending_in(card: bytes) -> list[Spending]:
@@ -175,4 +187,5 @@ def _spending(run: History) -> Spending:
     total = max(totals, default=None)
     has_input = run.final_uncached_input_tokens or any(move.uncached_input_tokens for move in run.history)
     by_level = [*(tokens[end] for end in ends), max(totals)] if is_metered else None
-    return Spending(times, by_level, total, total is not None and not has_input)
+    by_action = [(count_in(move.generated_tokens), count_in(move.tokens)) for move in run.history]
+    return Spending(times, by_level, total, total is not None and not has_input, by_action if is_metered else None)
