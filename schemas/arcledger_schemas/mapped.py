@@ -68,3 +68,11 @@ class MappedSummary(MappedRow):
         "level_actions", "a list of counts such as [11, 12]", str_matches=rf"^\[\s*({_COUNT}(\s*,\s*{_COUNT})*)?\s*\]$"
     )
     levels_completed: str = field("levels_completed", "a count", str_matches=f"^{_COUNT}$")
+    actions: str = field("actions", "the count of all of the play's actions", str_matches=f"^{_COUNT}$", nullable=True)
+
+    total_covers_the_levels = rule(
+        FindingCode.INVALID_ROW,
+        col("actions").cast(pl.Float64, strict=False)
+        >= col("level_actions").str.extract_all(_COUNT).cast(pl.List(pl.Float64), strict=False).list.sum(),
+        "actions is {actions}, expected at least the sum of {level_actions}",
+    )

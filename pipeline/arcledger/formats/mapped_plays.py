@@ -51,7 +51,10 @@ def plays_of(sandbox: Sandbox) -> Iterator[MappedPlay]:
 
 
 def counts_of(summary: Row) -> list[int]:
-    return [int(float(count)) for count in re.findall(r"[\d.]+", summary["level_actions"])]
+    """If it lists only the completed levels, the rest of its total was spent on the next."""
+    counts = [int(float(count)) for count in re.findall(r"[\d.]+", summary["level_actions"])]
+    rest = int(float(summary["actions"] or 0)) - sum(counts)
+    return [*counts, rest] if rest > 0 and len(counts) == float(summary["levels_completed"]) else counts
 
 
 def _checked_rows(sandbox: Sandbox) -> Iterator[Row]:

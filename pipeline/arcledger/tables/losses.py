@@ -29,7 +29,7 @@ _PLAY_FIGURES = """
     count(*) AS plays,
     count(*) FILTER (is_completed) AS completions,
     count(*) FILTER (NOT is_completed AND actions < baseline_actions) AS early_stops,
-    sum(greatest(actions, recorded_actions)) AS all_actions,
+    coalesce(sum(greatest(actions, recorded_actions)), 0) AS all_actions,
     coalesce(sum(recorded_actions) FILTER (no_effect_actions IS NOT NULL), 0) AS seen_actions,
     coalesce(sum(recorded_actions) FILTER (abandoned_actions IS NOT NULL), 0) AS followed_actions,
     sum(no_effect_actions) / sum(recorded_actions) FILTER (no_effect_actions IS NOT NULL) AS idle_share,
