@@ -194,9 +194,9 @@ def test_a_function_in_from_gets_the_memory_that_it_needs(mapped):
 def test_nothing_to_read_says_what_to_do(mapped, tmp_path):
     with pytest.raises(UsageError, match=r"no file that matches \*\.csv"):
         mapped(match="*.csv", log=rows(A, 1))
-    assert "docs/reference/mappings.md" in cli("score", tmp_path / "logs", status=2).stderr
+    assert "--mapping mapping.sql" in cli("score", tmp_path / "logs", status=2).stderr
     (tmp_path / "logs/calls.jsonl").write_text('{"move": 1}\n')
-    assert "docs/reference/mappings.md" in cli("score", tmp_path / "logs", status=2).stderr
+    assert "--mapping mapping.sql" in cli("score", tmp_path / "logs", status=2).stderr
     assert "needs --match" in cli("score", tmp_path / "logs", "--mapping", tmp_path / "logs.sql", status=2).stderr
 
 

@@ -62,7 +62,7 @@ def test_a_summary_that_lists_no_counts_scores_0_and_the_tally_counts_files(tmp_
 
 def test_metadata_alone_is_nothing_to_score(tmp_path):
     scored(tmp_path, STEPS, {"a.json": rows(A, 1)})
-    assert "docs/reference/mappings.md" in cli("score", tmp_path, status=2).stderr
+    assert "--mapping mapping.sql" in cli("score", tmp_path, status=2).stderr
 
 
 def test_an_empty_log_among_several_agents_is_unknown_to_each(tmp_path):

@@ -17,11 +17,12 @@ from arcledger.analysis.scorecard import rebuild_scorecard
 from arcledger.cli import options
 from arcledger.cli.output import print_dicts, print_rows
 from arcledger.project.folders import Project
-from arcledger.project.params import OWN_SHAPE, Params
+from arcledger.project.params import Params
 from arcledger.report.summary import describe_total
 from arcledger.runtime.database import Connection, Row, is_corrupt
 from arcledger.runtime.errors import UsageError
 from arcledger.runtime.terminal import printable, say
+from arcledger.sources.mapping_hint import mapping_hint
 from arcledger.store.index import Kind
 from arcledger.tables.finding_texts import describe_finding, tally_findings
 from arcledger.tables.ledger import Ledger
@@ -59,6 +60,7 @@ class _Subject(NamedTuple):
     kinds: Counter[Kind]  # The number of files of each.
     params: Params | None  # A project's, which say where its files lie.
     ledger: Ledger | None
+    mapping_hint: Callable[[], str] = str  # For paths that hold nothing to read.
 
 
 @contextmanager
@@ -68,7 +70,7 @@ def _subject(reading: options.Reading, paths: list[Path] | None, *, tries_games:
             kinds = Counter(item.kind for item in origin.inputs)
             kinds["scorecard"] = len({(i.source, i.path_of_file) for i in origin.inputs if i.kind == "scorecard"})
             kinds["recording"] -= ledger.validated.passed_over
-            yield _Subject(ledger.table, kinds, None, ledger)
+            yield _Subject(ledger.table, kinds, None, ledger, lambda: mapping_hint(paths or [], origin.inputs))
         return
     with reading.tables(None, [name for name in TABLES if name != "steps"]) as (tables, origin):
 
@@ -111,7 +113,7 @@ def score(
     """Print scores. Exits 1 if a file was rejected."""
     with _subject(reading, paths) as subject:
         if subject.ledger and not subject.kinds["recording"] + subject.kinds["scorecard"]:
-            raise UsageError(f"there is no recording or scorecard to score. {OWN_SHAPE}")
+            raise UsageError(f"there is no recording or scorecard to score. {subject.mapping_hint()}")
         table, brief = _SCORE_TABLES[by]
         if format_name == "scorecard":
             print(json.dumps(_card(subject, reading, scorecard), indent=2), flush=True)
@@ -196,7 +198,7 @@ def _finish(subject: _Subject, findings: list[Row], hint: str = "") -> None:
     if subject.ledger and subject.ledger.validated.passed_over:
         subject.ledger.validated.tell_of_bystanders()
         if not subject.kinds["recording"] + subject.kinds["scorecard"]:
-            raise UsageError(f"there is no recording or scorecard to read. {OWN_SHAPE}")
+            raise UsageError(f"there is no recording or scorecard to read. {subject.mapping_hint()}")
     say(tally_findings(findings, subject.kinds) + hint)
     if any(finding["severity"] == "error" for finding in findings):
         raise typer.Exit(1)

@@ -13,7 +13,7 @@ import msgspec
 from arcledger.formats.documents import storable
 from arcledger.formats.inputs import Input
 from arcledger.formats.likeness import signs_of_excluded
-from arcledger.project.params import OWN_SHAPE, Params, Source
+from arcledger.project.params import Params, Source
 from arcledger.project.toolkit_folders import default_environments
 from arcledger.runtime.advising import is_of_a_project
 from arcledger.runtime.credentials import Tokens
@@ -22,6 +22,7 @@ from arcledger.runtime.filenames import ARCHIVE
 from arcledger.runtime.workers import Compute
 from arcledger.sources.discover import discover
 from arcledger.sources.learning import knowing, searched, tokens_of_each
+from arcledger.sources.mapping_hint import mapping_hint
 from arcledger.sources.origin import Origin, Withdrawn
 from arcledger.store.index import ENVIRONMENT_KINDS
 from arcledger.store.selection import exclusion
@@ -89,8 +90,9 @@ def _find_inputs(request: Request) -> tuple[list[Input], dict[str, Source]]:
         # A path with no recordings may be metadata that the user wants checked.
         found = found or ([] if match else _games_in(root))
         if not any(item.kind not in {"game-source", "config"} for item in found):
-            lack = f"no file that matches {match}." if match else f"no recording, scorecard or metadata. {OWN_SHAPE}"
-            raise UsageError(f"{root} holds {lack}")
+            if match:
+                raise UsageError(f"{root} holds no file that matches {match}.")
+            raise UsageError(f"{root} holds no recording, scorecard or metadata. {mapping_hint([root], inputs)}")
         inputs += found
     if not roots:
         raise UsageError("there is nothing to read. Give a file, a folder or an archive.")
