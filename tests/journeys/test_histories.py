@@ -2,10 +2,13 @@
 
 import shutil
 
+import polars as pl
 import pytest
 
+from arcledger.cli.options import Reading
+from arcledger.tables.steps import FOLDER, write_steps
 from arcledger_schemas.domain import ACTIONS
-from support import GAMES, NEW, cli_rows, column, load_whole, read_lines, record, winning, write_lines
+from support import GAMES, NEW, cli_rows, column, load_whole, read_lines, record, rewrite, winning, write_lines
 from writers import as_writer
 
 RUNS = "SELECT parse_filename(path), score, is_recorded FROM runs ORDER BY scorecard_id"
@@ -60,3 +63,37 @@ def test_a_copy_of_the_card_alone_adds_nothing(run, tmp_path):
     shutil.copy(run / "benchmark.json", tmp_path / "backup")
     totals = load_whole(run, tmp_path / "backup").execute("SELECT scorecards, mean_score FROM agent_scores").fetchall()
     assert totals == [(2, 20)]
+
+
+LOGGED = """SELECT output_tokens, total_tokens FROM steps
+    SEMI JOIN (FROM runs WHERE path LIKE '%_events%') USING (recording_hash)"""
+
+
+def meter(lines):
+    for number, move in enumerate(lines[0]["game_runs"][0]["history"], 1):
+        move.update(generated_tokens=number, uncached_input_tokens=100)
+
+
+def test_a_log_gets_the_tokens_of_its_history(run):
+    rewrite(run / "benchmark.json", meter)
+    tokens = load_whole(run).execute(f"{LOGGED} ORDER BY line").fetchall()
+    assert tokens == [(None, None), *((number, 100 + number) for number in range(1, 8))]
+
+
+@pytest.mark.parametrize("lost", [3, -1], ids=["a line in the middle", "the end"])
+def test_a_log_with_other_actions_than_the_history_gets_no_tokens(run, lost):
+    rewrite(next(run.glob("artifacts/*")), lambda lines: lines.pop(lost))
+    assert load_whole(run).execute(LOGGED).fetchall() == [(None, None)] * 7
+
+
+def test_steps_are_written_again_when_only_the_history_changed(run, tmp_path):
+    rewrite(run / "benchmark.json", lambda lines: lines[0]["game_runs"].pop())
+
+    def total(name, earlier=None):
+        with Reading(environments=[GAMES]).ledger([run]) as (ledger, _):
+            write_steps(ledger, tmp_path / name, earlier)
+        return pl.read_parquet(tmp_path / name / FOLDER)["output_tokens"].sum()
+
+    assert total("before") == 70
+    rewrite(run / "benchmark.json", meter)
+    assert total("after", tmp_path / "before") == 28

@@ -78,7 +78,7 @@ def _brief(level: Row, has_people: bool, is_partly_seen: bool, has_others: bool)
         "points": level["points"],
         "behind": level["points_behind"],
         "completed": f"{level['completions']}/{level['plays']}",
-        "actions": round(level["median_actions"]),
+        "actions": level["median_actions"] and round(level["median_actions"]),
         "baseline": level["baseline_actions"],
         **{kind: None if share is None else f"{share:4.0%}" for kind, share in shares.items()},
     }

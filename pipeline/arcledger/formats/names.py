@@ -39,6 +39,11 @@ class Name(NamedTuple):
     suffix: str = ""  # What follows the name that the writer gave, apart from a file manager's marks.
 
     @property
+    def is_of_model_calls(self) -> bool:
+        """Whether this is what Duck calls its log of requests, which is never a play."""
+        return self.style == "duck" and self.suffix == "_requests"
+
+    @property
     def duck_slot(self) -> tuple[str | None, int] | None:
         """The game id and the pass, if this is just the name that Duck gives a log."""
         return (self.game_id, int(self.duck_pass)) if self.duck_pass and not self.suffix else None

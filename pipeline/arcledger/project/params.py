@@ -178,7 +178,6 @@ def _explain(error: msgspec.ValidationError, document: Any) -> str:
 
 
 MANUAL = "docs/reference/mappings.md"
-OWN_SHAPE = f"A log of your own shape needs a mapping, as {MANUAL} shows."
 
 
 class MappingFile(NamedTuple):

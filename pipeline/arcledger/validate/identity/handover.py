@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterator, Sequence
 import polars as pl
 
 from arcledger.formats.writers.common import TOOLKIT
+from arcledger.formats.writers.duck import Spending
 from arcledger.project.params import API_SOURCE
 from arcledger.read.timestamps import is_without_zone, parse_timestamps
 from arcledger.validate.card_checks import card_row
@@ -20,7 +21,7 @@ from arcledger_schemas.codes import FindingCode
 
 type _Row = dict[str, object]
 
-_SPENDING = ("seconds_by_level", "tokens_by_level", "total_tokens", "has_only_output_tokens", "cost_usd")
+_SPENDING = (*Spending._fields, "cost_usd")
 
 
 def hand_over(files: list[File], plays: list[Play], game_ids: Collection[str]) -> dict[str, pl.DataFrame]:

@@ -242,7 +242,7 @@ def _is_bystander(file: File, *, is_known: bool) -> bool:
     name = file.name
     if not file.contents.is_foreign or (name.style != "other" and not name.suffix):
         return False
-    is_side_log = is_known and name.suffix.strip("._-").isalpha()
+    is_side_log = name.is_of_model_calls or (is_known and name.suffix.strip("._-").isalpha())
     return file.contents.lines > 0 or not (name.game_id or name.uuid) or is_side_log
 
 
