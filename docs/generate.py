@@ -29,7 +29,7 @@ and stops at 2,000 rows. |
 | `json` | One array with an object for each row. Use it when you need exact values. |
 | `csv` | A header and every row. Text that begins with `=`, `+`, `-` or `@` gets a leading `'`, so that a spreadsheet \
 does not run it. |
-| `latex` | A table for a paper. It needs the package `booktabs`, and rounds numbers. |
+| `latex` | A table for a paper. It needs the packages `booktabs` and `graphicx`, and rounds numbers. |
 | `markdown` | A table to paste into a pull request. It rounds numbers. |
 
 | Exit status | Meaning |

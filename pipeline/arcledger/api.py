@@ -15,7 +15,6 @@ from numpy.typing import NDArray
 from arcledger.analysis import boards, ranking
 from arcledger.analysis import compare as comparing
 from arcledger.analysis.compare import Comparison
-from arcledger.analysis.estimates import Over
 from arcledger.analysis.ranking import Ranking
 from arcledger.analysis.results import Measure
 from arcledger.analysis.revisions import Revisions
@@ -27,6 +26,7 @@ from arcledger.runtime.errors import UsageError
 from arcledger.runtime.problems import Problem
 from arcledger.sources.paths import Request, origin_of_paths
 from arcledger.sources.stored import origin_of_project
+from arcledger.stats.intervals import Over
 from arcledger.tables.behind import tell_if_behind
 from arcledger.tables.built import is_of_this_version, open_built
 from arcledger.tables.ledger import ledger_of
@@ -127,7 +127,7 @@ def compare(
     )
     with Revisions(Path(project)) as revisions:
         found = comparing.compare(revisions.side(tables, a), revisions.side(tables, b), seed, over, measure, detect)
-    if not found.rows:
+    if not found.verdict:
         raise UsageError(found.notes[0])
     return found
 

@@ -215,6 +215,7 @@ def test_a_key_that_an_evaluation_hides_from_its_card_is_still_blanked_in_a_thou
     assert project.rows(query) == load(tmp_path / "plays").execute(query).fetchall() == [("I was given … to use.",)]
     stored = everything_written(project.root / "data")
     assert (secret.encode() in stored, b"mark:" in stored) == (False, False)
-    with mock.patch("arcledger.runtime.credentials._found_in", side_effect=AssertionError):
+    with mock.patch("arcledger.runtime.credentials._found_in", return_value=[]) as searching:
         shutil.rmtree(project.root / "data/validated")
-        project.build_from_store()  # What is stored is not searched again.
+        project.build_from_store()
+    assert {call.args[1] for call in searching.call_args_list} == {"log"}  # The variables, and nothing that is stored.

@@ -6,12 +6,15 @@ import shutil
 
 import pytest
 
+import arcledger
+from arcledger.analysis.gate import Gate
+from arcledger.analysis.ranking import rank_with_control
 from arcledger.project.params import Params
 from arcledger.report.summary import summarise_project
 from browsing import opened
 from projects import QuickProject
 from scripted import Play, card_of, write_games, write_json
-from support import cli, cli_rows, fetch, load
+from support import cli, cli_rows, fetch, load, run
 
 GAME_IDS = [f"g{number:03}-v1" for number in range(8)]
 # The levels that each completes in any game.
@@ -53,8 +56,8 @@ def test_the_leaders_are_those_of_the_table(lab):
     scores = [row["mean_score"] for row in rows.values()]
     assert scores == sorted(scores, reverse=True)
     said = rank(lab).stdout
-    assert said.startswith("2 of 6 are level at the top")
-    assert re.search(r"standard deviation of [\d.]+ points, going by the 6 agents with repeats", said)
+    assert said.startswith("2 of 6 cannot be told apart at the top")
+    assert re.search(r"passes of the 2 leaders that have several have a standard deviation of [\d.]+ points", said)
     assert rank(lab).stdout == said
 
 
@@ -103,7 +106,7 @@ def test_a_smaller_difference_takes_more_passes(lab):
         return int(re.search(r"To detect .* about ([\d,]+) pass", rank(lab, *options).stdout)[1].replace(",", ""))
 
     assert needed("--detect", 1) == pytest.approx(4 * needed("--detect", 2), abs=4)
-    assert needed("--detect", 1, "--against", "v1b") > needed("--detect", 1)
+    assert "going by the passes of v1b." in rank(lab, "--detect", 1, "--against", "v1b").stdout
     assert "above 0" in rank(lab, "--detect", 0, status=2).stderr
 
 
@@ -121,20 +124,19 @@ def test_a_project_shows_its_groups_leaders_and_verdicts_everywhere(lab, tmp_pat
     project.params(groups={"base": ["v1", "v1b"]}, control="base")
     assert "Read 0 recordings" in project.build()
     summary = cli("stage", "report", cwd=project.root).stdout
-    assert re.search(
-        r"2 of 5 are level at the top, in no order:\n  v3_good .*\n  v4-good .* better .*\nBehind:", summary
-    )
+    assert "2 of 5 cannot be told apart at the top" in summary
+    assert re.findall(r"  (\S+) .* better +leader", summary) in (["v3_good", "v4-good"], ["v4-good", "v3_good"])
     assert "Against base: 2 better, 1 worse, 1 unclear." in summary
     assert '"base"' in (project.root / "metrics.json").read_text()
-    assert "over 4 scorecards" in cli("explain", "base", cwd=project.root).stdout
+    assert "over 4 passes" in cli("explain", "base", cwd=project.root).stdout
     assert "base scores" in cli("bundle", "base", "--output", tmp_path / "base.zip", cwd=project.root).output
     rows = {row["agent"]: row for row in cli_rows("rank", "--against", "base", cwd=project.root)}
     with opened(browser, project.root / "data/report", "index.html") as page:
-        assert page.locator("tr.leader .agent").all_inner_texts() == ["v3_good", "v4-good"]
+        assert sorted(page.locator("tr.leader .agent").all_inner_texts()) == ["v3_good", "v4-good"]
         names, verdicts = (page.locator(f"#agents {part}").all_inner_texts() for part in (".agent", ".verdict .badge"))
         assert dict(zip(names, verdicts, strict=True)) == {name: row["verdict"] for name, row in rows.items()}
     tables = load(lab / "runs", environments=lab / "games")
-    assert "no verdicts against the control" in summarise_project(tables, Params(control="nobody"))
+    assert "no verdicts against the control" in summarise_project(tables, Params(), rank_with_control(tables, "nobody"))
 
 
 def test_the_page_has_the_warnings_of_the_command(tmp_path, browser):
@@ -147,8 +149,8 @@ def test_the_page_has_the_warnings_of_the_command(tmp_path, browser):
     said = cli("compare", "ann", "bob", *options).stderr.splitlines()
     with opened(browser, tmp_path / "site", "compare.html#a=ann&b=bob") as page:
         shown = page.locator("#verdict p, #limits p").all_inner_texts()
-    assert set(shown) == {line for line in said[1:] if not line.startswith(("In a level's row", "Not listed"))}
-    for words in ("Missing g000-v1", "card alone", "bob did not finish", "ann ran with uncommitted", "one pass"):
+    assert set(shown) == {line for line in said if not line.startswith(("The input has", "A is ", "Not listed"))}
+    for words in ("Missing g000-v1", "B: unfinished", "1 unrecorded play", "A: uncommitted code"):
         assert words in " ".join(shown)
 
 
@@ -184,3 +186,76 @@ def test_ranking_experiments_keeps_every_agent_of_the_project(committed):
     plain = cli_rows("rank", cwd=committed)
     assert {"broken (rate=1)", "broken (rate=2)"} < {row["agent"] for row in plain}
     assert cli_rows("rank", "--experiments", cwd=committed) == plain
+
+
+def test_agents_that_score_nothing_do_not_lower_the_passes_needed(lab, tmp_path):
+    shutil.copytree(lab, tmp_path, dirs_exist_ok=True)
+    for _ in range(8):
+        evaluate(tmp_path / "runs/idle", (0, 0), random.Random(0), agent="idle")
+    plain, diluted = (ranked(each, "--detect", 5)["v1"]["passes_needed"] for each in (lab, tmp_path))
+    assert plain == diluted > 2
+
+
+def test_two_sides_that_follow_a_plan_pass_the_gate(lab, tmp_path):
+    options = "--environments", lab / "games"
+    plan = cli_rows("plan", lab / "runs", *options, "--detect", 10, "--against", "v3_good")
+    plays = {row["game_id"]: row["plays"] for row in plan}
+    assert (sorted(plays), min(plays.values())) == (GAME_IDS, 1)
+    assert 1 < max(plays.values()) == plan[0]["plays"]
+    assert sum(row["noise_share"] for row in plan) == pytest.approx(1)
+    for name in "ab":
+        chance = random.Random(0)
+        for number in range(max(plays.values())):
+            evaluate(tmp_path / name, (3, 4), chance, [game for game in plays if plays[game] > number], agent=name)
+    overall, *_ = cli_rows("compare", "a", "b", tmp_path, *options, "--fail-on-regression")
+    assert (overall["gate"], overall["gate_reasons"], overall["verdict"]) == ("passes", [], "unclear")
+
+
+@pytest.mark.parametrize("command", ["rank", "compare"])
+def test_latex_compiles_and_fits_the_page(lab, tmp_path, command):
+    names = [f"duck-harness_20260718_194800_v12-ffa7g-λ={rate}%-#1&βδ-Ω-{'long-' * 6}" for rate in (1, 2)]
+    for name in (*names, "other"):
+        for _ in range(7):
+            evaluate(tmp_path / "runs" / name, (1, 4), random.Random(name + str(_)), agent=name)
+    arguments = ["--against", names[0]] if command == "rank" else names
+    table = cli(command, *arguments, tmp_path / "runs", "--environments", lab / "games", "--format", "latex").stdout
+    start = r"\documentclass{article}\usepackage{booktabs,graphicx}\begin{document}\hbadness=10000"
+    (tmp_path / "paper.tex").write_text(f"{start}\n{table}\\end{{document}}\n")
+    log = run("pdflatex", "-interaction=nonstopmode", "-halt-on-error", "paper.tex", cwd=tmp_path).stdout
+    assert "Overfull" not in log
+    assert r"\lambda" in table
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_every_way_of_asking_gives_one_interval_and_verdict(tmp_path, browser, seed):
+    chance, runs = random.Random(seed), tmp_path / "runs"
+    for name, levels in (("ann", (1, 3)), ("bob", chance.choice([(0, 1), (1, 3), (3, 4)]))):
+        for _ in range(chance.choice([1, 2, 4])):
+            evaluate(runs / name, levels, chance, agent=name)
+    for file in chance.sample(sorted(runs.rglob("*.jsonl")), 3 * (seed % 2)):  # These plays become unknown.
+        first, *rest = file.read_text().splitlines(keepends=True)
+        file.write_text("".join([first, "{damaged\n", *rest]))
+        (file.parent / "scorecard.json").unlink(missing_ok=True)
+    options = runs, "--environments", write_games(tmp_path / "games", GAME_IDS), "--agent", "{folder}"
+    tables = arcledger.load(runs, environments=tmp_path / "games", agent="{folder}")
+
+    def essence(row):
+        return row["difference"], row["low"], row["high"], row["verdict"]
+
+    found = arcledger.compare(tables, "ann", "bob")
+    difference, low, high, verdict = expected = essence(found.rows[0])
+    fails = verdict == "worse" or bool(Gate(on_regression=True).judge(found).failures)
+    gated = cli_rows("compare", "ann", "bob", *options, "--fail-on-regression", status=int(fails))[0]
+    by_rank = (cli_rows("rank", *options, "--against", "ann"), arcledger.rank(tables, against="ann").rows)
+    rows = [
+        cli_rows("compare", "ann", "bob", *options)[0],
+        gated,
+        *(r for own in by_rank for r in own if r["agent"] == "bob"),
+    ]
+    assert list(map(essence, rows)) == [expected] * 4
+    assert (gated["gate"] != "passes") == fails
+    assert essence(arcledger.compare(tables, "bob", "ann").rows[0])[:3] == (-difference, -high, -low)
+    cli("report", *options, "--viewers", 0, "--output", tmp_path / "site")
+    with opened(browser, tmp_path / "site", "compare.html#a=ann&b=bob") as page:
+        assert page.locator("#answer").inner_text() == found.notes[0]
+    assert f"{low:+z.2f} to {high:+z.2f}" in found.notes[0]

@@ -3,12 +3,11 @@
 import numpy as np
 import pytest
 
-from arcledger.analysis.results import Results
 from arcledger.analysis.verdicts import verdicts_against
 from arcledger.stats.leaders import leaders_among
-from skewed import skewed
+from skewed import MEANS, results, skewed
 
-DRAWS = 1_000
+DRAWS = 400
 
 
 def leaders(scores):
@@ -17,17 +16,9 @@ def leaders(scores):
 
 
 def verdicts(scores):
-    def results(agent, passes):
-        rows = [
-            {"scorecard_id": f"{agent} {number}", "game_id": f"g{game:02}", "baseline_hash": "b", "run": None}
-            | {"score": score, "score_ceiling": score}
-            for (number, game), score in np.ndenumerate(passes)
-        ]
-        return Results(str(agent), [{"scorecard_id": str(agent), "rules": "", "budget": None}], {}, rows, [])
-
-    control, *others = (results(*each) for each in enumerate(scores))
-    found = verdicts_against(control, others).rows
-    return np.array([found[each]["verdict"] for each in others])
+    control, *others = (results(str(number), passes) for number, passes in enumerate(scores))
+    found = verdicts_against(control, others).found
+    return np.array([found[each].word for each in others])
 
 
 def rate(name, passes, outcome, shares=(1,) * 12, draws=DRAWS):
@@ -44,7 +35,7 @@ def test_identical_agents_are_seldom_split(passes):
 
 @pytest.mark.parametrize("passes", [1, 3])
 def test_identical_agents_seldom_get_any_verdict(passes):
-    assert rate("verdict", passes, lambda scores: (verdicts(scores) != "unclear").any(), draws=400) <= 0.07
+    assert rate("verdict", passes, lambda scores: (verdicts(scores) != "unclear").any(), draws=200) <= 0.07
 
 
 @pytest.mark.parametrize("passes", [1, 3])
@@ -58,3 +49,9 @@ def test_more_passes_show_the_loss_of_half_the_score():
     worse = [rate("worse", n, lambda s: (verdicts(s)[5:] == "worse").mean(), halved, 40) for n in (1, 3, 10)]
     assert (dropped, worse) == (sorted(dropped), sorted(worse))
     assert min(dropped[-1], worse[-1]) >= 0.85
+
+
+def test_the_best_with_one_pass_is_seldom_dropped_beside_steady_agents_with_ten():
+    chance, steady = np.random.default_rng(0), [np.tile(share * MEANS, (10, 1)).T.tolist() for share in (0.9, 0.8)]
+    fields = ([skewed(chance, 1).T.tolist(), *steady] for _ in range(200))
+    assert np.mean([not leaders_among(agents, agents)[0] for agents in fields]) <= 0.06

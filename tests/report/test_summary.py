@@ -5,6 +5,7 @@ import io
 
 import pytest
 
+from arcledger.analysis.ranking import rank_with_control
 from arcledger.project.params import Params
 from arcledger.report.summary import describe_total, summarise_project
 from arcledger.report.trend import trend_csv
@@ -21,9 +22,10 @@ def tables(tmp_path_factory):
 
 
 def test_agents_are_ranked_only_among_those_that_played_the_same_games(tables):
-    groups = summarise_project(tables, Params()).split("\n\n")[0].split("On 1 game:\n")[1:]
-    ranked = [[line.split()[0] for line in group.splitlines() if line.startswith(" ")] for group in groups]
-    assert sorted(ranked) == [["=strong", "weak"], ["other"]]
+    lines = summarise_project(tables, Params(), rank_with_control(tables, None)).split("\n\n")[0].splitlines()
+    assert "1 agent played other games." in lines[1]
+    rows = [(line.split()[0], "other games" in line) for line in lines if line.startswith(" ")]
+    assert rows == [("=strong", False), ("weak", False), ("other", True)]
 
 
 def test_a_total_says_what_keeps_it_from_being_whole():
@@ -33,7 +35,7 @@ def test_a_total_says_what_keeps_it_from_being_whole():
         "Scorecard a: 1.000 over 2 games under the 2026-04 rules."
     )
     assert describe_total(total | {"budget": 5.0, "unscored_recordings": 1, "unrecorded_runs": 3}).endswith(
-        "with a budget of 5 times the baseline, with 1 unscored recording, with 3 runs known only from a card."
+        "(1 unscored play, 3 unrecorded plays, budget 5×)."
     )
 
 

@@ -1,8 +1,10 @@
 """The test that finds the leaders."""
 
+import numpy as np
 import pytest
 
 from arcledger.stats.leaders import leaders_among
+from skewed import skewed
 
 
 def leaders(*agents):
@@ -25,7 +27,12 @@ def test_one_low_pass_is_not_dropped_for_what_others_differ_by():
     assert leaders(first, second, [[38]]) == [True, False, True]
 
 
-def test_an_agent_is_not_dropped_for_its_unknown_plays():
+def test_an_agent_is_not_placed_by_its_unknown_plays():
     good, unknown = [[50] * 5], [[0] * 5]
-    assert leaders_among([good, unknown], [good, [[100] * 5]]) == [True, True]
+    assert leaders_among([good, unknown], [good, [[100] * 5]]) == [True, None]
     assert leaders_among([good, unknown], [good, [[10] * 5]]) == [True, False]
+
+
+def test_one_large_win_does_not_make_leaders_of_agents_that_score_nothing():
+    field = [*skewed(np.random.default_rng(0), 20, 1).transpose(0, 2, 1).tolist(), *[[[0]] * 25] * 4]
+    assert leaders(*field, [[100], *[[0]] * 24])[20:24] == [False] * 4

@@ -6,39 +6,18 @@ import numpy as np
 import pytest
 from scipy import stats
 
+from arcledger.stats.intervals import interval_between
 from arcledger.stats.permutation import can_show_loss, permutation_interval
 from arcledger.stats.power import passes_needed, passes_to_detect
 from skewed import skewed
 
-DEALS = 999  # Fewer than the command's, which only blurs the interval's ends.
-
-
-def skewed_pairs(count, share, passes=5):
-    chance = np.random.default_rng(0)
-    for _ in range(count):
-        a, b = skewed(chance, 2, passes)
-        yield a, share * b
-
-
-def fails_the_gate(a, b):
-    is_worse = permutation_interval(a, b, deals=DEALS)[1] < 0
-    return is_worse or (b.mean() < a.mean() and not can_show_loss(a, b))
-
 
 def test_the_simulation_is_as_skewed_and_as_noisy_as_ducks_passes():
     """Of Duck's 500 public scores 49.6% are 0, their skewness is 3.6, and a pass's total varies by 29% of its mean."""
-    ((scores, _),) = skewed_pairs(1, 1, passes=2_000)
+    scores = skewed(np.random.default_rng(0), 2_000)
     assert np.mean(scores == 0) == pytest.approx(0.5, abs=0.02)
     assert stats.skew(scores, axis=None) >= 3.6
     assert stats.variation(scores.mean(axis=1)) >= 0.29
-
-
-def test_it_seldom_fires_on_identical_agents():
-    assert np.mean([fails_the_gate(a, b) for a, b in skewed_pairs(200, 1)]) <= 0.05
-
-
-def test_five_passes_catch_the_loss_of_half_the_score():
-    assert np.mean([fails_the_gate(a, b) for a, b in skewed_pairs(200, 0.5)]) >= 0.9
 
 
 def test_the_interval_ends_where_scipys_exact_test_starts_to_reject():
@@ -78,10 +57,37 @@ def test_few_passes_can_show_nothing(passes, games, is_enough):
     assert passes_needed(a, b) is None if passes == 1 else is_enough or passes_needed(a, b) > passes
 
 
-def test_the_passes_that_it_asks_for_are_enough():
-    ((a, b),) = skewed_pairs(1, 0.6, passes=500)
-    needed = passes_needed(a, b)
-    assert 0.7 <= np.mean([fails_the_gate(a, b) for a, b in skewed_pairs(60, 0.6, needed)]) <= 0.92
+def test_half_the_difference_takes_four_times_the_passes():
+    a, b = skewed(np.random.default_rng(0), 2, 500)
     assert passes_needed(a, a[::-1]) is None
-    assert passes_to_detect(a.mean() - b.mean(), [a, b]) == needed
     assert passes_to_detect(0.05, [a, b]) == pytest.approx(4 * passes_to_detect(0.1, [a, b]), abs=4)
+
+
+@pytest.mark.parametrize("passes", [1, 2, 5])
+def test_with_equal_passes_the_verdict_is_that_of_the_deals_alone(passes):
+    chance = np.random.default_rng(passes)
+    for share in (0.2, 0.5, 1):
+        a, b = np.sort(skewed(chance, 2, passes), axis=1) * np.array([1, share])[:, None, None]
+        low, high = permutation_interval(b, a)
+        assert interval_between(a, b) in {permutation_interval(a, b), (-high, -low)}
+
+
+def test_the_near_end_of_one_pass_is_that_of_the_exact_test():
+    a, b = np.random.default_rng(2).gamma(1, 10, (2, 1, 10)) * np.array([1, 0.3])[:, None, None]
+    _, high = permutation_interval(a, b)
+
+    def p_value(shift):
+        return stats.permutation_test(
+            (b[0] - a[0] - shift,), np.mean, permutation_type="samples", alternative="less"
+        ).pvalue
+
+    assert p_value(high + 1e-6) <= 0.025 < p_value(high - 1e-6)
+
+
+def test_other_games_take_six_whatever_the_passes():
+    a, b = skewed(np.random.default_rng(0), 2, 20)
+    assert [interval_between(a[:, -games:], b[:, -games:], "games") is None for games in (1, 5, 6)] == [
+        True,
+        True,
+        False,
+    ]

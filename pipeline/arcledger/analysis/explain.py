@@ -4,7 +4,8 @@ import math
 from dataclasses import dataclass
 
 from arcledger.analysis.advice import advise
-from arcledger.analysis.sides import Side, unfinished_among
+from arcledger.analysis.results import results_of
+from arcledger.analysis.sides import Side
 from arcledger.runtime.database import Connection, Row, fetch
 from arcledger.runtime.errors import UsageError
 from arcledger.runtime.terminal import count_of
@@ -73,7 +74,7 @@ def explain(tables: Connection, side: Side, most_levels: int) -> Explanation:
         + _out_of_time(tables, side)
         + _flattening(curves.curves_of(tables, side.ids), curves.units_of(tables, side.ids))
     )
-    limits = _limits(side, split, levels)
+    limits = _limits(side, levels)
     return Explanation(_headline(side, split, budget), split, plays, summary, levels, limits, budget)
 
 
@@ -129,17 +130,8 @@ def _waste(where: str, plays: Row) -> list[str]:
     return [f"{where}, {idle:.0%} of actions changed nothing and {repeated:.0%} led back to an earlier board.{basis}"]
 
 
-def _limits(side: Side, split: losses.Split, levels: list[Row]) -> list[str]:
-    def total(column: str) -> int:
-        return sum(card[column] for card in side.scorecards)
-
-    limits = []
-    if split.unknown:
-        limits.append(f"{split.unknown:.2f} points belong to plays that have no score. `arcledger check` says why.")
-    if unrecorded := total("unrecorded_runs"):
-        limits.append(f"The score takes {count_of(unrecorded, 'run')} from cards alone. Their waste is unknown.")
-    if unfinished := unfinished_among(side.scorecards):
-        limits.append(f"{count_of(unfinished, 'evaluation')} did not finish, so runs may have been cut short.")
+def _limits(side: Side, levels: list[Row]) -> list[str]:
+    limits = [f"Notes: {', '.join(notes)}."] if (notes := results_of([side])[0].notes) else []
     if any(level["path"] and level["seen_actions"] < level["followed_actions"] for level in levels):
         limits.append("Idle and repeated actions need frames. The replay command can restore those.")
     return limits

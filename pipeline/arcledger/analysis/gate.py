@@ -3,9 +3,9 @@
 from dataclasses import dataclass, field
 
 from arcledger.analysis.compare import Comparison
-from arcledger.analysis.doubts import passes, points
 from arcledger.analysis.results import UNITS
 from arcledger.runtime.advising import how_to_set
+from arcledger.runtime.terminal import passes, points
 
 
 @dataclass
@@ -19,6 +19,11 @@ class Ruling:
         if self.failures:
             return "The gate fails, undecided" if self.is_undecided else "The gate fails"
         return "The gate passes, with a warning" if self.cautions else "The gate passes"
+
+    @property
+    def columns(self) -> dict[str, object]:
+        outcome = "passes" if not self.failures else "undecided" if self.is_undecided else "fails"
+        return {"gate": outcome, "gate_reasons": self.reasons}
 
     @property
     def reasons(self) -> list[str]:
@@ -43,7 +48,7 @@ class Gate:
                 ruling.cautions.append(f"Missing from B, and allowed to be: {names}.")
             else:
                 ruling.failures.append(f"Missing from B: {names}. Run them again, or pass --allow-missing.")
-        if comparison.difference is None:
+        if not (verdict := comparison.verdict):
             ruling.failures.append(
                 "The gate cannot decide, as no game has a score on both sides, against one baseline and under the same "
                 f"rules. If a game has no baseline, {how_to_set('environments', 'FOLDER')}."
@@ -51,22 +56,22 @@ class Gate:
             return ruling
         for side in comparison.cut_short:
             ruling.cautions.append(f"{side} did not finish or has empty plays, so it may have scored less than it can.")
-        loss, unit = -comparison.difference, UNITS[comparison.measure]
+        loss, unit = -verdict.difference, UNITS[comparison.measure]
         if self.max_drop is not None and round(loss - self.max_drop, 9) > 0:
             ruling.failures.append(f"B lost {points(loss)} {unit}, and --max-drop allows {self.max_drop:g}.")
         elif round(comparison.unknown_of_a, 9) and (worst := round(loss + comparison.unknown_of_a, 9)) > 0:
             doubt = f"A's score is only known as a range, so B may have lost up to {points(worst)} {unit}."
             is_decisive = round(worst - (self.max_drop or 0), 9) > 0 and not self.allows_missing
             (ruling.failures if is_decisive else ruling.cautions).append(
-                doubt + (" Repair A's files, or pass --allow-missing." if is_decisive else "")
+                doubt + (" Repair or resume A's plays, or pass --allow-missing." if is_decisive else "")
             )
         if not self.on_regression:
             return ruling
-        if comparison.is_regression:
+        if verdict.word == "worse":
             ruling.failures.append(f"B is worse by {points(loss)} {unit}, which is more than chance explains.")
-        elif not comparison.is_decidable and loss <= 0:
+        elif not verdict.interval and loss <= 0:
             ruling.cautions.append("B lost nothing, but there is too little data: no loss could have been shown.")
-        elif not comparison.is_decidable:
+        elif not verdict.is_decidable and loss > 0:
             doubt = f"B lost {points(loss)} {unit}, and there is too little data to tell that from chance."
             if self.max_drop is None:
                 ruling.is_undecided = not ruling.failures

@@ -9,7 +9,8 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from arcledger.analysis.sides import Side
+from arcledger.analysis.notes import texts_on
+from arcledger.analysis.sides import Side, firm_settings, listed
 from arcledger.runtime.database import Connection, Row
 from arcledger.stats.bootstrap import Scores
 from arcledger.tables.totals import fetch_for_sides
@@ -82,10 +83,30 @@ class Results:
         """The run that gives each pass its score."""
         return frozenset((row["recording_hash"], row["run"]) for row in self.passes if row["run"])
 
+    @cached_property
+    def figures(self) -> Row:
+        """Those of `agent_scores` that notes are about."""
+        cards, finished = self.scorecards, {card["is_finished"] for card in self.scorecards}
+        return self.total | {
+            "unscored_recordings": sum(card["unscored_recordings"] or 0 for card in cards),
+            "unrecorded_runs": sum(card["unrecorded_runs"] or 0 for card in cards),
+            "is_finished": False if False in finished else None if None in finished else True,
+            "interrupted_plays": sum(row["is_interrupted"] for row in self.passes),
+            "replaced_plays": self.replaced,
+            "empty_games": sum(row["is_empty"] for row in self.passes),
+            "has_same_games": self.total.get("most_passes") in {None, self.total.get("passes")},
+            "budget": cards[0]["budget"],
+            "is_dirty": any(card["is_dirty"] for card in cards),
+        }
+
+    @cached_property
+    def settings(self) -> dict[str, str | None]:
+        return dict(firm_settings(self.scorecards))
+
     @property
-    def terms(self) -> str:
-        card = self.scorecards[0]
-        return f"the {card['rules']} rules" + (f" with a budget of {card['budget']:g}" if card["budget"] else "")
+    def notes(self) -> list[str]:
+        agents = sorted({card["agent"] for card in self.scorecards})
+        return [*([f"pools {len(agents):,} agents: {listed(agents)}"] if agents[1:] else []), *texts_on(self.figures)]
 
     def shared_with(self, other: "Results") -> list[Basis]:
         return [basis for basis in self.games if basis in other.games]
@@ -96,11 +117,7 @@ class Results:
 
     def values(self, basis: Basis, measure: Measure = "score", *, at_best: bool = False) -> list[float]:
         """Of each pass of a game. What is unknown counts 0, or `at_best` the most that it can."""
-        rows = self.with_baseline[basis]
-        if measure == "score":
-            return [row["score_ceiling"] if at_best else row["score"] or 0 for row in rows]
-        is_open = [at_best and row["score_ceiling"] > (row["score"] or 0) for row in rows]
-        return [row["all_levels"] if raised else row["levels"] or 0 for row, raised in zip(rows, is_open, strict=True)]
+        return [bounds_of(row, measure)[at_best] or 0 for row in self.with_baseline[basis]]
 
     def matrix(self, games: Sequence[Basis], measure: Measure = "score", *, at_best: bool = False) -> Scores:
         """Its mean over games is the total. Levels add up over games, so each is multiplied by their number."""
@@ -120,6 +137,15 @@ class Results:
     def pass_count(self, games: Sequence[Basis]) -> int:
         """The number that each of these games has."""
         return min((len(self.with_baseline[basis]) for basis in games), default=0)
+
+
+def bounds_of(row: Row, measure: Measure) -> tuple[float | None, float]:
+    """What a row of `side_passes` is sure to have, which is None without a score, and the most that it can."""
+    if measure == "score":
+        return row["score"], row["score_ceiling"]
+    levels = None if row["score"] is None else row["levels"] or 0
+    is_open = round(row["score_ceiling"] - (row["score"] or 0), 9) > 0
+    return levels, (row["all_levels"] if is_open else levels) or 0
 
 
 def results_of(sides: Sequence[Side]) -> list[Results]:

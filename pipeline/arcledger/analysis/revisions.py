@@ -19,7 +19,7 @@ from arcledger.runtime.terminal import say
 from arcledger.tables.snapshots import NOT_IN_EVERY_RELEASE, Snapshot, Terms, read_snapshot, rescored
 from arcledger.tables.workbench import Workbench
 
-_OF_SIDES = (*sides.TABLES, "level_scores")
+_OF_SIDES = (*sides.TABLES, "level_scores", "agent_scores")
 _ONLY_GAMES = """DELETE FROM {} WHERE NOT list_contains($1, game_id) AND NOT list_contains($1, game_of(game_id))"""
 
 

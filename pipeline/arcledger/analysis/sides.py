@@ -116,11 +116,6 @@ def firm_settings(scorecards: list[Row]) -> dict[str, str | None]:
     return dict(sorted(found.items()))
 
 
-def unfinished_among(scorecards: list[Row]) -> int:
-    """One whose files do not say how it ended is not counted."""
-    return sum(card["is_finished"] is False for card in scorecards)
-
-
 def has_settings(scorecards: list[Row]) -> bool:
     """Only then is a setting that they do not name unset, and not unknown."""
     return any(card["config"] for card in scorecards)

@@ -9,7 +9,7 @@ import typer
 _MODULES = {
     "scoring": ("check", "score", "sql"),
     "exploring": ("explain", "export"),
-    "ranking": ("rank",),
+    "ranking": ("rank", "plan"),
     "comparing": ("compare", "diff"),
     "replaying": ("replay", "trim", "render"),
     "reporting": ("report",),

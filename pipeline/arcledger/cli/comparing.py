@@ -32,7 +32,7 @@ def compare(
     paths: options.OptionalPaths = None,
     over: Annotated[
         Literal["passes", "games"] | None,
-        typer.Option(help="passes asks about these games, games about unseen ones. Default: passes, given several."),
+        typer.Option(help="passes asks about these games, games about unseen ones. Default: passes."),
     ] = None,
     fail_on_regression: Annotated[
         bool, typer.Option("--fail-on-regression", help="Exit 1 if B is worse, or lost with too little data to tell.")
@@ -58,22 +58,30 @@ def compare(
         (reference, candidate),
     ):
         comparison = scores.compare(reference, candidate, seed, over, measure, detect)
-    if not comparison.rows and not (gate.is_set and comparison.missing):
+    if not comparison.verdict and not (gate.is_set and comparison.missing):
         raise UsageError(comparison.notes[0])
     ruling = gate.judge(comparison) if gate.is_set else None
     if ruling:
-        say("\n  ".join([ruling.headline + (":" if ruling.reasons else "."), *ruling.reasons]))
+        say(" ".join([ruling.headline + (":" if ruling.reasons else "."), *ruling.reasons]))
+        comparison.rows[0] |= ruling.columns
+        if ruling.is_undecided and detect is None:
+            comparison.rows[0]["passes_needed"] = comparison.passes_to_decide
     if format_name not in {"json", "csv"} and (still := len(comparison.rows) - len(comparison.moved)):
-        notes = [*comparison.notes, f"Not listed: {count_of(still, 'game')} with no difference."]
-        comparison = dataclasses.replace(comparison, rows=comparison.moved, notes=notes)
+        unlisted = f"Not listed: {count_of(still, 'game')} with no difference."
+        notes, cautions = [*comparison.notes, unlisted], [*comparison.cautions, unlisted]
+        comparison = dataclasses.replace(comparison, rows=comparison.moved, notes=notes, cautions=cautions)
     if format_name == "markdown":
-        _print_comment(f"{candidate.name} against {reference.name}", comparison, ruling, comparison.columns)
+        _print_comment(f"{candidate.name} against {reference.name}", comparison, ruling, comparison.figures)
     else:
-        say("\n".join(comparison.notes))
+        say("\n".join(comparison.answer))
         if format_name == "latex":
             print_comparison(comparison, reference.name, candidate.name)
-        else:
-            print_dicts(comparison.rows, comparison.columns, format_name)
+        elif comparison.verdict or format_name != "table":
+            print_dicts(
+                comparison.rows, comparison.figures if format_name == "table" else comparison.columns, format_name
+            )
+        if comparison.cautions:
+            say("\n".join(comparison.cautions))
     if ruling and ruling.failures:
         raise typer.Exit(1)
 
@@ -88,7 +96,7 @@ def _print_comment(title: str, comparison: Comparison, ruling: Ruling | None, co
     if is_long:
         print_dicts(comparison.rows[:_LEADING_ROWS], columns, "markdown")
         print("\n<details><summary>The other games, and the levels that moved the total most</summary>\n")
-    if comparison.rows:
+    if comparison.verdict:
         print_dicts(comparison.rows[_LEADING_ROWS:] if is_long else comparison.rows, columns, "markdown")
     if is_long:
         print("\n</details>", flush=True)

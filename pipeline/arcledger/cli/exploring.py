@@ -58,6 +58,7 @@ def _print_screen(explanation: Explanation, format_name: Literal["table", "markd
         paragraph([explanation.headline, "It lost no points.", *explanation.limits], end="\n")
         return
     parts = [f" {getattr(split, kind):6.2f} were lost {where}." for kind, where in _LOSSES.items()]
+    parts += [f" {split.unknown:6.2f} belong to plays that have no score."] if split.unknown else []
     paragraph([f"{explanation.headline} Of the other {100 - split.score:.2f} points:", *parts])
     paragraph([*explanation.summary, *explanation.limits])
     has_people = any(level["human_plays"] for level in levels)

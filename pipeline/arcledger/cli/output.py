@@ -4,6 +4,7 @@ import csv
 import html
 import re
 import sys
+import unicodedata
 from collections.abc import Iterable, Sequence
 from decimal import Decimal
 from itertools import islice
@@ -24,6 +25,16 @@ _LATEX = str.maketrans(
     | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
     | {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}"}
 )
+_GREEK = "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma tau "
+_GREEK += "upsilon phi chi psi omega"
+_CAPITALS = "Gamma Delta Theta Lambda Xi Pi Sigma Upsilon Phi Psi Omega"
+_LATEX_SIGNS = {
+    sign: rf"\ensuremath{{\{name}}}"
+    for sign, name in zip(
+        "αβγδεζηθικλμνξπρστυφχψωΓΔΘΛΞΠΣΥΦΨΩµ×→…", f"{_GREEK} {_CAPITALS} mu times to ldots".split(), strict=True
+    )
+} | {"–": "--", "—": "---", "−": "$-$", "ß": r"\ss{}", "ø": r"\o{}"}
+_LATEX_ACCENTS = dict(zip("\u0300\u0301\u0302\u0303\u0308\u030a\u030c\u0327", "`'^~\"rvc", strict=True))
 _encode = msgspec.json.Encoder(enc_hook=str, decimal_format="number").encode
 
 type Cells = Iterable[Sequence[Any]]
@@ -93,7 +104,19 @@ def _markdown(rows: Cells, columns: Sequence[str]) -> None:
 
 
 def latex_text(value: Any) -> str:
-    return "--" if value is None else _readable(value).translate(_LATEX)
+    if value is None:
+        return "--"
+    return re.sub(r"[^\0-\x7f]", _latex_character, unicodedata.normalize("NFC", _readable(value)).translate(_LATEX))
+
+
+def _latex_character(found: re.Match[str]) -> str:
+    """Plain pdfLaTeX knows few of them. One that it cannot set is shown by its number."""
+    letter, accents = (parts := unicodedata.normalize("NFD", found[0]))[0], parts[1:]
+    if found[0] in _LATEX_SIGNS:
+        return _LATEX_SIGNS[found[0]]
+    if letter.isascii() and accents in _LATEX_ACCENTS:
+        return rf"\{_LATEX_ACCENTS[accents]}{{{letter}}}"
+    return f"{{[}}U+{ord(found[0]):04X}]"
 
 
 def _latex(rows: Cells, columns: Sequence[str]) -> None:

@@ -1,8 +1,9 @@
-"""A ranking or a comparison as a LaTeX table that can go into a paper as it is. It needs the package `booktabs`."""
+"""A ranking or a comparison as a LaTeX table for a paper. It needs the packages `booktabs` and `graphicx`."""
 
 from collections.abc import Callable, Sequence
 
 from arcledger.analysis.compare import Comparison
+from arcledger.analysis.names import short_names
 from arcledger.analysis.ranking import Ranking
 from arcledger.analysis.results import MEASURE_NAMES
 from arcledger.cli.output import latex_text
@@ -14,8 +15,17 @@ _TEXTS = {"Agent", "Verdict", "Game"}
 
 
 def print_ranking(ranking: Ranking) -> None:
+    names = short_names([row["agent"] for row in ranking.rows])
+    # Each note stands once in the caption, under a number.
+    numbers = {
+        note: n for n, note in enumerate(dict.fromkeys(note for row in ranking.rows for note in row["notes"]), 1)
+    }
+
     def agent(row: Row) -> str:
-        return rf"\textbf{{{latex_text(row['agent'])}}}$^\ast$" if row["is_leader"] else latex_text(row["agent"])
+        name, marks = latex_text(names[row["agent"]]), [str(numbers[note]) for note in row["notes"]]
+        if row["is_leader"]:
+            name, marks = rf"\textbf{{{name}}}", [r"\ast", *marks]
+        return name + (f"$^{{{','.join(marks)}}}$" if marks else "")
 
     def score(row: Row) -> str | None:
         low, high = _number(row["mean_score"]), _number(row["score_ceiling"])
@@ -39,7 +49,8 @@ def print_ranking(ranking: Ranking) -> None:
         caption.append(
             rf"Differences are in {by}, from {latex_text(ranking.reference)}. Their intervals hold together at 95\%."
         )
-    _print_table(ranking.rows, columns, [*caption, *map(latex_text, ranking.doubts)], lambda row: row["set"])
+    caption += (f"$^{{{number}}}${latex_text(note[0].upper() + note[1:])}." for note, number in numbers.items())
+    _print_table(ranking.rows, columns, caption, lambda row: row["set"])
 
 
 def print_comparison(comparison: Comparison, a: str, b: str) -> None:
@@ -56,7 +67,7 @@ def print_comparison(comparison: Comparison, a: str, b: str) -> None:
     caption = [f"{what} of {latex_text(a)} (A) and {latex_text(b)} (B), where they differ."]
     if any(row["level"] for row in comparison.rows):
         caption.append("The difference of a level is its effect on the total.")
-    _print_table(comparison.rows, columns, [*caption, *map(latex_text, comparison.doubts)], lambda row: row["scope"])
+    _print_table(comparison.rows, columns, [*caption, *map(latex_text, comparison.cautions)], lambda row: row["scope"])
 
 
 def _differences(interval: str) -> _Columns:
@@ -75,13 +86,20 @@ def _interval(low: float | None, high: float | None) -> str | None:
 
 
 def _print_table(rows: Sequence[Row], columns: _Columns, caption: list[str], block: Callable[[Row], object]) -> None:
-    """A column with nothing in it is left out. A rule parts the blocks."""
+    """A column with nothing in it is left out. A rule parts the blocks. A table that is too wide is scaled down."""
     columns = {header: cell for header, cell in columns.items() if any(map(cell, rows))}
     print(r"\begin{table}", r"\centering\small", rf"\caption{{{' '.join(caption)}}}", sep="\n")
+    print(r"\setlength{\tabcolsep}{4pt}\sbox0{%")
     print(rf"\begin{{tabular}}{{{''.join('l' if header in _TEXTS else 'r' for header in columns)}}}")
     print(r"\toprule", " & ".join(columns) + r" \\", sep="\n")
     for number, row in enumerate(rows):
         if not number or block(row) != block(rows[number - 1]):
             print(r"\midrule")
         print(" & ".join(cell(row) or "--" for cell in columns.values()) + r" \\")
-    print(r"\bottomrule", r"\end{tabular}", r"\end{table}", sep="\n", flush=True)
+    print(r"\bottomrule", r"\end{tabular}}", sep="\n")
+    print(
+        r"\ifdim\wd0>\linewidth\resizebox{\linewidth}{!}{\usebox0}\else\usebox0\fi",
+        r"\end{table}",
+        sep="\n",
+        flush=True,
+    )

@@ -12,7 +12,8 @@ import duckdb
 import polars as pl
 import typer
 
-from arcledger.analysis.caveats import caveats_of
+from arcledger.analysis.names import short_names
+from arcledger.analysis.notes import texts_on
 from arcledger.analysis.scorecard import rebuild_scorecard
 from arcledger.cli import options
 from arcledger.cli.output import print_dicts, print_rows
@@ -39,13 +40,12 @@ _SCORE_TABLES: dict[By, tuple[str, str]] = {
     "game": ("game_scores", "scorecard_id game_id baseline_hash runs score score_ceiling unrecorded_runs"),
     "scorecard": (
         "scorecard_scores",
-        "scorecard_id agent games score score_ceiling unscored_recordings unrecorded_runs is_finished",
+        "scorecard_id agent games score score_ceiling notes",
     ),
     "tag": ("tag_scores", "scorecard_id tag games score unrecorded_runs"),
     "agent": (
         "agent_scores",
-        "agent passes games game_set mean_score score_ceiling low high stddev_score best_of_n_score "
-        "unscored_recordings unrecorded_runs is_finished",
+        "agent passes games game_set mean_score score_ceiling low high stddev_score best_of_n_score notes",
     ),
     "split": ("split_scores", "agent split games mean_score score_ceiling low high"),
 }
@@ -119,20 +119,45 @@ def score(
             print(json.dumps(_card(subject, reading, scorecard), indent=2), flush=True)
         else:
             rows = subject.table(table)
+            if format_name in {"table", "latex"} and "notes" in brief:
+                rows = _with_notes(rows)
             columns = _brief(rows, brief.split()) if format_name in {"table", "latex"} else rows.columns
             print_rows(rows.select(columns).iter_rows(), columns, format_name)
         if by == "game" and len(totals := subject.table("scorecard_scores")) <= _MOST_TOTALS_SHOWN:
             for total in totals.to_dicts():
                 say(describe_total(total))
-        elif by == "game":
-            say("For the totals, use --by scorecard or --by agent.")
-        for caveat in caveats_of(subject.table, by):
-            say(caveat)
+        elif format_name not in {"table", "latex"} or "notes" not in brief:
+            _tell_notes(subject.table("agent_scores"), has_hint=by == "game")
+        if unlike := _unlike_games(subject, by):
+            say(unlike)
         findings = subject.table("findings").to_dicts()
         unscored = [row for row in findings if row["severity"] == "error" or row["code"] == "needs-replay"]
         for finding in unscored[:_MOST_ERRORS_SHOWN]:
             say(describe_finding(finding, subject.params))
         _finish(subject, findings, f" `arcledger check{' PATH' if paths else ''}` lists them." if findings else "")
+
+
+def _with_notes(rows: pl.DataFrame) -> pl.DataFrame:
+    notes = pl.Series([", ".join(texts_on(row)) for row in rows.to_dicts()], dtype=pl.String)
+    return rows.with_columns(pl.col("agent").replace(short_names(set(rows["agent"]))), notes=notes)
+
+
+def _tell_notes(agents: pl.DataFrame, *, has_hint: bool) -> None:
+    """Where the rows have no place for them."""
+    noted = [f"{row['agent']}: {', '.join(notes)}." for row in agents.to_dicts() if (notes := texts_on(row))]
+    for line in noted[:_MOST_TOTALS_SHOWN]:
+        say(line)
+    if has_hint or noted[_MOST_TOTALS_SHOWN:]:
+        say("For the totals and their notes, use --by scorecard or --by agent.")
+
+
+def _unlike_games(subject: _Subject, by: By) -> str | None:
+    if by == "agent" and subject.table("agent_scores")["game_set"].drop_nulls().n_unique() > 1:
+        return "These agents played different games, so only those with the same game_set can be ranked."
+    game_sets = subject.table("game_scores").group_by("scorecard_id").agg(pl.col("game_id").sort())["game_id"]
+    if by in {"game", "scorecard", "tag"} and game_sets.n_unique() > 1:
+        return "These scorecards cover different games or versions, so their totals cannot be ranked."
+    return None
 
 
 def _card(subject: _Subject, reading: options.Reading, scorecard_id: str | None) -> dict[str, Any]:
@@ -189,8 +214,8 @@ def _brief(rows: pl.DataFrame, names: list[str]) -> list[str]:
         idle.add("score_ceiling")
     if "low" in names and not rows["low"].count():
         idle |= {"low", "high"}
-    if "is_finished" in names and rows["is_finished"].all():
-        idle.add("is_finished")
+    if "notes" in names and (rows["notes"] == "").all():
+        idle.add("notes")
     return [name for name in names if name not in idle]
 
 

@@ -13,6 +13,8 @@ import msgspec
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
+from arcledger.analysis.notes import notes_on
+from arcledger.analysis.ranking import Ranking, rank_with_control
 from arcledger.project.params import Report
 from arcledger.report import addresses, figures
 from arcledger.report.folder import FRONT_PAGE, ReportFolder
@@ -28,7 +30,6 @@ from arcledger.report.pages.people import people
 from arcledger.report.pages.standings import Standings, Values
 from arcledger.report.palette import PALETTE
 from arcledger.report.run_lists import write_run_lists
-from arcledger.report.summary import tiers_of
 from arcledger.report.trend import trend_csv
 from arcledger.report.viewer_choice import MOST_LINES, named_runs, other_runs
 from arcledger.report.viewers import Viewers
@@ -63,6 +64,7 @@ class Written(NamedTuple):
     recorded_runs: int
     packed: int  # The runs whose viewer the folder did not have yet.
     size: int
+    ranking: Ranking | None
 
     def describe(self) -> str:
         runs = count_of(self.recorded_runs, "recorded run")
@@ -81,7 +83,7 @@ def write_site(tables: Connection, origin: Callable[[], Origin], folder: ReportF
 
     limit_memory(tables)  # Otherwise DuckDB would keep all the thoughts that it has read.
     named = named_runs(tables, request.runs)
-    standings, games = Standings(tables), list_games(tables)
+    standings, games = Standings(tables, rank_with_control(tables, request.control)), list_games(tables)
     templates = _templates(standings, public)
     has_people = templates.globals["has_people_page"] = bool(tables.execute("FROM human_plays LIMIT 1").fetchall())
     for asset in (*sorted((_HERE / "assets").iterdir()), _plotly_script()):
@@ -102,7 +104,7 @@ def write_site(tables: Connection, origin: Callable[[], Origin], folder: ReportF
     for values in agent_pages(tables, standings, splits):
         write_page(addresses.page_of_agent(values["agent"]["agent"]), "agent.html", values)
 
-    front = overview(tables, standings, games, splits, request.control)
+    front = overview(tables, standings, games, splits)
     taken = len(render(FRONT_PAGE, "overview.html", front | {"viewers": 0})) + len(_script(standings, request, []))
     viewers = Viewers(tables, origin, folder, templates, request.restore)
     room = request.limits.megabytes * 1e6 - folder.size - taken - _SPARE_BYTES
@@ -110,7 +112,7 @@ def write_site(tables: Connection, origin: Callable[[], Origin], folder: ReportF
     folder.write("assets/site.js", _script(standings, request, viewed))
     write_page(FRONT_PAGE, "overview.html", front | {"viewers": len(viewed)})
     folder.finish()
-    return Written(len(viewed), front["totals"]["recorded_runs"], viewers.packed, folder.size)
+    return Written(len(viewed), front["totals"]["recorded_runs"], viewers.packed, folder.size, standings.ranking)
 
 
 def _script(standings: Standings, request: SiteRequest, viewed: list[str]) -> bytes:
@@ -162,7 +164,7 @@ def _templates(standings: Standings, public: Callable[[str], str]) -> Environmen
         most_rows=_MOST_ROWS,
         most_lines=MOST_LINES,
         count_of=count_of,
-        tiers_of=tiers_of,
+        notes_on=notes_on,
         describe_tie=describe_tie,
         links_to_games=_linker(public),
         id_of_run=addresses.id_of_run,

@@ -1,44 +1,19 @@
 """Totals in words."""
 
-from itertools import groupby
-
 from arcledger.analysis.changes.note import AS_PLAYED
-from arcledger.analysis.doubts import passes
-from arcledger.analysis.ranking import describe_leaders
-from arcledger.analysis.verdicts import against_control
+from arcledger.analysis.names import short_names
+from arcledger.analysis.notes import texts_on
+from arcledger.analysis.ranking import Ranking
 from arcledger.project.params import Params
 from arcledger.runtime.database import Connection, Row, fetch
-from arcledger.runtime.terminal import count_of
+from arcledger.runtime.terminal import count_of, passes
 from arcledger.tables.finding_texts import describe_finding
 from arcledger.tables.totals import as_range
 
 _MOST_LISTED = 8
 
 
-def agents_by_game_set(tables: Connection) -> list[list[Row]]:
-    """Agents in groups that were scored on the same games, the widest first. Its leaders open a group, by name."""
-    order = "is_leader DESC NULLS LAST, CASE WHEN is_leader THEN agent END, mean_score DESC NULLS LAST, agent"
-    agents = fetch(
-        tables, f"FROM agent_scores ORDER BY max(games) OVER (PARTITION BY game_set) DESC, game_set, {order}"
-    )
-    return [list(group) for _, group in groupby(agents, lambda agent: agent["game_set"])]
-
-
-def tiers_of(group: list[Row]) -> list[tuple[str | None, list[Row]]]:
-    """The leaders and the rest, each under its heading."""
-    leaders, rest, unscored = ([agent for agent in group if agent["is_leader"] is each] for each in (True, False, None))
-    if not leaders:
-        return [(None, group)]
-    top = describe_leaders([agent["agent"] for agent in leaders], len(leaders + rest))
-    tiers = [
-        (top + (", in no order" if len(leaders) > 1 else ""), leaders),
-        ("Behind", rest),
-        ("With no score", unscored),
-    ]
-    return [(heading, agents) for heading, agents in tiers if agents]
-
-
-def summarise_project(tables: Connection, params: Params, *, is_first: bool = True) -> str:
+def summarise_project(tables: Connection, params: Params, ranking: Ranking | None, *, is_first: bool = True) -> str:
     """What a newcomer needs at the end of `dvc repro`."""
     (counts,) = fetch(
         tables,
@@ -49,9 +24,7 @@ def summarise_project(tables: Connection, params: Params, *, is_first: bool = Tr
         f"Scored {count_of(counts['runs'], 'run')} of {count_of(counts['games'], 'game version')} "
         f"from {count_of(counts['recordings'], 'recording')}, under the {params.score.rules} rules."
     ]
-    verdicts, sentences = against_control(tables, params.control)
-    lines += [*_standings(agents_by_game_set(tables), verdicts), *sentences]
-
+    lines += _standings(ranking) if ranking else []
     query = "FROM agent_scores WHERE round(coalesce(played_score, 0) - coalesce(mean_score, 0), 9) <> 0"
     if revised := len(fetch(tables, query)):
         lines.append(
@@ -85,44 +58,35 @@ def _rest(total: int) -> list[str]:
     return [f"  and {total - _MOST_LISTED} more"] if total > _MOST_LISTED else []
 
 
-def _standings(groups: list[list[Row]], verdicts: dict[str, Row]) -> list[str]:
-    tiers = [(group, *tier) for group in groups for tier in tiers_of(group)]
-    listed = [(agent, *tier) for tier in tiers for agent in tier[2]]
-    # A verdict is what the reader came for, so an agent that has one is never cut.
-    decided = {name for name, row in verdicts.items() if row["verdict"] != "unclear"}
-    shown = [each for place, each in enumerate(listed) if place < _MOST_LISTED or each[0]["agent"] in decided]
-    width = max((len(agent["agent"]) for agent, *_ in shown), default=0)
-    lines = ["Agents are ranked only among those that played the same games."] if len(groups) > 1 else []
-    for (agent, group, heading, tier), before in zip(shown, [(None,) * 4, *shown], strict=False):
-        if group is not before[1] and len(groups) > 1:
-            lines.append(f"On {count_of(agent['games'], 'game')}:")
-        if tier is not before[3] and heading:
-            lines.append(f"{heading}:")
-        score = as_range(agent["mean_score"], agent["score_ceiling"]).rjust(6)
-        unlike = " and a part of another" if agent["has_same_games"] is False else ""
-        mean = f"over {passes(agent['passes'])}{unlike}"
-        verdict = f"{verdicts[agent['agent']]['verdict']:9}  " if verdicts else ""
-        lines.append(f"  {agent['agent']:{width}}  {score}  {verdict}{mean}{_caveats(agent)}")
-    rest = len(listed) - len(shown)
+def _standings(ranking: Ranking) -> list[str]:
+    """A leader or a verdict is what the reader came for, so an agent that has either is never cut."""
+    rows = [
+        row
+        for place, row in enumerate(ranking.rows)
+        if place < _MOST_LISTED or row["is_leader"] or row.get("verdict", "unclear") != "unclear"
+    ]
+    names, lines = short_names([row["agent"] for row in ranking.rows]), ranking.notes[:-1]
+    cells = [
+        (
+            names[row["agent"]],
+            as_range(row["mean_score"], row["score_ceiling"]),
+            passes(row["passes"]),
+            row.get("verdict", ""),
+            ", ".join(
+                ["leader"] * bool(row["is_leader"]) + ["other games"] * (row["set"] not in {1, None}) + row["notes"]
+            ),
+        )
+        for row in rows
+    ]
+    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    for row in cells:
+        padded = (f"{cell:{side}{width}}" for cell, side, width in zip(row, "<><<<", widths, strict=True) if width)
+        lines.append(f"  {'  '.join(padded)}".rstrip())
+    rest = len(ranking.rows) - len(rows)
     return [*lines, f"  and {rest:,} more, which `arcledger rank` lists"] if rest else lines
 
 
 def describe_total(total: Row) -> str:
     score = f"{as_range(total['score'], total['score_ceiling'], 3)} over {count_of(total['games'], 'game')}"
-    return f"Scorecard {total['scorecard_id']}: {score} under the {total['rules']} rules{_caveats(total)}."
-
-
-def _caveats(total: Row) -> str:
-    """What keeps a total from being the plain, whole score."""
-    budget, unscored, unrecorded = total["budget"], total["unscored_recordings"], total["unrecorded_runs"]
-    caveats = (
-        budget and f"with a budget of {budget:g} times the baseline",
-        unscored and f"with {count_of(unscored, 'unscored recording')}",
-        unrecorded and f"with {count_of(unrecorded, 'run')} known only from a card",
-        total["empty_games"] and f"with {count_of(total['empty_games'], 'empty play')}",
-        total["interrupted_plays"] and f"with {count_of(total['interrupted_plays'], 'interrupted play')}",
-        total.get("replaced_plays") and f"with {count_of(total['replaced_plays'], 'replaced play')}",
-        total["is_finished"] is False and "unfinished",
-        total["is_dirty"] and "from uncommitted code",
-    )
-    return "".join(f", {caveat}" for caveat in caveats if caveat)
+    notes = f" ({', '.join(texts)})" if (texts := texts_on(total)) else ""
+    return f"Scorecard {total['scorecard_id']}: {score} under the {total['rules']} rules{notes}."

@@ -4,6 +4,7 @@ import re
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from decimal import Decimal
 
 from rich.console import Console
 from rich.progress import Progress
@@ -33,3 +34,12 @@ def progress(description: str, total: int) -> Iterator[Callable[[], None]]:
     with Progress(console=Console(stderr=True), transient=True) as bar:
         task = bar.add_task(description, total=total)
         yield lambda: bar.advance(task)
+
+
+def passes(count: int) -> str:
+    return f"{count:,} pass{'es' if count != 1 else ''}"
+
+
+def points(amount: float) -> str:
+    """With two decimals, unless those would show it as nothing."""
+    return f"{amount:.2f}" if amount >= 0.005 else f"{Decimal(f'{amount:.1g}'):f}"

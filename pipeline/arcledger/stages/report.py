@@ -21,4 +21,4 @@ def run(project: Project) -> None:
         written = write_site(tables, cache(lambda: prepared(origin_of_project(project))), folder, request)
         packed = f"Packed {count_of(written.packed, 'run')}" if written.packed else "No run had to be packed"
         say(f"Wrote data/report, where {written.describe()}. {packed}.\n")
-        print(printable(summarise_project(tables, project.params, is_first=is_first)), end="\n\n")
+        print(printable(summarise_project(tables, project.params, written.ranking, is_first=is_first)), end="\n\n")

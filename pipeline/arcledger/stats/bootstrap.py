@@ -7,16 +7,16 @@ import numpy as np
 import scipy
 from numpy.typing import NDArray
 
-type Scores = NDArray[np.float64]  # Scorecards by games, NaN where a scorecard lacks the game.
+type Scores = NDArray[np.float64]  # Passes by games, NaN where a game has fewer plays.
 
 CONFIDENCE = 0.95
 RESAMPLES = 9_999
 
 
-def difference_interval(a: Scores, b: Scores, seed: int = 0) -> tuple[float, float] | None:
-    """An interval for the mean over games of `b - a`, or None with one game and one scorecard a side.
+def bootstrap_interval(a: Scores, b: Scores, seed: int = 0) -> tuple[float, float] | None:
+    """An interval for the mean over games of `b - a`, or None with one game and one pass a side.
 
-    Games are resampled in pairs, and each side's scorecards on their own.
+    Games are resampled in pairs, and each side's passes on their own.
     """
     sizes = a.shape[1], len(a), len(b)
     varied = [axis for axis, size in enumerate(sizes) if size > 1]
@@ -45,7 +45,7 @@ def difference_interval(a: Scores, b: Scores, seed: int = 0) -> tuple[float, flo
 
 
 def _game_means(scores: Scores, weights: NDArray[np.float64]) -> Scores:
-    """Where no drawn scorecard has a game, the game keeps its mean over all of them."""
+    """Where no drawn pass has a game, the game keeps its mean over all of them."""
     totals, counts = weights @ np.nan_to_num(scores), weights @ ~np.isnan(scores)
     return np.where(counts > 0, totals / np.maximum(counts, 1), np.nanmean(scores, axis=0))
 

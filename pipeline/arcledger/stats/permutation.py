@@ -16,6 +16,7 @@ from arcledger.stats.bootstrap import CONFIDENCE, RESAMPLES, Scores
 
 SIGNIFICANCE = round((1 - CONFIDENCE) / 2, 9)  # One-sided.
 DECIMALS = 9  # Scores that agree this far are ties, in whatever order they were summed.
+_FAR_END_OF_ONE_PASS = 5  # It leaves out 0.5% where the other leaves out 2.5%.
 
 
 def permutation_interval(
@@ -42,8 +43,11 @@ def permutation_interval(
     points, passes = moves[moves[:, 1] > 0].T
     shifts = np.sort(points / passes).round(DECIMALS) + 0.0
     # Deals that move nothing tie at every shift, so they use up part of each tail.
-    tail = math.floor(significance * len(moves)) - (len(moves) - len(shifts))
-    return float(shifts[max(tail, 0)]), float(shifts[-1 - max(tail, 0)])
+    tail = max(0, math.floor(significance * len(moves)) - (len(moves) - len(shifts)))
+    # A single pass tends to miss an agent's rare wins, so the gap may be wider than it shows.
+    far = tail // _FAR_END_OF_ONE_PASS if len(a) == len(b) == 1 else tail
+    middle = shifts[len(shifts) // 2]
+    return float(shifts[far if middle < 0 else tail]), float(shifts[-1 - (far if middle > 0 else tail)])
 
 
 def can_show_loss(a: Scores, b: Scores) -> bool:
@@ -66,7 +70,7 @@ def _every_deal(of_a: int, of_b: int) -> NDArray[np.bool_]:
     return np.array([[place in chosen for place in places] for chosen in map(set, combinations(places, of_b))])
 
 
-@lru_cache(maxsize=1)  # A report compares many pairs with the same numbers of passes.
+@lru_cache(maxsize=4)  # A report compares many pairs with the same numbers of passes.
 def _random_deals(sizes: tuple[tuple[int, int], ...], count: int, seed: int) -> list[NDArray[np.bool_]]:
     chance, reals = np.random.default_rng(seed), (np.arange(of_a + of_b) >= of_a for of_a, of_b in sizes)
     return [np.vstack([real, chance.permuted(np.tile(real, (count, 1)), axis=1)]) for real in reals]

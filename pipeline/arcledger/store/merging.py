@@ -40,11 +40,11 @@ type TwoPlays = Callable[[Store, Entry, Entry], bool]  # Whether two contents of
 
 class CommittedStore(NamedTuple):
     history: list[Entry]
-    index: bytes = b""
+    text: bytes = b""
     included: tuple[str, ...] = ()
 
     def includes(self, among: Collection[IndexId]) -> set[IndexId]:
-        return included_by(self.index, self.included, among)
+        return included_by(self.text, self.included, among)
 
 
 @dataclass(frozen=True)

@@ -28,7 +28,7 @@ class _ArrowStream:
 class Workbench:
     """What is given stands in for the file of its name, and for all that the file rests on."""
 
-    def __init__(self, given: Mapping[str, pl.DataFrame], score: Score, scratch: Path) -> None:
+    def __init__(self, given: Mapping[str, pl.DataFrame], score: Score, scratch: Path, seed: int = 0) -> None:
         self.connection = open_database(scratch / "spill")
         self._built: set[str] = set()
         for name, rows in given.items():
@@ -44,7 +44,7 @@ class Workbench:
         )
         scores, flags = duckdb.sqltype("DOUBLE[][][]"), duckdb.sqltype("BOOLEAN[]")
         self.connection.create_function(
-            "leaders_among", lambda floors, ceilings: leaders_among(floors, ceilings), [scores, scores], flags
+            "leaders_among", lambda floors, ceilings: leaders_among(floors, ceilings, seed), [scores, scores], flags
         )
 
     def __enter__(self) -> Self:

@@ -287,7 +287,7 @@ class AgentScores(Table):
     budget: float = shared("budget", nullable=True)
     mean_levels: float = optional("The levels that it completes in one pass over its games, on average.")
     is_leader: bool = optional(
-        "Whether it cannot be told from the best of its `game_set`. Null with nobody to compare."
+        "Whether it cannot be told from the best of its `game_set`. Null with no rival, or if unknown plays decide it."
     )
     is_finished: bool = shared("is_finished", nullable=True)
     is_dirty: bool = shared("is_dirty", nullable=True)

@@ -2,7 +2,6 @@
 "use strict";
 
 const figures = JSON.parse(byId("figures").textContent);
-const EXPLAINED_SHARE = 0.8;
 const MOST_LEVELS = 10;
 
 const sum = (values) => values.reduce((total, value) => total + value, 0);
@@ -13,9 +12,8 @@ const quoted = (word) => (/^[\w./=@:,+-]+$/.test(word) ? word : `'${word.replace
 // As Python rounds: a value that lies exactly halfway goes to the even digit.
 function fixed(value) {
   const exact = Number(value.toFixed(9));
-  return Number.isInteger(exact * 8) && Math.abs(exact * 200) % 4 === 1
-    ? (exact - Math.sign(exact) / 1000).toFixed(2)
-    : exact.toFixed(2);
+  const isHalfway = Number.isInteger(exact * 8) && Math.abs(exact * 200) % 4 === 1;
+  return (isHalfway ? exact - Math.sign(exact) / 1000 : exact).toFixed(2).replace("-0.00", "0.00");
 }
 const signed = (value) => (fixed(value).startsWith("-") ? "" : "+") + fixed(value);
 
@@ -61,7 +59,6 @@ function pairLink(a, b, gameId, level) {
   return element("span", {}, link, note);
 }
 
-// The levels that moved the total most, as `arcledger compare` chooses them.
 function mainLevels(a, b, shared) {
   const levels = shared.flatMap((id) =>
     a.games[id].levels.slice(0, b.games[id].levels.length).map(([score, lost], at) => ({
@@ -72,31 +69,19 @@ function mainLevels(a, b, shared) {
     })),
   );
   const size = (level) => Math.abs(level.difference).toFixed(6);
-  levels.sort((one, other) => size(other) - size(one));
-  let unexplained = EXPLAINED_SHARE * sum(levels.map((level) => Math.abs(level.difference)));
-  return levels.slice(0, MOST_LEVELS).filter((level) => {
-    const isNeeded = unexplained > 1e-9;
-    unexplained -= Math.abs(level.difference);
-    return isNeeded;
-  });
+  return levels
+    .filter((level) => size(level) > 0)
+    .sort((one, other) => size(other) - size(one))
+    .slice(0, MOST_LEVELS);
 }
 
-function settingRows(a, b) {
-  const unset = a.hasSettings && b.hasSettings ? "unset" : null;
-  const value = (agent, key) => (Object.hasOwn(agent.settings, key) ? agent.settings[key] : unset);
-  return Object.keys({ ...a.settings, ...b.settings })
-    .sort()
-    .map((key) => [key, value(a, key), value(b, key)])
-    .filter(([, ours, theirs]) => ours !== null && theirs !== null && ours !== theirs)
-    .map((texts) =>
-      element("tr", {}, ...texts.map((text, at) => element(at ? "td" : "th", { className: "setting" }, text))),
-    );
-}
+const settingRow = (number) =>
+  element("tr", {}, ...figures.texts[number].map((text, at) => element(at ? "td" : "th", { className: "setting" }, text)));
 
-function drawSettings(a, b) {
-  const [rows, lacking] = [settingRows(a, b), [..."AB"].filter((_, at) => ![a, b][at].hasSettings)];
+function drawSettings(a, b, pair) {
+  const [rows, lacking] = [pair?.settings.map(settingRow) ?? [], [..."AB"].filter((_, at) => ![a, b][at].hasSettings)];
   fillRows("settings", rows);
-  byId("settings").hidden = false;
+  byId("settings").hidden = !pair;
   byId("settings").querySelector("table").hidden = !rows.length;
   byId("about-settings").textContent = lacking.length
     ? `The files of ${lacking.join(" and ")} state no settings, so it is unknown which differ.`
@@ -201,22 +186,22 @@ function drawComparison() {
   byId("comparison").hidden = Boolean(obstacle);
   if (obstacle) return;
 
-  const [scoreA, scoreB] = Object.entries({ a, b }).map(([side, agent]) => {
-    const games = shared.map((id) => agent.games[id]);
-    const [score, passes] = [mean(games.map((game) => game.score)), Math.max(...games.map((game) => game.passes))];
+  const pair = figures.pairs[`${numbers.join(" ")} ${split}`];
+  const [scoreA, scoreB] = Object.entries({ a, b }).map(([side, agent], at) => {
+    const [score, passes] = [mean(shared.map((id) => agent.games[id].score)), pair?.passes[at]];
     byId(`name-${side}`).replaceChildren(`${side.toUpperCase()} `, agentLink(agent.name));
     byId(`score-${side}`).textContent = fixed(score);
-    byId(`passes-${side}`).textContent = `${shown(passes)} pass${passes === 1 ? "" : "es"}`;
+    byId(`passes-${side}`).textContent = pair ? `${shown(passes)} pass${passes === 1 ? "" : "es"}` : "";
     return score;
   });
   byId("difference").textContent = signed(scoreB - scoreA);
   byId("over").textContent = `over ${counted(shared.length, "game")}`;
-  const [[question, answer, ...reach], interval] = figures.verdicts[`${numbers.join(" ")} ${split}`] ?? [[], null];
+  const [answer, ...rest] = pair?.sentences ?? [];
   byId("verdict").replaceChildren(
     ...(answer ? [element("p", { id: "answer" }, answer)] : []),
-    ...(answer ? [question, ...reach] : []).map((text) => element("p", { className: "note" }, text)),
+    ...rest.map((text) => element("p", { className: "note" }, text)),
   );
-  drawInterval(scoreB - scoreA, interval);
+  drawInterval(scoreB - scoreA, pair?.interval);
   byId("unsampled").hidden = Boolean(answer);
   byId("compare-command").replaceChildren(
     commandOf(
@@ -227,11 +212,8 @@ function drawComparison() {
       split && `--games ${quoted(split)}`,
     ),
   );
-  const doubts =
-    figures.doubts[`${numbers.join(" ")} ${split}`] ?? numbers.flatMap((number) => figures.doubts[`${number} ${split}`]);
-  byId("limits").replaceChildren(...doubts.map((number) => element("p", {}, figures.texts[number])));
-
-  drawSettings(a, b);
+  byId("limits").replaceChildren(...(pair?.cautions ?? []).map((number) => element("p", {}, figures.texts[number])));
+  drawSettings(a, b, pair);
   fillRows("levels", differenceRows(mainLevels(a, b, shared)));
   const games = shared.map((id) => {
     const [ours, theirs] = [a.games[id].score, b.games[id].score];

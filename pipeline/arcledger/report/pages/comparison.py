@@ -6,11 +6,17 @@ An interval needs resampling, so it is worked out here, and only for a number of
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import combinations, pairwise, permutations
 
-from arcledger.analysis.compare import reach_of
-from arcledger.analysis.doubts import doubts_about, doubts_of
-from arcledger.analysis.estimates import estimate
-from arcledger.analysis.results import Basis, LevelMeans, Results, level_means_of, results_of
-from arcledger.analysis.sides import agents_in, firm_settings, has_settings
+from arcledger.analysis.compare import (
+    between_leaders,
+    cautions_about,
+    describe_verdict,
+    reach_of,
+    rivals_of_leaders,
+    settings_between,
+)
+from arcledger.analysis.results import Basis, LevelMeans, Results, level_means_of
+from arcledger.analysis.sides import agents_in, has_settings
+from arcledger.analysis.verdicts import Verdicts, verdict_between
 from arcledger.formats.names import games_among
 from arcledger.report.addresses import file_of_game
 from arcledger.report.pages.standings import Standings, Values
@@ -18,20 +24,16 @@ from arcledger.runtime.database import Connection
 from arcledger.tables.curves import MEASURES, Curve, curves_by_game
 
 MOST_AGENTS_IN_EVERY_PAIR = 12
-
-_MOST_AGENTS_WITH_EVERY_DOUBT = 50
+_MOST_AGENTS_WITH_EVERY_NOTE = 50
 _POINTS_A_GAME = 24
-
-type _Pairs = list[tuple[int, int]]
 
 
 def comparison(tables: Connection, standings: Standings, splits: Mapping[str, Sequence[str]]) -> Values:
     rows = [agent for agent in standings.agents if agent["mean_score"] is not None]
-    if len(rows) < 2:
+    if len(rows) < 2 or not standings.ranking:
         return {"figures": None}
     names, by_name = [row["agent"] for row in rows], {side.name: side for side in agents_in(tables)}
-    sides = [by_name[name] for name in names]
-    results, curves = results_of(sides), curves_by_game(tables, standings.sides)
+    results, curves = [standings.ranking.results[name] for name in names], curves_by_game(tables, standings.sides)
     game_ids = sorted({basis.game_id for each in results for basis in each.games})
     sets = {"": game_ids} | {split: games_among(game_ids, games) for split, games in splits.items()}
     agents = [
@@ -39,23 +41,35 @@ def comparison(tables: Connection, standings: Standings, splits: Mapping[str, Se
             "name": each.name,
             "hasOnlyOutputTokens": row["has_only_output_tokens"],
             "hasSettings": has_settings(each.scorecards),
-            "settings": firm_settings(each.scorecards),
             "games": {b.game_id: _game(each, b, levels, curves[each.name, b.game_id]) for b in each.games},
         }
-        for row, each, levels in zip(rows, results, level_means_of(sides), strict=True)
+        for row, each, levels in zip(rows, results, level_means_of([by_name[name] for name in names]), strict=True)
     ]
-    pairs = sorted({(min(pair), max(pair)) for pair in (tuple(map(names.index, p)) for p in _pairs(standings, names))})
-    ordered = [pair for a, b in pairs for pair in ((a, b), (b, a))]
-    doubted = list(permutations(range(len(names)), 2)) if len(names) <= _MOST_AGENTS_WITH_EVERY_DOUBT else ordered
-    verdicts, doubts, texts = dict[str, object](), {}, dict[str, int]()
+    tested = {
+        (names.index(a), names.index(b)) for pair in _pairs(standings, names) for a, b in permutations(pair) if a != b
+    }
+    noted = list(permutations(range(len(names)), 2)) if len(names) <= _MOST_AGENTS_WITH_EVERY_NOTE else sorted(tested)
+    pairs, texts = {}, dict[object, int]()
+
+    def kept(text: object) -> int:
+        """Most texts are true of many pairs."""
+        return texts.setdefault(text, len(texts))
+
     for split, own in sets.items():
-        narrowed = [each.only(own) for each in results] if split else results
-        verdicts |= {f"{key} {split}": verdict for key, verdict in _verdicts(narrowed, ordered)}
-        for key, sentences in _doubts(narrowed, doubted):  # Most sentences are true of many pairs.
-            doubts[f"{key} {split}"] = [texts.setdefault(text, len(texts)) for text in sentences]
+        sides = [each.only(own) for each in results] if split else results
+        for a, b in noted:
+            if shared := sides[a].shared_with(sides[b]):
+                pair: Values = {
+                    "passes": [sides[each].pass_count(shared) for each in (a, b)],
+                    "cautions": list(map(kept, cautions_about(sides[a], sides[b]))),
+                    "settings": [kept((key, *both)) for key, both in settings_between(sides[a], sides[b]).items()],
+                }
+                if (a, b) in tested:
+                    rivals = 0 if split else rivals_of_leaders(standings.agents, names[a], names[b])
+                    pair |= _verdict(sides[a], sides[b], standings.ranking.verdicts, rivals)
+                pairs[f"{a} {b} {split}"] = pair
     files = {game_id: file_of_game(game_id) for game_id in game_ids}
-    figures = {"agents": agents, "sets": sets, "files": files, "verdicts": verdicts, "units": MEASURES}
-    figures |= {"doubts": doubts, "texts": list(texts)}
+    figures = {"agents": agents, "sets": sets, "files": files, "pairs": pairs, "texts": list(texts), "units": MEASURES}
     return {"figures": figures, "most_in_every_pair": MOST_AGENTS_IN_EVERY_PAIR}
 
 
@@ -64,7 +78,6 @@ def _game(side: Results, basis: Basis, levels: LevelMeans, curves: dict[str, Cur
     thinned = {measure: curves[measure].thinned(_POINTS_A_GAME) for measure in MEASURES if measure in curves}
     return {
         "score": side.mean([basis]),
-        "passes": side.pass_count([basis]),
         "isRecorded": any(not row["unrecorded_runs"] for row in side.games[basis]),
         "levels": [[round(row["score"], 6), round(row["lost"], 9)] for row in own],
         "curves": {
@@ -86,18 +99,17 @@ def _pairs(standings: Standings, names: list[str]) -> Iterator[tuple[str, str]]:
         yield from pairwise(ranked)
     for family in standings.families.values():
         yield from pairwise(agent["agent"] for agent in family if agent["agent"] in names)
+    if (control := standings.control) in names:
+        yield from ((str(control), name) for name in names)
     yield names[0], names[1]  # The page opens on these.
 
 
-def _verdicts(sides: list[Results], pairs: _Pairs) -> Iterator[tuple[str, object]]:
-    for a, b in pairs:
-        if shared := sides[a].shared_with(sides[b]):
-            scores = sides[a].matrix(shared), sides[b].matrix(shared)
-            found = estimate(*scores)
-            yield f"{a} {b}", ([*found.sentences, *reach_of(found, *scores)], found.interval)
-
-
-def _doubts(sides: list[Results], pairs: _Pairs) -> Iterator[tuple[str, list[str]]]:
-    """Those of each pair, and for the other pairs those of each agent by itself."""
-    yield from ((f"{a} {b}", doubts_about(sides[a], sides[b])) for a, b in pairs)
-    yield from ((str(number), list(doubts_of(side, list(side.games), side))) for number, side in enumerate(sides))
+def _verdict(a: Results, b: Results, control: Verdicts | None, rivals: int) -> Values:
+    """Against the control it is that of `rank`, which is stricter than the pair's own."""
+    alone, games = verdict_between(a, b), len(a.shared_with(b))
+    answer, reach = describe_verdict(alone, games), reach_of(alone, a, b)[1]
+    if control and control.comparisons > 1 and (strict := control.between(a, b)):
+        among = f"That is one of {control.comparisons:,} comparisons with the control. Taken alone: {answer}"
+        return {"sentences": [describe_verdict(strict, games), among], "interval": strict.interval}
+    answer = between_leaders(alone, answer, rivals) if rivals else answer
+    return {"sentences": [answer, *filter(None, [reach])], "interval": alone.interval}

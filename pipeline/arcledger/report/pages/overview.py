@@ -1,6 +1,5 @@
 """The first page."""
 
-from arcledger.analysis.verdicts import against_control
 from arcledger.report.pages.standings import Standings, Values, best_first
 from arcledger.runtime.database import Connection, Row, fetch
 
@@ -16,12 +15,12 @@ _TOTALS = """
 """
 
 
-def overview(tables: Connection, standings: Standings, games: list[Row], splits: Values, control: str | None) -> Values:
-    verdicts, sentences = against_control(tables, control)
+def overview(tables: Connection, standings: Standings, games: list[Row], splits: Values) -> Values:
+    ranking = standings.ranking
     scored = [agent["agent"] for agent in standings.agents if agent["scorecards"]]
     return {
-        "verdicts": verdicts,
-        "against": sentences,
+        "verdicts": {row["agent"]: row for row in ranking.rows} if ranking and ranking.verdicts else {},
+        "against": ranking.notes[:-1] if ranking else [],
         "totals": fetch(tables, _TOTALS)[0],
         "splits": {agent["agent"]: splits.get(agent["agent"]) for agent in standings.agents},
         "split_scores": fetch(tables, "FROM split_scores ORDER BY split, mean_score DESC NULLS LAST, agent"),

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
+from arcledger.analysis.ranking import Ranking
 from arcledger.report.palette import agent_colours
-from arcledger.report.summary import agents_by_game_set
 from arcledger.runtime.database import Connection, Row, fetch
 from arcledger.tables.graph import query_of
 from arcledger.tables.totals import Sides, fetch_for_sides
@@ -104,8 +104,11 @@ def _sides_of_agents(tables: Connection) -> Sides:
 
 
 class Standings:
-    def __init__(self, tables: Connection) -> None:
-        self.game_sets = agents_by_game_set(tables)
+    def __init__(self, tables: Connection, ranking: Ranking | None) -> None:
+        self.ranking = ranking
+        self.control = ranking.verdicts.reference.name if ranking and ranking.verdicts else None
+        order = "max(games) OVER (PARTITION BY game_set) DESC, game_set, mean_score DESC NULLS LAST, agent"
+        self.game_sets = list(grouped(fetch(tables, f"FROM agent_scores ORDER BY {order}"), "game_set").values())
         self.agents = [agent for group in self.game_sets for agent in group]
         self.families = grouped(sorted(self.agents, key=_oldest_first), "family")
         self.scorecards = fetch(tables, _SCORECARDS)

@@ -1,4 +1,4 @@
--- One row is an agent that has a score and a rival on the same games.
+-- One row is a side that has a score and a rival on the same games.
 WITH played AS (
     SELECT
         side,
@@ -29,5 +29,5 @@ rivals AS (
     HAVING count(*) > 1
 )
 
--- `leaders_among` is in stats/leaders.py.
+-- `leaders_among` is in stats/leaders.py. It gives null for a side that its unknown plays leave unplaced.
 SELECT unnest(names) AS agent, unnest(leaders_among(floors, ceilings)) AS is_leader FROM rivals
