@@ -46,6 +46,20 @@ with arcledger.evaluation(arcade, agent=agent, settings={"games": [game]}, resum
             print("Waiting", flush=True)
             time.sleep(600)
 """
+FORKED = """
+import multiprocessing, arcledger
+from arc_agi import Arcade, OperationMode
+from arcengine import GameAction
+def play(card_id):
+    arcade.make("gt01-c0ffee02", scorecard_id=card_id, save_recording=True).step(GameAction.ACTION1)
+arcade = Arcade(operation_mode=OperationMode.OFFLINE, environments_dir="environment_files")
+with arcledger.evaluation(arcade, agent="parent") as card_id:
+    child = multiprocessing.get_context("fork").Process(target=play, args=[card_id])
+    child.start()
+    child.join()
+with arcledger.evaluation(arcade, agent="idler"):
+    pass
+"""
 CODE = """
 import json, subprocess, sys
 from arcledger.project.agent_code import running_code
@@ -204,6 +218,13 @@ def test_a_competition_server_takes_any_settings_and_one_block(tmp_path, monkeyp
 def test_a_wrong_argument_is_named(tmp_path, wrong):
     with pytest.raises(arcledger.UsageError, match=f"`{next(iter(wrong))}`"):
         play(open_arcade(GAMES, tmp_path), **wrong)
+
+
+def test_a_play_in_a_child_process_is_a_play(tmp_path):
+    copy_of_game(tmp_path / "environment_files")
+    said = run(sys.executable, "-c", FORKED, cwd=tmp_path).stderr
+    assert ("parent played no game" in said, "idler played no game" in said) == (False, True)
+    assert fetch(load(tmp_path / "recordings"), "SELECT agent, actions FROM runs") == [{"agent": "parent", "actions": 1}]
 
 
 def test_a_pass_in_two_processes_of_which_one_is_killed_and_resumed(tmp_path):

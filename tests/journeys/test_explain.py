@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from arcledger.analysis.explain import explain
 from arcledger.analysis.sides import Side
 from arcledger.tables.losses import costliest_levels, split_of
-from scripted import GAME_IDS, Play, write_games
+from scripted import GAME_IDS, Play, benchmark_of, write_games, write_json
 from support import GAMES, INTO_LAVA, NEW, RESET, UP, cli, cli_rows, fetch, load, record, rewrite, winning
 
 RIGHT, LEFT, DOWN = (4, {}), (3, {}), (2, {})
@@ -158,3 +158,16 @@ def test_of_levels_that_tie_those_that_others_passed_come_first(tmp_path):
     assert "4 levels tie, at 25.00 points each. Those that most runs" in cli(*command).stdout
     first = next(row for row in cli_rows(*command) if row["scope"] == "level")
     assert (first["game_id"], first["runs_completed"], first["runs_reached"]) == (GAME_IDS[2], 1, 2)
+
+
+def test_it_says_when_plays_ended_at_the_time_limit(tmp_path):
+    plays = [Play(1, game_id) for game_id in GAME_IDS[:3]]
+    document = benchmark_of(plays, end_time="2026-07-01T10:00:00")
+    for run, seconds in zip(document["game_runs"], (599.5, 601, 120), strict=True):
+        run |= {"state": "gave_up", "final_wallclock_seconds": seconds}
+    write_json(tmp_path / "run/benchmark.json", document)
+    command = "explain", tmp_path / "run", "--environments", write_games(tmp_path / "games")
+    assert "time limit" not in cli(*command).stdout
+    write_json(tmp_path / "run/run_config.json", {"max_runtime_minutes_per_game": 10})
+    median = f"10 minutes and {sum(plays[0].level_actions)} actions"
+    assert f"2 of 3 plays ended at the time limit, after a median of {median}." in cli(*command).stdout

@@ -1,4 +1,4 @@
-"""The six rules, each on the files that once gave a wrong total."""
+"""The rules of a total, each on the files that once gave a wrong total."""
 
 import shutil
 from dataclasses import replace
@@ -26,13 +26,13 @@ def damage(file, line=2):
 
 
 @pytest.fixture
-def games(tmp_path):
-    return "--environments", write_games(tmp_path / "games")
+def options(games):
+    return "--environments", games
 
 
 @pytest.mark.parametrize("writer", ["toolkit", "server", "agents-2026", "duck"])
 @pytest.mark.parametrize("harm", [damage, lambda file: file.write_text("")], ids=["a damaged line", "empty"])
-def test_a_lost_game_that_cannot_be_read_still_counts(runs, result, games, writer, harm):
+def test_a_lost_game_that_cannot_be_read_still_counts(runs, result, options, writer, harm):
     *_, lost = [Play(levels, game, after=9).save(runs, writer) for levels, game in ((WON, A), (WON, B), (LOST, C))]
     harm(lost)
     found = result()
@@ -40,15 +40,15 @@ def test_a_lost_game_that_cannot_be_read_still_counts(runs, result, games, write
     assert [(card["games"], card["unscored_games"], card["score_ceiling"]) for card in found.scorecards] == [
         (3, 1, 100)
     ]
-    assert "66.667 to 100.000 over 3 games" in cli("score", runs, *games, status=1).stderr
+    assert "66.667 to 100.000 over 3 games" in cli("score", runs, *options, status=1).stderr
 
 
-def test_explain_and_the_report_show_the_same_range(runs, games, tmp_path):
+def test_explain_and_the_report_show_the_same_range(runs, options, tmp_path):
     damage(evaluation(runs, WON, 2, LOST)[2])
-    parts = {row["scope"]: row["points"] for row in cli_rows("explain", runs, *games) if row["scope"] != "level"}
+    parts = {row["scope"]: row["points"] for row in cli_rows("explain", runs, *options) if row["scope"] != "level"}
     assert parts == pytest.approx({"score": 130 / 3, "stalled": 10, "unreached": 40 / 3, "slow": 0, "unknown": 100 / 3})
-    assert "scores 43.33 to 76.67 on 3 games" in cli("explain", runs, *games).stdout
-    cli("report", runs, *games, "--output", tmp_path / "site")
+    assert "scores 43.33 to 76.67 on 3 games" in cli("explain", runs, *options).stdout
+    cli("report", runs, *options, "--output", tmp_path / "site")
     assert "43.33 to 76.67" in (tmp_path / "site/index.html").read_text()
 
 
@@ -136,19 +136,19 @@ def test_four_evaluations_in_one_folder_are_four_passes(runs, result):
     assert (found.scores, found.means, found.codes) == ({f"runs/p{n}": 25 for n in range(4)}, {"runs": 25}, [])
 
 
-def test_the_gate_sees_the_passes_of_one_folder(tmp_path, games):
+def test_the_gate_sees_the_passes_of_one_folder(tmp_path, options):
     evaluation(tmp_path / "reference", WON, WON)
     for levels in ((WON, LOST), (LOST, WON), (LOST, LOST)):
         evaluation(tmp_path / "candidate", *levels)
-    done = cli("compare", tmp_path / "reference", tmp_path / "candidate", *games, "--max-drop", 5, status=1)
+    done = cli("compare", tmp_path / "reference", tmp_path / "candidate", *options, "--max-drop", 5, status=1)
     assert "B lost 66.67 points" in done.stderr
 
 
-def test_the_gate_does_not_pass_on_a_reference_that_is_only_a_range(tmp_path, games):
+def test_the_gate_does_not_pass_on_a_reference_that_is_only_a_range(tmp_path, options):
     evaluation(tmp_path / "reference", WON)
     damage(evaluation(tmp_path / "reference", WON)[0])
     evaluation(tmp_path / "candidate", 3)
-    command = "compare", tmp_path / "reference", tmp_path / "candidate", *games, "--max-drop", 5
+    command = "compare", tmp_path / "reference", tmp_path / "candidate", *options, "--max-drop", 5
     assert "B may have lost up to 40.00 points" in cli(*command, status=1).stderr
     assert "passes, with a warning" in cli(*command, "--allow-missing").stderr
 
@@ -190,7 +190,7 @@ def test_a_pick_of_the_best_plays_moves_no_total(runs, result):
 
 
 @pytest.mark.parametrize("has_card", [False, True])
-def test_a_candidate_that_copies_from_the_reference_takes_nothing_from_it(runs, result, games, has_card):
+def test_a_candidate_that_copies_from_the_reference_takes_nothing_from_it(runs, result, options, has_card):
     plays = [Play(1, A), Play(2, B), Play(3, C)]
     files = [play.save(runs / "reference") for play in plays]
     if has_card:
@@ -201,17 +201,17 @@ def test_a_candidate_that_copies_from_the_reference_takes_nothing_from_it(runs, 
     expected = {"reference": pytest.approx(100 / 3), "candidate": pytest.approx(190 / 3)}
     assert result().scores == expected
     for sides in ((runs / "reference", runs / "candidate"), ("reference", "candidate", runs)):
-        overall = cli_rows("compare", *sides, *games, "--max-drop", 0)[0]
+        overall = cli_rows("compare", *sides, *options, "--max-drop", 0)[0]
         assert {"reference": overall["a"], "candidate": overall["b"]} == expected
 
 
-def test_two_duck_runs_that_crash_alike_each_keep_their_zero(runs, result, games, tmp_path):
+def test_two_duck_runs_that_crash_alike_each_keep_their_zero(runs, result, options, tmp_path):
     for run in ("first", "second"):
         Play(LOST, A, after=0).save(runs / run / "artifacts", "duck")
         Play(WON, B).save_with_thoughts(runs / run / "artifacts")
     found = result()
     assert (found.scores, found.codes, len(found.runs)) == ({"first": 50, "second": 50}, ["empty-play"] * 2, 4)
-    assert "3 of 3 recorded runs" in cli("report", runs, *games, "--output", tmp_path / "site").stderr
+    assert "3 of 3 recorded runs" in cli("report", runs, *options, "--output", tmp_path / "site").stderr
 
 
 @pytest.mark.parametrize("save", [Play.save_with_thoughts, lambda play, *at: play.save(at[0], "duck", duck_pass=at[1])])
@@ -273,12 +273,17 @@ def test_two_commits_under_the_same_tags_are_two_agents(runs, result, stating):
         ({"tags": ["agent", "a"]}, {"tags": ["b", "agent"]}, ["runs (a)", "runs (b)"]),
         ({"opaque": {"depth": 1, "k": 0}}, {"opaque": {"depth": 2, "k": 0}}, ["runs (depth=1)", "runs (depth=2)"]),
         (
-            {"opaque": {"seed": 1, "at": "2026-06-01T09:00"}},
-            {"opaque": {"seed": 2, "at": "2026-06-02T10:00"}},
+            {"opaque": {"seed": 1, "run_at": "2026-06-01T09:00"}},
+            {"opaque": {"seed": 2, "run_at": "2026-06-02T10:00"}},
             ["runs"],
         ),
+        (
+            {"opaque": {"seed": 1, "at": "2026-06-01T09:00"}},
+            {"opaque": {"seed": 2, "at": "2026-06-02T10:00"}},
+            ["runs (at=2026-06-01T09:00)", "runs (at=2026-06-02T10:00)"],
+        ),
         ({"tags": ["agent", "seed=1", "aa01"]}, {"tags": ["agent", "seed=2"]}, ["runs"]),
-        ({"tags": ["agent"], "model": "small"}, {}, ["runs"]),
+        ({"tags": ["agent"], "model": "small"}, {}, ["runs (small)", "runs (no model)"]),
         (
             {"agent": "xai-grok-4-fast-reasoning"},
             {"agent": "xai-grok-4-fast-non-reasoning"},
@@ -291,7 +296,7 @@ def test_two_commits_under_the_same_tags_are_two_agents(runs, result, stating):
         ),
     ],
 )
-def test_scorecards_are_one_agent_unless_their_files_show_that_they_differ(runs, result, first, second, names):
+def test_any_stated_difference_makes_another_agent(runs, result, first, second, names):
     carded(runs, 1, **first)
     carded(runs, 2, **second)
     assert result().means == dict(zip(names, [10, 30] if len(names) == 2 else [20], strict=True))
@@ -344,12 +349,12 @@ def test_a_card_on_a_last_line_makes_one_evaluation_of_the_plays_that_it_names(r
     assert result().scores == {"runs": 60}
 
 
-def test_an_archive_that_cannot_be_read_may_have_been_a_whole_pass(runs, result, games, tmp_path):
+def test_an_archive_that_cannot_be_read_may_have_been_a_whole_pass(runs, result, options, tmp_path):
     for play in (Play(4, A), Play(2, B)):
         play.save(runs / "00000000-0000-4000-8000-000000000000")
     (runs / "second.zip").write_bytes(b"PK\x03\x04 and no more")
     assert result(agent="x").ranges == [(15, 100)]
-    assert "15.000 to 100.000" in cli("bundle", runs, *games, "--output", tmp_path / "x.zip").output
+    assert "15.000 to 100.000" in cli("bundle", runs, *options, "--output", tmp_path / "x.zip").output
 
 
 def test_a_duck_run_keeps_a_pass_whose_plays_another_run_has_too(runs, result):
