@@ -64,9 +64,9 @@ def test_a_crashed_agent_and_one_that_still_plays_fail_the_gate(tmp_path, games)
     assert f"Missing from B: {B}, {C}, {D}." in gate("weak", "crashed", 1)
     assert "warning:\n  A did not finish or has empty plays" in gate("crashed", "weak", 0)
     duck_run(tmp_path / "died", ["gave_up", "cancelled", "crashed", "gave_up"])
-    assert f"Missing from B: {C}." in gate("weak", "died", 1)
+    assert f"Missing from B: {B}, {C}." in gate("weak", "died", 1)
     duck_run(tmp_path / "going", ["gave_up", "gave_up", "gave_up", "playing"])
-    assert f"Missing {D}: B is still playing it." in gate("weak", "going", 1)
+    assert f"Missing {D}: B has 1 interrupted play of it." in gate("weak", "going", 1)
 
 
 def test_too_little_data_is_undecided_and_only_what_moved_is_listed(tmp_path, games):
@@ -109,7 +109,8 @@ def test_a_run_with_one_cancelled_play_gives_no_headline_from_its_other_passes(t
     assert json.loads((project.root / "metrics.json").read_text())["by_family"] == {}
     options = "--environments", games, "--budget", 2, "--format", "latex"
     caption = cli("rank", tmp_path / "runs", *options).stdout.splitlines()[2]
-    assert "Did not finish: duckling. With runs" in caption and "Under a budget" in caption
+    assert "Did not finish: duckling. With interrupted plays: duckling." in caption
+    assert "With runs that only a card tells of: duckling. Under a budget" in caption
 
 
 def test_uncommitted_code_is_not_its_commit(tmp_path, games):

@@ -224,7 +224,9 @@ def test_a_play_in_a_child_process_is_a_play(tmp_path):
     copy_of_game(tmp_path / "environment_files")
     said = run(sys.executable, "-c", FORKED, cwd=tmp_path).stderr
     assert ("parent played no game" in said, "idler played no game" in said) == (False, True)
-    assert fetch(load(tmp_path / "recordings"), "SELECT agent, actions FROM runs") == [{"agent": "parent", "actions": 1}]
+    assert fetch(load(tmp_path / "recordings"), "SELECT agent, actions FROM runs") == [
+        {"agent": "parent", "actions": 1}
+    ]
 
 
 def test_a_pass_in_two_processes_of_which_one_is_killed_and_resumed(tmp_path):
@@ -309,7 +311,8 @@ def test_a_first_hour(tmp_path):
     moved = {row["agent"]: row for row in cli_rows("changes", cwd=root) if row["change"] == "agent score"}
     assert moved["walker (bumps=9)"]["old_score"] == pytest.approx(rows[1]["mean_score"])
     assert moved["walker (bumps=9)"]["old_score"] > moved["walker (bumps=9)"]["new_score"]
-    assert "has a new baseline under the same version: level 1 9→5." in cli("changes", cwd=root).stdout
+    note = " ".join(cli("changes", cwd=root).stdout.split())
+    assert "has a new baseline under the same version: level 1 9→5." in note
 
     lines = cli("explain", "bumps=9", cwd=root).stdout.splitlines()
     place = next(number for number, line in enumerate(lines) if ".jsonl:" in line)

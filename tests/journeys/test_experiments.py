@@ -60,7 +60,7 @@ def test_three_commits_and_a_sweep(tmp_path, monkeypatch):
         commits.append(team.commit()[:7])
         team.run(sys.executable, "agent.py", 0)
         said = team.repro()
-    assert "1 scorecard was added. No other scorecard moved." in said
+    assert "1 agent was added, and 2 others did not move. 1 scorecard was added." in said
     assert "Next (" not in said
     splits = {"tuned": 100, "held_out": 10}
     newest = {"commit": commits[2], "mean_score": 55, "score_ceiling": 55, "games": 2, "passes": 1, "splits": splits}

@@ -132,7 +132,7 @@ def test_nothing_pulled_is_lost(tmp_path, new_project):
     assert project.digests() == tables
 
     project.set(recordings={"plays": {"path": str(plays), "agent": "v2", "exclude": ["more.zip/**"]}})
-    assert "1 scorecard got another agent name" in project.repro("tables")
+    assert "1 scorecard was given another agent's name" in project.repro("tables")
     assert project.rows("SELECT agent, levels_completed FROM runs") == [("v2", 3)]
     assert project.digests("raw") == raw
     originals = [zstd.decompress(file.read_bytes()) for file in (project.root / "data/raw").rglob("*.zst")]

@@ -128,9 +128,14 @@ def test_after_random_edits_a_projects_tables_equal_a_fresh_ones(tmp_path, recor
     (edited := next(steps)).build()  # Half way, so that the caches have a past too.
     fresh = next(steps)
     history = {f"data/tables/{name}.parquet" for name in ("pulls", "metadata", "baselines", "baseline_changes")}
+    # A score as played rests on the baseline of its day, which only the ledger with a past may have seen.
+    as_played = "runs", "scorecard_plays", "game_scores", "scorecard_scores", "agent_scores"
+    history |= {f"data/tables/{name}.parquet" for name in as_played}
+    query = "SELECT COLUMNS(lambda name: NOT starts_with(name, 'played_')) FROM {}"
     tables = []
     for project in (edited, fresh):
         project.build()
-        tables.append({name: digest for name, digest in project.digests().items() if name not in history})
+        digests = {name: digest for name, digest in project.digests().items() if name not in history}
+        tables.append(digests | {name: project.rows(query.format(name)) for name in as_played})
     assert fresh.rows("FROM recordings")
     assert tables[0] == tables[1]

@@ -26,7 +26,7 @@ def duck(tmp_path_factory):
 def test_a_history_has_no_game_overs_to_count_or_to_advise_on(duck):
     assert load(duck).execute("SELECT game_overs, resets FROM runs").fetchall() == [(None, 2)]
     said = cli("explain", duck, "--environments", GAMES).stdout
-    assert "Add --replay to see if game overs forced them" in said
+    assert "To see if game overs forced them, add --replay." in said
     assert "by choice" not in said
     assert column(load(duck, replay=True), "SELECT game_overs FROM runs") == [0]
 

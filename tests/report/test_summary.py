@@ -29,7 +29,7 @@ def test_agents_are_ranked_only_among_those_that_played_the_same_games(tables):
 
 
 def test_a_total_says_what_keeps_it_from_being_whole():
-    total = {"empty_games": 0, "is_finished": None, "is_dirty": None}
+    total = {"empty_games": 0, "interrupted_plays": 0, "is_finished": None, "is_dirty": None}
     total |= {"scorecard_id": "a", "score": 1, "score_ceiling": 1, "games": 2, "rules": "2026-04"}
     assert describe_total(total | {"budget": None, "unscored_recordings": 0, "unrecorded_runs": 0}) == (
         "Scorecard a: 1.000 over 2 games under the 2026-04 rules."

@@ -93,7 +93,7 @@ def passes(*plays):
         "side_passes",
         "scorecard_id, game_id, weight",
         sides=table("scorecard_id", "1", "2", side="ann"),
-        scorecard_scores=table("scorecard_id precedence", ("1", 1), ("2", 2)),
+        scorecard_scores=table("scorecard_id pass_id precedence", ("1", "1", 1), ("2", "2", 2)),
         scorecard_plays=table("scorecard_id game_id play version_rank", *((*play, RANKS[play[1]]) for play in plays)),
         games=GAMES,
     )
@@ -118,6 +118,7 @@ PASSES = table(
     ("0", "b", "b", None, 100, 0.25, datetime(2026, 4, 1)),
     side="ann",
 )
+PASSES = [row | {"pass": number} for row, number in zip(PASSES, (1, 2, 2, 1), strict=True)]
 
 
 def test_a_game_is_the_mean_of_its_passes_with_zero_for_an_unscored_one():
@@ -173,8 +174,13 @@ def test_agents_on_the_same_games_share_a_game_set():
         "agent_scores",
         "agent, scorecards, mean_score, stddev_score, max_score, has_same_games, game_set",
         scorecard_scores=cards,
-        side_passes=table("scorecard_id", *"abcd"),
-        side_totals=table("side score", ("ann", 27), ("bob", 5), ("cy", 0), fewest_passes=1),
+        side_passes=table(
+            "side scorecard_id game pass score",
+            *(("ann", "a", "a", 1, 20), ("ann", "b", "a", 2, 30), ("ann", "b", "a", 3, 99)),
+            *(("bob", "c", "a", 1, 5), ("cy", "d", "a", 1, 0)),
+            game_id="a",
+        ),
+        side_totals=table("side score passes most_passes", ("ann", 27, 2, 3), ("bob", 5, 1, 1), ("cy", 0, 1, 1)),
         agent_game_scores=table("agent game_id", ("ann", "a"), ("ann", "b"), ("bob", "a"), ("cy", "b"), ("cy", "a")),
     )
     assert ann[:-1] == ("ann", 2, 27, approx(50**0.5), 30, False)

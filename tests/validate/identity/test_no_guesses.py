@@ -34,11 +34,9 @@ def with_history(card, plays):
         ({"source_url": "https://example.org/20260101"}, {"source_url": "https://example.org/20260102"}, 2),
         ({"tags": ["x", "seed=3", A]}, {"tags": ["x", "seed=4", "game:bb01"]}, 1),
         ({"tags": ["x", "2026-06-01T09:00:00Z"]}, {"tags": ["x", "20260602_101500"]}, 1),
-        (
-            {"opaque": {"t": 1, "run": {"Trial": 1}, "on": [A]}},
-            {"opaque": {"t": 1, "run": {"Trial": 2}, "on": [A, B]}},
-            1,
-        ),
+        ({"opaque": {"t": 1, "Trial": 1, "games": [A]}}, {"opaque": {"t": 1, "Trial": 2, "games": [A, B]}}, 1),
+        ({"opaque": {"run": {"Trial": 1}}}, {"opaque": {"run": {"Trial": 2}}}, 2),
+        ({"opaque": {"on": [A]}}, {"opaque": {"on": [A, B]}}, 2),
     ],
 )
 def test_values_are_compared_whole(runs, result, first, second, agents):
