@@ -169,5 +169,9 @@ def test_it_says_when_plays_ended_at_the_time_limit(tmp_path):
     command = "explain", tmp_path / "run", "--environments", write_games(tmp_path / "games")
     assert "time limit" not in cli(*command).stdout
     write_json(tmp_path / "run/run_config.json", {"max_runtime_minutes_per_game": 10})
-    median = f"10 minutes and {sum(plays[0].level_actions)} actions"
-    assert f"2 of 3 plays ended at the time limit, after a median of {median}." in cli(*command).stdout
+    assert "2 of 3 plays ended at the time limit, after a median of 6 actions." in cli(*command).stdout
+    for run in document["game_runs"]:
+        times = [run["final_wallclock_seconds"] * number / 6 for number in range(1, 7)]
+        run["history"] = [{"action": {"id": "ACTION1"}, "wallclock_seconds": seconds} for seconds in times]
+    write_json(tmp_path / "run/benchmark.json", document)
+    assert "at the time limit, after a median of 10 minutes and 6 actions." in cli(*command).stdout

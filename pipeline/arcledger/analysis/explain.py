@@ -25,7 +25,7 @@ _MOST_OF_THE_SCORE = 0.9
 _OUT_OF_TIME = """
     SELECT
         count(*) AS plays, count_if(ending = 'out_of_time') AS stopped,
-        coalesce(median(seconds) FILTER (ending = 'out_of_time'), 0) AS seconds,
+        median(seconds) FILTER (ending = 'out_of_time') AS seconds,
         median(actions) FILTER (ending = 'out_of_time') AS actions
     FROM runs
     SEMI JOIN side_passes USING (recording_hash, run)
@@ -106,9 +106,10 @@ def _out_of_time(tables: Connection, side: Side) -> list[str]:
     (found,) = fetch_for_sides(tables, _OUT_OF_TIME, {"": side.ids})
     if not found["stopped"]:
         return []
+    minutes = f"{count_of(round(found['seconds'] / 60), 'minute')} and " if found["seconds"] else ""
     return [
         f"{found['stopped']:,} of {count_of(found['plays'], 'play')} ended at the time limit, after a median of "
-        f"{count_of(round(found['seconds'] / 60), 'minute')} and {count_of(round(found['actions']), 'action')}."
+        f"{minutes}{count_of(round(found['actions']), 'action')}."
     ]
 
 
