@@ -4,6 +4,7 @@ import socket
 import subprocess
 import sys
 import time
+from functools import partial
 from pathlib import Path
 
 import httpx
@@ -11,6 +12,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from arcledger.formats.inputs import decompressed
+from arcledger.stats import intervals
 from benchmarks.inputs import Sample
 from projects import QuickProject
 from support import GAMES, ROOT, SHARED, cli, record, winning
@@ -99,3 +101,11 @@ def sample(tmp_path_factory):
     (file,), _ = record(tmp_path_factory.mktemp("sample"), winning())
     with decompressed(file) as stream:
         return Sample(file.name[:13], file.stem[14:], stream.read())
+
+
+@pytest.fixture
+def few_deals(monkeypatch):
+    """A simulation tests thousands of pairs. A tenth of the deals only blurs each interval's ends."""
+    monkeypatch.setattr(intervals, "permutation_interval", partial(intervals.permutation_interval, deals=999))
+    yield
+    intervals._interval.cache_clear()

@@ -7,7 +7,9 @@ from arcledger.analysis.verdicts import verdict_between
 from arcledger.stats.power import passes_needed, passes_to_detect, plays_to_detect
 from skewed import MEANS, cut_to, fails_the_gate, results, skewed
 
-DRAWS = 300
+pytestmark = pytest.mark.usefixtures("few_deals")
+
+DRAWS = 500
 PLAN = np.array(plays_to_detect(0.9, [skewed(np.random.default_rng(0), 2_000)]))
 # How to draw a reference's passes, and its share of the candidate's mean.
 REFERENCES = {

@@ -7,6 +7,8 @@ from arcledger.analysis.verdicts import verdicts_against
 from arcledger.stats.leaders import leaders_among
 from skewed import MEANS, results, skewed
 
+pytestmark = pytest.mark.usefixtures("few_deals")
+
 DRAWS = 400
 
 
