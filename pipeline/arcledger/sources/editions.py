@@ -1,15 +1,15 @@
 """History by scorecard. When a folder or a log comes to hold another evaluation, the first stays as an edition."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 
 from msgspec.structs import replace
 
 from arcledger.formats.likeness import hold_two_plays
 from arcledger.formats.names import is_uuid
-from arcledger.runtime.filenames import is_declaration
+from arcledger.runtime.filenames import EVALUATION, is_declaration
 from arcledger.sources.stored import as_input, signs_of_stored_log
-from arcledger.store.index import Entry, Store, edition_of
+from arcledger.store.index import Entry, Store, edition_of, evaluation_folder
 
 type _Edition = dict[str, list[Entry]]  # What each of its paths has held, oldest first.
 
@@ -25,6 +25,26 @@ def in_editions(store: Store, history: Iterable[Entry], present: list[Entry], ne
             editions[entry.unit][entry.edition][entry.path].append(entry)
     for unit, files in units.items():
         yield from _placed(store, files, news, editions[unit], is_uuid(unit.rpartition("/")[2]))
+
+
+def earlier_declarations(history: list[Entry], on_disk: Collection[str], fresh: Collection[Entry]) -> Iterator[Entry]:
+    """An `arcledger.json` that changes as new plays arrive is about those. Each evaluation below it that is no longer
+    on disk keeps the earlier one, as a file of its own folder.
+    """
+    latest = {entry.path: entry for entry in history if entry.sha256}
+    seen = {evaluation_folder(path) for path in on_disk}
+    seen |= {entry.unit for entry in latest.values() if is_declaration(entry.path)}
+    for new in sorted((each for each in fresh if is_declaration(each.path)), key=lambda each: -len(each.path)):
+        start, old = new.path.removesuffix(EVALUATION), latest.get(new.path)
+        has_new_plays = any(
+            each.kind != "config" and each.path.startswith(start) and each.path not in latest for each in fresh
+        )
+        if old and old.identity != new.identity and has_new_plays:
+            gone = {entry.unit: entry for entry in history if entry.kind in {"recording", "scorecard"} and entry.sha256}
+            for folder, entry in gone.items():
+                if folder.startswith(start) and folder not in seen:
+                    seen.add(folder)
+                    yield replace(old, path=f"{folder}/{EVALUATION}", edition=entry.edition)
 
 
 def are_two_plays(store: Store, old: Entry, new: Entry) -> bool:

@@ -25,7 +25,7 @@ from arcledger.runtime.terminal import count_of
 from arcledger.runtime.workers import Compute, run_jobs
 from arcledger.sources.discover import DiskFile, Wanted, inputs_in, may_hold_plays, walk
 from arcledger.sources.downloads import disputed_revisions, is_another_download
-from arcledger.sources.editions import in_editions
+from arcledger.sources.editions import earlier_declarations, in_editions
 from arcledger.sources.intake import take
 from arcledger.sources.jobs import plan_jobs
 from arcledger.sources.learning import knowing, tokens_of_each
@@ -164,8 +164,9 @@ class Survey:
             (path, identity) for path, identity in self._now.identities.items() if evaluation_folder(path) in folders
         )
         present = [fresh.get(path) or self._held(path, identity) for path, identity in near]
-        history = filter(self._is_own, self._store.history)
-        return [*versioned, *in_editions(self._store, history, list(filter(None, present)), set(fresh))]
+        history = list(filter(self._is_own, self._store.history))
+        kept = earlier_declarations(history, self._now.identities, fresh.values())
+        return [*versioned, *kept, *in_editions(self._store, history, list(filter(None, present)), set(fresh))]
 
     def _suspects(self) -> Iterator[Input]:
         """The inputs that may differ from the store."""

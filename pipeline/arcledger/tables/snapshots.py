@@ -71,7 +71,8 @@ _UNSCORED = {
             ),
             agent AS file_agent,
             coalesce(play, recording_hash || ' ' || run) AS play_key,
-            len(level_actions) AS level_count
+            len(level_actions) AS level_count,
+            {level_actions: NULL::INT[]} AS on_card
         FROM old_runs AS runs
         LEFT JOIN (SELECT DISTINCT recording_hash, run, play FROM old_scorecard_plays) USING (recording_hash, run)
     """,
@@ -167,6 +168,10 @@ def rescored(snapshot: Snapshot, terms: Terms, scratch: Path) -> Snapshot:
             bench.define(name, query)
         names = [name for name in ("games", "runs", "scorecard_plays", "level_scores") if name in snapshot]
         tables = {name: bench.frame(name).select(snapshot[name].columns) for name in names}
+    if "level_scores" in tables:  # Only the card, which is not here, says which levels have no count.
+        keys = ["recording_hash", "run", "level"]
+        counts = snapshot["level_scores"].select(*keys, "actions", "cumulative_actions")
+        tables["level_scores"] = tables["level_scores"].update(counts, on=keys, include_nulls=True)
     cards = snapshot["scorecard_scores"].with_columns(
         pl.lit(None, pl.Float64).alias(name) for name in ("score", "score_ceiling", "competition_score")
     )

@@ -35,13 +35,23 @@ moved_lists AS (
     SELECT
         game_id,
         game_id AS old_game_id,
-        coalesce(old.pulled_baseline_hash <> new.pulled_baseline_hash, false) AS is_pulled,
+        -- An older download that takes no effect is no revision, and nor is the return from it.
+        coalesce(
+            old.pulled_baseline_hash <> new.pulled_baseline_hash
+            AND if(
+                new.pulled_baseline_hash = new.baseline_hash,
+                new.is_public OR new.baseline_hash IS DISTINCT FROM old.baseline_hash,
+                NOT coalesce(new.pulled_baseline_hash IN known_hashes, false)
+            ),
+            false
+        ) AS is_pulled,
         CASE WHEN is_pulled THEN old.pulled_baseline_hash ELSE old.baseline_hash END AS old_hash,
         CASE WHEN is_pulled THEN new.pulled_baseline_hash ELSE new.baseline_hash END AS new_hash,
         CASE WHEN is_pulled THEN 'same version hash' ELSE 'other list chosen' END AS cause,
         is_pulled AND new.is_public AND new_hash = old.baseline_hash AS was_in_force
     FROM new_games AS new
     JOIN old_games AS old USING (game_id)
+    LEFT JOIN (SELECT game_id, list(DISTINCT baseline_hash) AS known_hashes FROM old_baselines GROUP BY 1) USING (game_id)
     WHERE old_hash IS DISTINCT FROM new_hash
     UNION ALL BY NAME
     SELECT
