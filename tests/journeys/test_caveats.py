@@ -30,8 +30,4 @@ def test_a_run_without_a_recording_and_a_budget_are_stated(tmp_path, by):
     (kept.parent / "scorecard.json").write_text(card.model_dump_json())
     lost.unlink()
     done = score(tmp_path / "plays", "--by", by, "--budget", 5)
-    assert "take 1 run from cards alone" in done.stderr
-    assert "past 5 times its baseline" in done.stderr
-    if by in {"game", "scorecard", "tag", "agent"}:
-        head, _, row, *_ = done.stdout.splitlines()
-        assert (head.split()[-1], row.split()[-1]) == ("unrecorded_runs", "1")
+    assert "1 unrecorded play, budget 5×" in (done.stdout if by in {"scorecard", "agent"} else done.stderr)

@@ -5,7 +5,7 @@ import pytest
 
 from arcledger.analysis.compare import compare
 from arcledger.analysis.sides import find_side
-from arcledger.stats.bootstrap import difference_interval
+from arcledger.stats.bootstrap import bootstrap_interval
 from support import DEMO, GAMES, NEW, OLD, cli, cli_rows, fetch, load, record, winning
 
 CAREFUL, HASTY = DEMO / "recordings/careful", DEMO / "recordings/hasty"
@@ -13,7 +13,7 @@ CAREFUL, HASTY = DEMO / "recordings/careful", DEMO / "recordings/hasty"
 
 def test_games_are_paired():
     a = np.array([[0.0, 30, 60, 90]])
-    assert difference_interval(a, a - 1) == pytest.approx((-1, -1))
+    assert bootstrap_interval(a, a - 1) == pytest.approx((-1, -1))
 
 
 def test_the_mean_stands_beside_the_best_of_n(tmp_path):
@@ -40,14 +40,15 @@ def test_a_game_is_compared_by_its_current_version(tmp_path):
         ("level", NEW, 3, -30),
     ]
     notes = " ".join(comparison.notes)
-    assert "noise is unknown" in notes
+    assert "no verdict, as there are too few passes" in notes
     assert not comparison.is_regression
 
 
 def test_the_command_gates_and_repeats_itself():
-    options = "--environments", GAMES, "--fail-on-regression", "--over", "games"
+    options = "--environments", GAMES, "--fail-on-regression"
     worse = cli_rows("compare", CAREFUL, HASTY, *options, status=1)
     assert worse[0]["low"] < worse[0]["difference"] < worse[0]["high"] < 0
     assert cli_rows("compare", "careful", "hasty", CAREFUL, HASTY, *options, status=1) == worse
     assert "B is better" in cli("compare", HASTY, CAREFUL, *options).stderr
+    assert "that takes 6 games" in cli("compare", HASTY, CAREFUL, *options, "--over", "games").stderr
     assert "The agents are: careful" in cli("compare", "careful", "nobody", CAREFUL, status=2).stderr

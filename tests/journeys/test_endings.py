@@ -62,7 +62,7 @@ def test_a_crashed_agent_and_one_that_still_plays_fail_the_gate(tmp_path, games)
         return cli("compare", tmp_path / a, tmp_path / b, *options, status=status).stderr
 
     assert f"Missing from B: {B}, {C}, {D}." in gate("weak", "crashed", 1)
-    assert "warning:\n  A did not finish or has empty plays" in gate("crashed", "weak", 0)
+    assert "warning: A did not finish or has empty plays" in gate("crashed", "weak", 0)
     duck_run(tmp_path / "died", ["gave_up", "cancelled", "crashed", "gave_up"])
     assert f"Missing from B: {B}, {C}." in gate("weak", "died", 1)
     duck_run(tmp_path / "going", ["gave_up", "gave_up", "gave_up", "playing"])

@@ -302,7 +302,7 @@ def test_a_first_hour(tmp_path):
     assert headline() == before
     unfinished = "SELECT count(*) FROM scorecard_scores JOIN cards USING (scorecard_id) WHERE NOT is_finished"
     assert project.rows(f"{unfinished} AND kind = 'scorecard'") == [(2,)]
-    assert "2 evaluations did not finish" in cli("score", "--by", "agent", cwd=root).stderr
+    assert cli("score", "--by", "agent", cwd=root).stdout.count("unfinished, 1 interrupted play") == 2
     project.commit()
 
     revise(root / "environment_files", NEW, 5)

@@ -92,10 +92,10 @@ def test_it_lets_an_equal_or_better_agent_through(compared, a, b):
 
 
 def test_it_says_which_question_it_asked(compared):
-    assert "these same games" in compared("thrice", "concentrated").notes[1]
-    assert "other games" in compared("thrice", "concentrated-once").notes[1]
+    for candidate in ("concentrated", "concentrated-once"):
+        assert "points on 25 games" in compared("thrice", candidate).notes[0]
     over_games = compared("thrice", "concentrated", over="games")
-    assert "other games" in over_games.notes[1]
+    assert "on other games like these" in over_games.notes[0]
     assert not over_games.is_regression
 
 
@@ -111,7 +111,8 @@ def test_it_says_what_the_passes_could_show(compared):
     assert "could have shown" not in " ".join(compared("thrice", "concentrated").notes)
     comparison = compared("flaky", "sure")
     overall = comparison.rows[0]
-    assert f"could have shown is about {overall['high'] - overall['difference']:.2f} points" in comparison.notes[3]
+    assert f"could have shown is about {overall['difference'] - overall['low']:.2f} points" in comparison.notes[2]
+    assert comparison.notes[0].split(":")[0] == compared("sure", "flaky").notes[0].split(":")[0]
 
 
 def test_max_drop_goes_by_the_observed_difference(compared):
@@ -163,7 +164,7 @@ def test_markdown_is_a_whole_comment(folder, tmp_path):
     comment = cli(*command, cwd=tmp_path, status=1).stdout
     assert comment.startswith(r"### The gate fails: &lt;b&gt;@&zwj;team\|\*x\* against ")
     assert f"**Missing from B: {IDS[0]}, {IDS[1]}." in comment
-    assert "- Asked over passes" in comment
+    assert "- B is better: B − A is +" in comment
     shown, folded = comment.split("<details>")
     assert (shown.count("\n| game |"), folded.count("\n| game |")) == (5, 18)
-    assert "under a budget of 5 times" in cli(*command, "--allow-missing", "--budget", 5, cwd=tmp_path).stdout
+    assert "budget 5×" in cli(*command, "--allow-missing", "--budget", 5, cwd=tmp_path).stdout

@@ -13,7 +13,7 @@ from arcledger.project.params import Params
 from arcledger.report.summary import summarise_project
 from browsing import opened
 from projects import QuickProject
-from scripted import Play, card_of, write_games, write_json
+from scripted import Play, benchmark_of, card_of, write_games, write_json
 from support import cli, cli_rows, fetch, load, run
 
 GAME_IDS = [f"g{number:03}-v1" for number in range(8)]
@@ -259,3 +259,23 @@ def test_every_way_of_asking_gives_one_interval_and_verdict(tmp_path, browser, s
     with opened(browser, tmp_path / "site", "compare.html#a=ann&b=bob") as page:
         assert page.locator("#answer").inner_text() == found.notes[0]
     assert f"{low:+z.2f} to {high:+z.2f}" in found.notes[0]
+
+
+@pytest.mark.parametrize("name", ["benchmark.json", "artifacts/g000-v1_p0_viewer_data.json"])
+def test_a_play_whose_only_card_cannot_be_read_fails_the_gate_and_stays_in_range(tmp_path, name):
+    for folder, levels in {"ref": 1, "n1": 4, "n2": 1}.items():
+        plays = [Play(levels, game_id) for game_id in GAME_IDS]
+        if name == "benchmark.json":
+            write_json(tmp_path / "runs" / folder / name, benchmark_of(plays))
+        else:
+            for play in plays:
+                play.save_viewer_data(tmp_path / "runs" / folder / "artifacts")
+    options = "--group", "cand=n1,n2", "--group", "ref=ref"
+    write_games(tmp_path / "games", GAME_IDS)
+    whole = ranked(tmp_path, *options)["cand"]["mean_score"]
+    (file := tmp_path / "runs/n2" / name).write_bytes(file.read_bytes()[:40])
+    row = ranked(tmp_path, *options)["cand"]
+    assert row["mean_score"] < whole < row["score_ceiling"]
+    sides = "ref", "cand", tmp_path / "runs", "--environments", tmp_path / "games"
+    overall, *_ = cli_rows("compare", *sides, *options, "--max-drop", 1, status=1)
+    assert overall["gate_reasons"][0].startswith("Missing from B: ")

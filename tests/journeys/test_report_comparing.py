@@ -23,14 +23,14 @@ def texts(page, section):
 def assert_equals_the_command(page, *arguments, **options):
     done = cli("compare", *arguments, "--format", "json", **options)
     overall, *rows = cli_rows("compare", *arguments, **options)
-    totals = [f"{overall['a']:.2f}", f"{overall['b']:.2f}", f"{overall['difference']:+.2f}"]
+    totals = [f"{overall['a']:.2f}", f"{overall['b']:.2f}", f"{overall['difference']:+z.2f}"]
     expect(page.locator("#score-a, #score-b, #difference")).to_have_text(totals)
     for scope, section in {"game": "by-game", "level": "levels"}.items():
-        assert sorted(row[1:] for row in texts(page, section)) == sorted(
-            [f"{round(row['difference'], 9):+.2f}", f"{row['a']:.2f}", f"{row['b']:.2f}"]
-            for row in rows
-            if row["scope"] == scope
-        )
+        shown = [row[1:] for row in texts(page, section)]
+        own = (row for row in rows if row["scope"] == scope)
+        said = [[f"{round(row['difference'], 9):+z.2f}", f"{row['a']:.2f}", f"{row['b']:.2f}"] for row in own]
+        # The page goes on to ten levels, where the command stops once the difference is explained.
+        assert sorted(shown if scope == "game" else shown[: len(said)]) == sorted(said)
     return done.stderr
 
 
@@ -160,12 +160,12 @@ def test_thirty_agents_are_grouped_found_and_ordered(browser, crowd):
         page.fill("#find", "family2")
         page.select_option("#order", "newest")
         page.reload()
-        found = "SELECT agent FROM agent_scores WHERE family = 'family2' ORDER BY is_leader DESC, started_at DESC"
+        found = "SELECT agent FROM agent_scores WHERE family = 'family2' ORDER BY started_at DESC"
         expect(page.locator(names)).to_have_text([row[0] for row in crowd.rows(found)])
         page.fill("#find", "")
         page.select_option("#order", "")
         page.select_option("#group", "none")
-        tiers = "SELECT agent FROM agent_scores ORDER BY if(is_leader, agent, NULL) NULLS LAST, mean_score DESC"
+        tiers = "SELECT agent FROM agent_scores ORDER BY mean_score DESC"
         expect(page.locator(names)).to_have_text([row[0] for row in crowd.rows(tiers)])
     with opened(browser, crowd.root / "data/report", f"games/{GAME_IDS[0]}.html") as page:
         read = "all => all.map((key) => [key.textContent, key.style.getPropertyValue('--agent')])"
@@ -179,7 +179,7 @@ def test_thirty_agents_are_grouped_found_and_ordered(browser, crowd):
 def test_a_split_and_a_pair_that_is_left_to_the_command(browser, crowd):
     with opened(browser, crowd.root / "data/report", "compare.html") as page:
         assert (
-            page.evaluate("Object.keys(figures.verdicts).length") <= 2 * 2 * 3 * 30
+            page.evaluate("Object.values(figures.pairs).filter((pair) => pair.sentences).length") <= 2 * 2 * 3 * 30
         )  # Both ways, on two sets of games.
         page.select_option("#games", "held")
         for _ in range(2):
@@ -188,7 +188,7 @@ def test_a_split_and_a_pair_that_is_left_to_the_command(browser, crowd):
                 page, *sides, "--games", "held", cwd=crowd.root
             )
             page.click("#swap")
-        unsampled = "figures.agents.findIndex((_, at) => at > 5 && !figures.verdicts[`5 ${at} held`])"
+        unsampled = "figures.agents.findIndex((_, at) => at > 5 && !figures.pairs[`5 ${at} held`].sentences)"
         page.select_option("#a", index=5)
         page.select_option("#b", index=page.evaluate(unsampled))
         expect(page.locator("#answer")).to_have_count(0)

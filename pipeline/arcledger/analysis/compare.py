@@ -39,6 +39,14 @@ class Comparison(Answer):
     passes_to_decide: int = 0
 
     @property
+    def difference(self) -> float | None:
+        return self.verdict.difference if self.verdict else None
+
+    @property
+    def is_regression(self) -> bool:
+        return bool(self.verdict and self.verdict.word == "worse")
+
+    @property
     def answer(self) -> list[str]:
         return self.notes[: len(self.notes) - len(self.cautions)]
 

@@ -39,6 +39,8 @@ def missing_games(reference: Results, candidate: Results) -> list[Missing]:
                 if _scored(theirs)
                 else "B has no score for it"
             )
+        if unknown := sum(row["score"] is None for row in theirs if row["baseline_hash"]):
+            return f"B has {count_of(unknown, 'play')} of it whose files cannot be read"
         if len(theirs) < due:
             return f"B played it in only {len(theirs):,} of its {due:,} passes"
         return None
@@ -48,7 +50,8 @@ def missing_games(reference: Results, candidate: Results) -> list[Missing]:
         for game in sorted(a)
         if (why := reason(game))
     ]
-    return missing + [Missing(path, "B's recording was rejected, and its game is unknown") for path in rejected[""]]
+    strays = rejected[""] or [row["game"] for row in candidate.passes if not row["game_id"]]
+    return missing + [Missing(path, "B's file was rejected, and its game is unknown") for path in strays]
 
 
 def _by_game(side: Results) -> dict[str, list[Row]]:

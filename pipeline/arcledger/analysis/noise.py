@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from arcledger.analysis.results import UNITS, Basis, Measure, Results
+from arcledger.analysis.results import MEASURE_NAMES, Basis, Measure, Results
 from arcledger.runtime.errors import UsageError
 from arcledger.runtime.terminal import passes
 from arcledger.stats.bootstrap import Scores
@@ -22,7 +22,7 @@ class Noise(NamedTuple):
         needed = passes_to_detect(difference, self.sides, comparisons)
         among = f", as one of {comparisons:,} comparisons," if comparisons > 1 else ""
         return needed, (
-            f"To detect {difference:g} {UNITS[measure]} {POWER:.0%} of the time{among} takes about {passes(needed)} "
+            f"To detect a difference of {difference:g} in {MEASURE_NAMES[measure]} {POWER:.0%} of the time{among} takes about {passes(needed)} "
             f"a side, going by {self.whose}."
         )
 
@@ -37,7 +37,8 @@ def noise_among(
 ) -> Noise | None:
     """That of the reference, or else of the best agents. One that scores nothing has no noise, and would mislead."""
     if reference and has_repeats([own := reference.matrix(games, measure)]):
-        return Noise(games, [own], f"the passes of {reference.name}")
+        notes = f" ({', '.join(reference.notes)})" if reference.notes else ""
+        return Noise(games, [own], f"the passes of {reference.name}{notes}")
     sides = {each.name: each.matrix(games, measure) for each in best}
     if repeated := [name for name, scores in sides.items() if has_repeats([scores])]:
         whose = " and ".join(repeated) if len(repeated) < 3 else f"the {len(repeated):,} leaders that have several"

@@ -28,7 +28,7 @@ def plan(agents: Sequence[Side], against: Side | None, difference: float, seed: 
     return Answer(
         sorted(rows, key=lambda row: (-row["noise_share"], row["game_id"])),
         [
-            f"To detect {difference:g} points {POWER:.0%} of the time, "
+            f"To detect a difference of {difference:g} in score {POWER:.0%} of the time, "
             f"give each side these {count_of(sum(plays), 'play')}.",
             f"Whole passes would take {even * len(plays):,} ({passes(even)}), so this saves {saved:,}, "
             f"or {saved / (even * len(plays)):.0%}.",

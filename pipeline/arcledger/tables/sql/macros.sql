@@ -57,9 +57,9 @@ CREATE MACRO total_ceiling(games, strays) AS least(100, (
     list_sum([game.ceiling FOR game IN games]) + strays * list_max([100 - game.ceiling FOR game IN games])
 ) / len(games));
 
--- An archive that cannot be read may have held a play of each of the games.
+-- An archive or a card that cannot be read may have held a play of each of the games.
 CREATE MACRO strays_among(plays, games) AS coalesce(list_sum([
-    if(regexp_matches(play, '\.(zip|tar(\.\w+)?|t(gz|zst|xz|bz2))$', 'i'), greatest(1, games), 1) FOR play IN plays
+    if(regexp_matches(play, '(\.(zip|tar(\.\w+)?|t(gz|zst|xz|bz2))|/(benchmark|scorecard)\.json(\.\w+)?)$', 'i'), greatest(1, games), 1) FOR play IN plays
 ]), 0);
 
 -- The 97.5th percentile of Student's t, by its series. From 2 degrees of freedom on, it is within 1% of the true one.
