@@ -109,10 +109,11 @@ def test_it_does_not_pass_quietly_on_too_little_data(compared):
 def test_it_says_what_the_passes_could_show(compared):
     assert "takes about 14 passes a side" in " ".join(compared("sure", "flaky").notes)
     assert "could have shown" not in " ".join(compared("thrice", "concentrated").notes)
-    comparison = compared("flaky", "sure")
+    for a, b in (("flaky", "sure"), ("sure", "flaky")):
+        assert compared(a, b).notes[0].startswith("Too few scores differ")
+    comparison = compared("mixed-once", "flawed-once")
     overall = comparison.rows[0]
     assert f"could have shown is about {overall['difference'] - overall['low']:.2f} points" in comparison.notes[2]
-    assert comparison.notes[0].split(":")[0] == compared("sure", "flaky").notes[0].split(":")[0]
 
 
 def test_max_drop_goes_by_the_observed_difference(compared):

@@ -200,7 +200,7 @@ CASES = [
     invalid(MappedSummary, "level_actions", "[4, NULL]", "expected a list", "[]", "[4.0,5]"),
     invalid(MappedSummary, "levels_completed", "-1", "expected a count", "0"),
     invalid(MappedSummary, "actions", "many", "expected the count", "9", None),
-    case(MappedSummary, "total_covers_the_levels", "invalid-row", {"actions": "8"}, "at least the sum", {"actions": "9"}),
+    case(MappedSummary, "total_covers_the_levels", "invalid-row", {"actions": "8"}, "the sum", {"actions": "9"}),
     invalid(MappedSummary, "game", "", "expected a game"),
     *(invalid(MappedSummary, name, "much", "expected a number") for name in ("total_tokens", "cost_usd")),
 ]

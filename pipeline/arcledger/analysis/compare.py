@@ -169,7 +169,7 @@ def reach_of(verdict: Verdict, a: Results, b: Results, measure: Measure = "score
     if needed := passes_needed(a.matrix(shared, measure), b.matrix(shared, measure)):
         difference = points(abs(verdict.difference))
         sentences.append(
-            f"To show a difference of {difference} {POWER:.0%} of the time takes about {passes(needed)} a side."
+            f"Showing a difference of {difference} in {POWER:.0%} of tries takes about {passes(needed)} a side."
         )
     return needed, " ".join(sentences)
 

@@ -22,8 +22,8 @@ class Noise(NamedTuple):
         needed = passes_to_detect(difference, self.sides, comparisons)
         among = f", as one of {comparisons:,} comparisons," if comparisons > 1 else ""
         return needed, (
-            f"To detect a difference of {difference:g} in {MEASURE_NAMES[measure]} {POWER:.0%} of the time{among} takes about {passes(needed)} "
-            f"a side, going by {self.whose}."
+            f"To detect a difference of {difference:g} in {MEASURE_NAMES[measure]} {POWER:.0%} of the time{among} "
+            f"takes about {passes(needed)} a side, going by {self.whose}."
         )
 
 
