@@ -134,7 +134,9 @@ def test_a_project_shows_its_groups_leaders_and_verdicts_everywhere(lab, tmp_pat
     with opened(browser, project.root / "data/report", "index.html") as page:
         assert sorted(page.locator("tr.leader .agent").all_inner_texts()) == ["v3_good", "v4-good"]
         names, verdicts = (page.locator(f"#agents {part}").all_inner_texts() for part in (".agent", ".verdict .badge"))
-        assert dict(zip(names, verdicts, strict=True)) == {name: row["verdict"] for name, row in rows.items()}
+        assert dict(zip(names, verdicts, strict=True)) == {
+            name: row["verdict"].replace("reference", "control") for name, row in rows.items()
+        }
     tables = load(lab / "runs", environments=lab / "games")
     assert "no verdicts against the control" in summarise_project(tables, Params(), rank_with_control(tables, "nobody"))
 

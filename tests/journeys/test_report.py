@@ -126,13 +126,10 @@ def test_the_shown_scores_equal_the_tables(browser, site):
         assert sorted(figures_in(page, "scorecards")) == stored(
             "SELECT scorecard_id, score, score_ceiling FROM scorecard_scores"
         )
-        drawn = page.locator("figure", has=page.get_by_role("heading", name=MARKUP)).locator(".cell a")
-        levels = column(site.tables, "SELECT score FROM level_scores WHERE agent = ? ORDER BY level", MARKUP)
-        expect(drawn).to_have_text([f"{score:.0f}" for score in levels])
-        groups = [group.locator("th").all_inner_texts() for group in page.locator("#agents tbody").all()]
-        assert sorted(map(sorted, groups)) == sorted(
-            column(site.tables, "SELECT list(agent ORDER BY agent) FROM agent_scores GROUP BY game_set, is_leader")
-        )
+        drawn = page.locator("figure.map").first
+        levels = "SELECT avg(score) FROM level_scores WHERE agent = ? AND is_best GROUP BY level ORDER BY level"
+        means = column(site.tables, levels, drawn.locator(".agent").inner_text())
+        expect(drawn.locator(".cell a")).to_have_text([f"{score:.0f}" for score in means])
         expect(page.locator("#agents tr", has_text="faulty")).to_contain_text("2 unscored")
     with opened(browser, site.root, f"games/{NEW}.html") as page:
         own = f"WHERE game_id = '{NEW}'"

@@ -151,22 +151,11 @@ def crowd(tmp_path_factory):
     return project
 
 
-def test_thirty_agents_are_grouped_found_and_ordered(browser, crowd):
+def test_thirty_agents_have_their_own_colours_and_intervals(browser, crowd):
     names = "#agents tbody .agent"
     with opened(browser, crowd.root / "data/report", "index.html") as page:
-        assert sum(int(text.split()[-2]) for text in page.locator(".family").all_inner_texts()) == 30
         expect(page.locator("#agents .interval")).to_have_count(30)
         assert len(set(page.eval_on_selector_all(names, "all => all.map((name) => name.style.cssText)"))) == 30
-        page.fill("#find", "family2")
-        page.select_option("#order", "newest")
-        page.reload()
-        found = "SELECT agent FROM agent_scores WHERE family = 'family2' ORDER BY started_at DESC"
-        expect(page.locator(names)).to_have_text([row[0] for row in crowd.rows(found)])
-        page.fill("#find", "")
-        page.select_option("#order", "")
-        page.select_option("#group", "none")
-        tiers = "SELECT agent FROM agent_scores ORDER BY mean_score DESC"
-        expect(page.locator(names)).to_have_text([row[0] for row in crowd.rows(tiers)])
     with opened(browser, crowd.root / "data/report", f"games/{GAME_IDS[0]}.html") as page:
         read = "all => all.map((key) => [key.textContent, key.style.getPropertyValue('--agent')])"
         charted, listed = (dict(page.eval_on_selector_all(each, read)) for each in (".legend button", names))

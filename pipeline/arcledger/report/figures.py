@@ -18,12 +18,21 @@ def score(value: float | None) -> str:
     return _UNKNOWN if value is None else f"{value:.2f}"
 
 
+def signed(value: float | None) -> str:
+    return _UNKNOWN if value is None else f"{value:+z.2f}"
+
+
 def total(value: float | None, ceiling: float | None) -> str:
     return _UNKNOWN if value is None else as_range(value, ceiling)
 
 
 def number(value: float | None) -> str:
     return _UNKNOWN if value is None else f"{value:,.0f}"
+
+
+def rounded(value: float | None) -> str:
+    """For a narrow column."""
+    return number(value) if value is None or value < 1e6 else f"{value / 1e6:,.1f}M"
 
 
 def share(value: float | None) -> str:

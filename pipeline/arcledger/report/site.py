@@ -19,7 +19,7 @@ from arcledger.project.params import Report
 from arcledger.report import addresses, figures
 from arcledger.report.folder import FRONT_PAGE, ReportFolder
 from arcledger.report.pages.agents import agent_pages
-from arcledger.report.pages.baselines import baselines
+from arcledger.report.pages.baselines import baselines, revised_since_played
 from arcledger.report.pages.comparison import comparison
 from arcledger.report.pages.findings import findings
 from arcledger.report.pages.frontier import frontier
@@ -91,7 +91,8 @@ def write_site(tables: Connection, origin: Callable[[], Origin], folder: ReportF
     folder.write("trend.csv", trend_csv(tables))
     write_page("findings.html", "findings.html", findings(tables, games))
     write_page("frontier.html", "frontier.html", frontier(tables, games))
-    write_page("baselines.html", "baselines.html", baselines(tables, games))
+    revised = revised_since_played(tables)
+    write_page("baselines.html", "baselines.html", baselines(tables, games, revised))
     write_page("guide.html", "guide.html", guide(tables, standings))
     write_page("pair.html", "pair.html", {})
     write_page("compare.html", "compare.html", comparison(tables, standings, request.splits))
@@ -104,7 +105,7 @@ def write_site(tables: Connection, origin: Callable[[], Origin], folder: ReportF
     for values in agent_pages(tables, standings, splits):
         write_page(addresses.page_of_agent(values["agent"]["agent"]), "agent.html", values)
 
-    front = overview(tables, standings, games, splits)
+    front = overview(tables, standings, games, revised)
     taken = len(render(FRONT_PAGE, "overview.html", front | {"viewers": 0})) + len(_script(standings, request, []))
     viewers = Viewers(tables, origin, folder, templates, request.restore)
     room = request.limits.megabytes * 1e6 - folder.size - taken - _SPARE_BYTES
@@ -148,6 +149,7 @@ def _templates(standings: Standings, public: Callable[[str], str]) -> Environmen
     templates.policies["json.dumps_function"] = lambda value, **options: public(json.dumps(value, **options))
     templates.filters.update(
         score=figures.score,
+        signed=figures.signed,
         total=figures.total,
         number=figures.number,
         share=figures.share,

@@ -1,55 +1,52 @@
-// The overview's list of agents: finding, ordering and grouping them. The choices live in the address.
+// The overview's list of agents: finding and sorting them, and saving its figure. The choices live in the address.
 "use strict";
 
-const CHOICES = ["find", "order", "group"];
-const nameOf = (row) => row.querySelector(".agent").textContent;
-const ORDERS = {
-  newest: (a, b) => b.dataset.time.localeCompare(a.dataset.time),
-  name: (a, b) => nameOf(a).localeCompare(nameOf(b), "en", { numeric: true }),
-};
-// Each body holds the agents that played the same games, the best first.
-const ranked = new Map([...byId("agents").tBodies].map((body) => [body, [...body.rows]]));
+const [body] = byId("agents").tBodies;
+const newestFirst = [...body.rows];
+const headings = [...byId("agents").querySelectorAll("th[data-key]")];
 
-function withFamilies(rows) {
-  const families = Map.groupBy(rows, (row) => row.dataset.family);
-  if (families.size === 1 || families.size === rows.length) return rows;
-  const heading = (name, members) =>
-    element(
-      "tr",
-      { className: "family" },
-      element(
-        "td",
-        { colSpan: rows[0].cells.length },
-        element("span", {}, `${name} · ${counted(members.length, "agent")}`),
-      ),
-    );
-  const loners = [...families.values()].filter((members) => members.length === 1).flat();
-  const groups = [...families].filter(([, members]) => members.length > 1);
-  if (loners.length) groups.push(["Others", loners]);
-  return groups.flatMap(([name, members]) => [heading(name, members), ...members]);
+// A column that holds no number is sorted by its text. What is unknown comes last either way.
+function sortedBy(column, sign) {
+  const isNumeric = newestFirst.some((row) => "value" in row.cells[column].dataset);
+  const valueOf = ({ cells }) => (isNumeric ? cells[column].dataset.value : cells[column].textContent.trim()) || null;
+  return newestFirst.toSorted((one, other) => {
+    const [a, b] = [one, other].map(valueOf);
+    if (a === null || b === null) return (a === null) - (b === null);
+    return sign * (isNumeric ? a - b : a.localeCompare(b, "en", { numeric: true }));
+  });
 }
 
 function drawAgents() {
-  const [find, order, group] = CHOICES.map((name) => (byId(name).value = addressed().get(name) ?? ""));
+  const [find, sort] = [addressed().get("find") ?? "", addressed().get("sort") ?? "-ran"];
+  const chosen = headings.find(({ dataset }) => dataset.key === sort.replace("-", ""));
+  const sign = sort.startsWith("-") ? -1 : 1;
+  for (const each of headings) each.ariaSort = each === chosen ? (sign < 0 ? "descending" : "ascending") : null;
   const words = find.toLowerCase().split(/\s+/);
-  let count = 0;
-  for (const [body, all] of ranked) {
-    const rows = all.filter((row) =>
-      words.every((word) => `${nameOf(row)} ${row.dataset.words}`.toLowerCase().includes(word)),
-    );
-    if (Object.hasOwn(ORDERS, order)) rows.sort(ORDERS[order]);
-    body.replaceChildren(...(group ? rows : withFamilies(rows)));
-    body.previousElementSibling.hidden = !rows.length;
-    count += rows.length;
-  }
-  byId("agent-count").textContent = find ? `${count} of ${counted([...ranked.values()].flat().length, "agent")}.` : "";
+  const rows = (chosen ? sortedBy(chosen.cellIndex, sign) : newestFirst).filter((row) =>
+    words.every((word) => row.dataset.words.toLowerCase().includes(word)),
+  );
+  body.replaceChildren(...rows);
+  if (!byId("find")) return;
+  byId("find").value = find;
+  byId("agent-count").textContent = find ? `${rows.length} of ${counted(newestFirst.length, "agent")}.` : "";
 }
 
-for (const name of CHOICES) {
-  byId(name).oninput = (event) => {
-    setAddress({ [name]: event.target.value });
-    drawAgents();
+function choose(values) {
+  setAddress(values);
+  drawAgents();
+}
+
+for (const heading of headings) {
+  heading.firstElementChild.onclick = () => {
+    const isDescending = heading.ariaSort ? heading.ariaSort === "ascending" : heading.classList.contains("n");
+    choose({ sort: (isDescending ? "-" : "") + heading.dataset.key });
   };
 }
+byId("find")?.addEventListener("input", ({ target }) => choose({ find: target.value }));
+byId("save")?.addEventListener("click", ({ target }) => {
+  const text = new XMLSerializer().serializeToString(byId("figure").content.firstElementChild);
+  const href = URL.createObjectURL(new Blob([text], { type: "image/svg+xml" }));
+  element("a", { href, download: `${target.dataset.name.replace(/[^\w.=-]+/g, "-")}.svg` }).click();
+});
 addEventListener("hashchange", drawAgents);
 drawAgents();

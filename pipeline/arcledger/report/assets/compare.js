@@ -81,11 +81,18 @@ const settingRow = (number) =>
 function drawSettings(a, b, pair) {
   const [rows, lacking] = [pair?.settings.map(settingRow) ?? [], [..."AB"].filter((_, at) => ![a, b][at].hasSettings)];
   fillRows("settings", rows);
-  byId("settings").hidden = !pair;
+  byId("settings").hidden = false;
+  byId("stated").replaceChildren(
+    ...Object.entries({ A: a, B: b })
+      .filter(([, agent]) => agent.note || agent.commit)
+      .map(([letter, { note, commit }]) =>
+        element("p", {}, element("strong", {}, letter), commit && ` at commit ${commit}`, note && `: ${note}`),
+      ),
+  );
   byId("settings").querySelector("table").hidden = !rows.length;
   byId("about-settings").textContent = lacking.length
     ? `The files of ${lacking.join(" and ")} state no settings, so it is unknown which differ.`
-    : rows.length
+    : rows.length || !pair
       ? ""
       : "None of the settings that their files state differs.";
 }
@@ -169,11 +176,12 @@ function drawInterval(difference, interval) {
 
 function drawComparison() {
   const state = addressed();
-  const numberOf = (name, otherwise) => {
-    const number = figures.agents.findIndex((agent) => agent.name === state.get(name));
-    return (byId(name).selectedIndex = state.get(name) ? number : otherwise);
-  };
-  const numbers = [numberOf("a", 0), numberOf("b", byId("a").selectedIndex === 1 ? 0 : 1)];
+  const [reference, candidate] = figures.opening;
+  const first = state.get("a") || (state.get("b") === reference ? candidate : reference);
+  const names = [first, state.get("b") || (first === candidate ? reference : candidate)];
+  const numbers = [..."ab"].map(
+    (side, at) => (byId(side).selectedIndex = figures.agents.findIndex((agent) => agent.name === names[at])),
+  );
   const [a, b] = numbers.map((number) => figures.agents[number]);
   const split = (byId("games").value = Object.hasOwn(figures.sets, state.get("games")) ? state.get("games") : "");
   const shared = figures.sets[split].filter((id) => a?.games[id] && b?.games[id]);

@@ -1,10 +1,15 @@
 """The page of the published baselines and their revisions."""
 
+import tempfile
 from itertools import groupby
+from pathlib import Path
 
+from arcledger.analysis.changes.finding import COMPARED, PARTS, Changes, changes_since_played
+from arcledger.analysis.changes.note import headline, sections
 from arcledger.report import charts
-from arcledger.report.pages.standings import Values
+from arcledger.report.pages.standings import Values, grouped
 from arcledger.runtime.database import Connection, Row, fetch
+from arcledger.tables.snapshots import snapshot_of
 
 # The other figures use the latest lists, whichever are active. Their totals tell which lists those are.
 _OVERALL = """
@@ -37,11 +42,30 @@ REVISIONS = """
 """
 
 
-def baselines(tables: Connection, games: list[Row]) -> Values:
+_IS_REVISED = """
+    FROM runs LEFT JOIN games USING (game_id)
+    WHERE NOT is_human AND (is_superseded OR round(played_score - score, 9) <> 0)
+    LIMIT 1
+"""
+
+
+def revised_since_played(tables: Connection) -> Changes | None:
+    """None where every play is on today's terms."""
+    if not tables.execute(_IS_REVISED).fetchall():
+        return None
+    with tempfile.TemporaryDirectory(prefix="arcledger-") as scratch:
+        return changes_since_played(snapshot_of(tables, COMPARED), Path(scratch))
+
+
+def baselines(tables: Connection, games: list[Row], revised: Changes | None) -> Values:
     levels = fetch(tables, "FROM level_baseline_stats ORDER BY level")
     lengths = fetch(tables, "FROM game_baseline_stats ORDER BY total_actions DESC, game_id")
     revisions = groupby(fetch(tables, REVISIONS), lambda row: (row["old_release"], row["new_release"]))
     return {
+        "revised": revised,
+        "as_played": revised and {"headline": headline(revised), "sections": sections(revised)},
+        "games_of": grouped(revised.games if revised else [], "agent"),
+        "causes": [part for part in PARTS if revised and any(agent[part] for agent in revised.moved)],
         "overall": fetch(tables, _OVERALL)[0],
         "levels": levels,
         "lengths": lengths,

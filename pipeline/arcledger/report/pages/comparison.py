@@ -40,6 +40,8 @@ def comparison(tables: Connection, standings: Standings, splits: Mapping[str, Se
         {
             "name": each.name,
             "hasOnlyOutputTokens": row["has_only_output_tokens"],
+            "note": row["note"],
+            "commit": row["commit"] and row["commit"][:7],
             "hasSettings": has_settings(each.scorecards),
             "games": {b.game_id: _game(each, b, levels, curves[each.name, b.game_id]) for b in each.games},
         }
@@ -70,6 +72,7 @@ def comparison(tables: Connection, standings: Standings, splits: Mapping[str, Se
                 pairs[f"{a} {b} {split}"] = pair
     files = {game_id: file_of_game(game_id) for game_id in game_ids}
     figures = {"agents": agents, "sets": sets, "files": files, "pairs": pairs, "texts": list(texts), "units": MEASURES}
+    figures["opening"] = _opening(standings, names)
     return {"figures": figures, "most_in_every_pair": MOST_AGENTS_IN_EVERY_PAIR}
 
 
@@ -101,7 +104,13 @@ def _pairs(standings: Standings, names: list[str]) -> Iterator[tuple[str, str]]:
         yield from pairwise(agent["agent"] for agent in family if agent["agent"] in names)
     if (control := standings.control) in names:
         yield from ((str(control), name) for name in names)
-    yield names[0], names[1]  # The page opens on these.
+    yield _opening(standings, names)
+
+
+def _opening(standings: Standings, names: list[str]) -> tuple[str, str]:
+    """The newest agent against the control, or else against the best."""
+    reference = str(standings.control) if standings.control in names else names[0]
+    return reference, next(each["agent"] for each in standings.newest_first if each["agent"] in {*names} - {reference})
 
 
 def _verdict(a: Results, b: Results, control: Verdicts | None, rivals: int) -> Values:
@@ -109,7 +118,7 @@ def _verdict(a: Results, b: Results, control: Verdicts | None, rivals: int) -> V
     alone, games = verdict_between(a, b), len(a.shared_with(b))
     answer, reach = describe_verdict(alone, games), reach_of(alone, a, b)[1]
     if control and control.comparisons > 1 and (strict := control.between(a, b)):
-        among = f"That is one of {control.comparisons:,} comparisons with the control. Taken alone: {answer}"
+        among = f"That is one of {control.comparisons:,} comparisons with the control. Taken alone, it reads: {answer}"
         return {"sentences": [describe_verdict(strict, games), among], "interval": strict.interval}
     answer = between_leaders(alone, answer, rivals) if rivals else answer
     return {"sentences": [answer, *filter(None, [reach])], "interval": alone.interval}

@@ -110,6 +110,9 @@ class Standings:
         order = "max(games) OVER (PARTITION BY game_set) DESC, game_set, mean_score DESC NULLS LAST, agent"
         self.game_sets = list(grouped(fetch(tables, f"FROM agent_scores ORDER BY {order}"), "game_set").values())
         self.agents = [agent for group in self.game_sets for agent in group]
+        self.by_name = {agent["agent"]: agent for agent in self.agents}
+        self.newest_first = sorted(self.agents, key=_oldest_first, reverse=True)
+        self.verdicts = {row["agent"]: row for row in ranking.rows} if ranking and ranking.verdicts else {}
         self.families = grouped(sorted(self.agents, key=_oldest_first), "family")
         self.scorecards = fetch(tables, _SCORECARDS)
         self.scorecards_of = grouped(self.scorecards, "agent")
@@ -148,3 +151,12 @@ class Standings:
         old = {game_id for (game_id,) in tables.execute("SELECT game_id FROM games WHERE NOT is_current").fetchall()}
         for agent in self.agents:
             agent["superseded"] = sum(result.game_id in old for result in self.results_of_agent[agent["agent"]])
+
+    def reference_for(self, agent: Row) -> str | None:
+        """What its Compare link sets it against: the control, or else the best other agent on its games."""
+        if agent["mean_score"] is None:
+            return None
+        if self.control in self.by_name and self.control != agent["agent"]:
+            return self.control
+        others = (each for each in self.agents if each is not agent and each["game_set"] == agent["game_set"])
+        return next((each["agent"] for each in others if each["mean_score"] is not None), None)
