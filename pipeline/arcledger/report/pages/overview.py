@@ -52,13 +52,14 @@ def overview(tables: Connection, standings: Standings, games: list[Row], revised
         "the control": standings.control if standings.control in standings.colours else None,
         "the best": scored[0]["agent"] if scored else None,
     }
+    stated = {cost: sum(agent[cost.column] is not None for agent in agents) for cost in _COSTS}
     mapped = dict.fromkeys(filter(None, roles.values()))
     return {
         "agents": agents,
         "names": short_names([agent["agent"] for agent in agents]),
         "answer": ranking.notes[:-1] if ranking else [],
         "axis": _axis(standings),
-        "cost": max(_COSTS, key=lambda cost: sum(agent[cost.column] is not None for agent in agents)),
+        "cost": max(filter(stated.get, _COSTS), key=stated.__getitem__, default=None),
         "interrupted": [agent for agent in agents if agent["interrupted_plays"]],
         "outdated": sorted({row["current_id"] for row in revised.outdated}) if revised else [],
         "totals": fetch(tables, _TOTALS)[0],
