@@ -116,7 +116,7 @@ def test_passes_stay_apart_and_a_refused_file_is_named(tmp_path):
 
 def test_withheld_resets_are_cut_or_written_as_what_was_sent(tmp_path):
     client, _, card = record_in_competition(tmp_path, [RESET, *winning(1), RESET, *winning(2, start=1), RESET, UP])
-    assert "`--resets level-only`" in trim(client, output=tmp_path / "out", status=1)[0]["message"]
+    assert "`resets` to level-only" in trim(client, output=tmp_path / "out", status=1)[0]["message"]
     (row,) = trim(client, output=tmp_path / "out", options=["--resets", "level-only"])
     assert (row["level_actions_before"], row["level_actions_after"]) == (card["level_actions"][:2], SHORTEST[:2])
     assert actions_in(row["output"])[-2:] == ["RESET", "ACTION1"]

@@ -10,7 +10,7 @@ import yaml
 from evaluations import HARMLESS, WRITERS, Team
 from projects import QuickProject
 from scripted import GAME_IDS, A, B, C, D, Play, benchmark_of, card_of, write_games, write_json
-from support import cli, read_lines, write_lines
+from support import cli, read_lines, run, write_lines
 
 TOTALS = "SELECT scorecard_id, round(score, 6) FROM scorecard_scores"
 
@@ -115,8 +115,9 @@ def test_an_excluded_recording_does_not_come_back_from_its_card(tmp_path, writer
 
 def test_the_tables_follow_the_output_of_another_stage_exactly(tmp_path):
     project = project_in(tmp_path)
-    stage = {"cmd": "python evaluate.py", "outs": [{"path": "../runs"}]}
-    (project.root / "dvc.lock").write_text(yaml.safe_dump({"schema": "2.0", "stages": {"evaluate": stage}}))
+    (tmp_path / "dvc.yaml").write_text(yaml.safe_dump({"stages": {"evaluate": {"cmd": "true", "outs": ["runs"]}}}))
+    for command in ("git init", "dvc init", "dvc commit --force evaluate"):
+        run(*command.split(), cwd=tmp_path)
     first = [Play(4, A), Play(4, B)]
     for plays, score in ((first, 100), ([Play(1, A)], 10), (first, 100)):
         shutil.rmtree(tmp_path / "runs")

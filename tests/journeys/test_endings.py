@@ -75,7 +75,7 @@ def test_too_little_data_is_undecided_and_only_what_moved_is_listed(tmp_path, ga
         Play(1, B).save(tmp_path / agent)
     command = "compare", tmp_path / "a", tmp_path / "b", "--environments", games
     done = cli(*command, "--fail-on-regression", status=1)
-    assert done.stderr.startswith("The gate fails, undecided:\n  The verdict is undecided.")
+    assert done.stderr.startswith("The gate fails, undecided: The verdict is undecided.")
     assert "About 4 passes a side would decide it" in done.stderr
     assert (A in done.stdout, B in done.stdout) == (True, False)
     assert [row["game_id"] for row in cli_rows(*command) if row["scope"] == "game"] == [A, B]
