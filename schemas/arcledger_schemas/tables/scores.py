@@ -108,7 +108,7 @@ class LevelFrontier(Table):
     game_id: str = shared("game_id")
     level: pl.Int32 = shared("level")
     baseline_actions: pl.Int32 = optional("The level's baseline.")
-    runs_reached: pl.Int32 = column("The runs that completed every level before it.")
+    runs_reached: pl.Int32 = column("The runs that completed it or stalled on it, and not those interrupted on it.")
     runs_completed: pl.Int32 = column("Those that completed it too, within the budget if there is one.")
     agents_completed: pl.Int32 = column("The agents that have such a run.")
     best_actions: pl.Int32 = optional("The fewest actions in which a run completed it.")

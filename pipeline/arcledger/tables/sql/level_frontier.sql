@@ -9,13 +9,12 @@ WITH unreached AS (
 levels AS (
     SELECT
         game_id, level, agent, baseline_actions, actions, is_completed, points_lost, stalled_level,
-        -- A run with no action says nothing of how hard a level is.
-        runs.ending IS DISTINCT FROM 'empty' AND level <= coalesce(stalled_level, level) AND is_completed IS NOT NULL
+        is_completed IS NOT NULL AND (stop IS NULL OR level < stalled_level OR (level = stalled_level AND stop = 'stalled'))
             AS is_reached,
         score IS NOT NULL OR baseline_actions IS NULL AS is_counted,
         rest
     FROM ref('level_scores')
-    JOIN (SELECT recording_hash, run, ending FROM ref('runs')) AS runs USING (recording_hash, run)
+    LEFT JOIN ref('run_stops') USING (recording_hash, run)
     LEFT JOIN unreached USING (recording_hash, run)
     WHERE NOT is_human AND game_id IS NOT NULL
 ),
