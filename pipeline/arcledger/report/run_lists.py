@@ -6,14 +6,18 @@ from collections.abc import Callable
 from arcledger.report.addresses import file_of_game, script_of_game
 from arcledger.report.folder import ReportFolder
 from arcledger.runtime.database import Connection, Row
+from arcledger.tables.graph import query_of
 
 _NAMES = "SELECT agent FROM runs UNION SELECT unnest([agent, scorecard_id]) FROM scorecard_scores"
 _PUBLIC = "coalesce(($2::TEXT[])[list_position($1::TEXT[], {0})], {0})"
+# Duck's history, which stands in for a missing log.
+_LACKS_LOG = "runs.mapping_hash IS NULL AND len(runs.made_from) > 0 AND regexp_matches(path, '#[^/]+_p[0-9]+$')"
 # Scores are rounded here, because a browser would round a half the other way.
 _LISTS = f"""
     WITH shown_runs AS (
-        SELECT runs.*, card.agent AS owner, has_frames
+        SELECT runs.*, card.agent AS owner, has_frames, stop, {_LACKS_LOG} AS lacks_log
         FROM runs
+        LEFT JOIN ({query_of("run_stops")}) USING (recording_hash, run)
         LEFT JOIN recordings USING (source, path)
         LEFT JOIN scorecard_scores AS card ON card.scorecard_id = runs.scorecard_id
     ),
@@ -34,7 +38,8 @@ _LISTS = f"""
         scorecard: {_PUBLIC.format("scorecard_id")}, is_human: is_human,
         score: printf('%.2f', score), state: state, completed: levels_completed, stalled: stalled_level,
         actions: actions, tokens: total_tokens, is_recorded: is_recorded, is_verified: is_verified,
-        has_frames: has_frames, is_best: is_best, is_empty: coalesce(ending = 'empty', false), levels: levels
+        has_frames: has_frames, is_best: is_best, stop: stop, levels: levels,
+        lacks_log: lacks_log
     }}), ',' ORDER BY is_human, shown_runs.score DESC NULLS LAST, levels_completed DESC, source, path, run)
     FROM shown_runs
     LEFT JOIN levels USING (recording_hash, run)

@@ -5,6 +5,8 @@ const byId = (id) => document.getElementById(id);
 const root = document.body.dataset.root;
 const viewable = new Set(site.viewers);
 const isWatchable = (run) => run.is_recorded && viewable.has(run.id);
+const hasBoards = (run) => isWatchable(run) && Boolean(run.has_frames);
+const framedFirst = (runs) => runs.toSorted((one, other) => hasBoards(other) - hasBoards(one));
 const addressed = () => new URLSearchParams(location.hash.slice(1));
 const counted = (number, noun) => `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
 const shown = (number) => number?.toLocaleString("en") ?? "–";
@@ -45,10 +47,13 @@ function levelsOf(run) {
 
 const levelIn = (run, level) => levelsOf(run).find((each) => each.level === level) ?? {};
 
+const STOP_TEXTS = { stalled: "Stalled", interrupted: "Interrupted", empty: "No action" };
+const stopText = (run) => `${STOP_TEXTS[run.stop]} on level ${run.stalled}`;
+
 function outcomeAt(run, level) {
   if (run.completed === null) return "–";
   if (level > run.completed + 1) return "Not reached";
-  if (level === run.stalled) return level <= run.completed ? "Over the budget" : "Stalled here";
+  if (level === run.stalled) return level <= run.completed ? "Over the budget" : `${STOP_TEXTS[run.stop]} here`;
   if (run.stalled && level > run.stalled) return "After the budget";
   return level <= run.completed ? "Completed" : "Not completed";
 }
@@ -70,6 +75,14 @@ function shortName(name) {
   while (shared < name.length && akin.every((other) => other[shared] === name[shared])) shared++;
   const start = name.slice(0, shared).replace(/[a-z0-9.]*=?[a-z0-9.]*$/i, "");
   return akin.length > 1 && name.length > 20 && start.length > 5 ? `…${name.slice(start.length).replace(/\)$/, "")}` : name;
+}
+
+// A name from the word where it first differs from another.
+function nameBeside(name, other) {
+  let shared = 0;
+  while (shared < name.length && name[shared] === other[shared]) shared++;
+  const start = name.slice(0, shared).replace(shared < name.length ? /[\p{L}\p{N}.]*$/u : /[\p{L}\p{N}.]*\W*$/u, "");
+  return start ? `…${name.slice(start.length).replace(/^([^(]*)\)$/, "$1")}` : name;
 }
 
 // Writes to the address without adding to the history. A value that is empty takes its name out.

@@ -4,9 +4,12 @@
 const ROWS_AT_FIRST = 100;
 const FILTERS = ["agent", "scorecard", "level", "result", "recorded"];
 const PEOPLE = "(people)";
+const AGENTS = "(agents)";
+const stoppedAs = (stop) => (run, level) => run.stop === stop && (!level || run.stalled === level);
 const RESULTS = {
   won: (run) => run.state === "WIN",
-  stalled: (run, level) => !run.is_empty && (level ? run.stalled === level : run.stalled !== null),
+  stalled: stoppedAs("stalled"),
+  interrupted: stoppedAs("interrupted"),
   completed: (run, level) => (level ? outcomeAt(run, level) === "Completed" : run.state === "WIN" && !run.stalled),
 };
 
@@ -27,7 +30,7 @@ function total(run, name) {
 
 function outcomeText(run, level) {
   if (level) return outcomeAt(run, level);
-  return run.stalled ? `Stalled on level ${run.stalled}` : stateText(run.state);
+  return run.stalled ? stopText(run) : stateText(run.state);
 }
 
 function columnsFor(level) {
@@ -60,11 +63,13 @@ const badge = (topic, kind = "") =>
 
 function watchLink(run, level) {
   if (!run.is_recorded) return badge("unrecorded", "warning");
-  if (level && !levelIn(run, level).actions) return "–";
+  // A run can stop before its first action on a level. Its last step then shows the board that it faced.
+  if (level && !levelIn(run, level).actions && level !== run.stalled) return "–";
   const link = viewable.has(run.id)
     ? element("a", { className: "watch", href: `${root}runs/${run.id}.html${level ? `#level=${level}` : ""}` }, "Watch")
     : element("button", { className: "plain", onclick: () => explainAbsence(run.id) }, "Get the command");
-  return element("span", {}, link, run.is_verified ? badge("verified") : null);
+  const frames = run.has_frames ? element("span", { className: "badge", title: "It has boards to look at" }, "frames") : null;
+  return element("span", {}, link, frames, run.is_verified ? badge("verified") : null);
 }
 
 function explainAbsence(runId) {
@@ -76,8 +81,9 @@ function matching(state, level) {
   const [agent, scorecard, result, id] = ["agent", "scorecard", "result", "run"].map((name) => state.get(name));
   return game.runs.filter(
     (run) =>
-      (!agent || (run.is_human ? agent === PEOPLE : [run.agent, run.owner].includes(agent))) &&
+      (!agent || (run.is_human ? agent === PEOPLE : [run.agent, run.owner, AGENTS].includes(agent))) &&
       (!state.get("recorded") || run.is_recorded) &&
+      (state.get("recorded") !== "frames" || run.has_frames) &&
       (!scorecard || run.scorecard === scorecard) &&
       (!id || run.id === id) &&
       (!Object.hasOwn(RESULTS, result) || RESULTS[result](run, level)),
@@ -142,6 +148,7 @@ function drawRuns() {
   const state = addressed();
   const most = state.get("all") ? Infinity : ROWS_AT_FIRST;
   for (const name of FILTERS) byId(`filter-${name}`).value = state.get(name) ?? "";
+  if (state.get("agent") === AGENTS && !hasPeople) byId("filter-agent").value = "";
   const level = Number(byId("filter-level").value);
   byId("filter-result").querySelector("[value=completed]").textContent = level
     ? "Completed the level"
@@ -150,12 +157,10 @@ function drawRuns() {
   const order = state.get("sort") ?? "";
   const column = columns[order.replace(/^-/, "")];
   const found = matching(state, level);
-  // Without an order, a level's list starts with the runs that spent the most on it.
+  // Without an order, those with frames come first, and in a level's list then those that spent the most on it.
   const runs = column?.value
     ? sorted(found, column, order.startsWith("-") ? -1 : 1)
-    : level
-      ? sorted(found, columns.actions, -1)
-      : found;
+    : framedFirst(level ? sorted(found, columns.actions, -1) : found);
   byId("runs").tHead.replaceChildren(
     element("tr", {}, ...Object.entries(columns).map(([key, each]) => headingOf(key, each, order))),
   );
@@ -201,7 +206,8 @@ fillFilter(
     .flatMap((run) => [run.agent, run.owner])
     .sort(byName),
 );
-if (game.runs.some((run) => run.is_human)) fillFilter("agent", [PEOPLE], () => "People");
+const hasPeople = game.runs.some((run) => run.is_human);
+if (hasPeople) fillFilter("agent", [AGENTS, PEOPLE], (value) => (value === AGENTS ? "Agents only" : "People"));
 fillFilter("scorecard", game.runs.map((run) => run.scorecard).sort(byName));
 fillFilter(
   "level",

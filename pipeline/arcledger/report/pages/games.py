@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from arcledger.analysis.notes import notes_on
 from arcledger.report import charts
 from arcledger.report.pages.baselines import REVISIONS
 from arcledger.report.pages.findings import FINDINGS
@@ -62,6 +63,9 @@ def game_pages(tables: Connection, standings: Standings, games: list[Row]) -> It
     frontier, colours = grouped(fetch(tables, LEVELS), "game_id"), standings.colours
     errors = (row for row in fetch(tables, FINDINGS) if row["severity"] == "error" and row["is_recording"])
     rejected = grouped(errors, "game_id")
+    unfinished = {
+        agent["agent"]: note for agent in standings.agents for note in notes_on(agent) if note.topic == "unfinished"
+    }
     for game in games:
         game_id, baseline = game["game_id"], game["baseline_actions"] or []
         runs, people = top_runs[game_id][:_MOST_CHARTED_AGENTS], plays[game_id][:_MOST_CHARTED_PEOPLE]
@@ -73,6 +77,7 @@ def game_pages(tables: Connection, standings: Standings, games: list[Row]) -> It
             "rejected": rejected[game_id],
             "revisions": revisions[game["game"]],
             "results": best_first(standings.results_on_game[game_id]),
+            "unfinished": unfinished,
             "keys": keys + [charts.agent_key(run["agent"], colours) for run in runs],
             "uncharted": len(top_runs[game_id]) - len(runs),
             "by_level": charts.actions_by_level(baseline, runs, colours) if baseline or runs else None,
