@@ -183,7 +183,7 @@ def test_what_is_unknown_or_missing_is_said(browser, site, tmp_path):
     with opened(browser, site.root, f"pair.html#game={NEW}&a=nobody&b={site.ids[KEEN]}") as page:
         expect(page.locator("#nothing")).to_contain_text("no run of nobody")
     with opened(browser, site.root, f"runs/{site.ids[MARKUP]}.html") as page:
-        expect(page.locator(".heading")).to_contain_text("9 actions by its card or its action numbers, and 5 in the")
+        expect(page.locator(".heading")).to_contain_text("9 actions, of which the last 4 are missing from the")
     copy, page = shutil.copytree(site.root, tmp_path / "site"), browser.new_page()
     (copy / f"runs/{site.ids[STUCK]}.html").unlink()
     page.goto(f"{copy.as_uri()}/pair.html#game={NEW}&a={site.ids[KEEN]}&b={site.ids[STUCK]}")

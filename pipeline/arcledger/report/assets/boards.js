@@ -123,7 +123,17 @@ function drawOverlay(canvas, changed, click) {
 class Footage {
   static async unpack(packed) {
     const boards = packed.boards ? new Boards(await (await inflated(packed.boards)).arrayBuffer()) : null;
-    return Object.assign(new Footage(), await unpackSteps(packed.steps), { boards });
+    const footage = Object.assign(new Footage(), await unpackSteps(packed.steps), { boards });
+    return Object.assign(footage, { end: footage.findEnd() });
+  }
+
+  // The index of the step that the run ends on. What was sent after a win or a loss gets no board in reply.
+  findEnd() {
+    const isVoid = (at) =>
+      !this.frameAt(at)?.length && (!this.steps[at].is_counted || this.steps[at - 1].state === "WIN");
+    let end = this.steps.length - 1;
+    while (this.boards && end > 0 && isVoid(end)) end--;
+    return end;
   }
 
   frameAt(index) {

@@ -7,6 +7,7 @@ const PLAY_MS = 250;
 const GRACE_MS = 1000;
 const PATIENCE_MS = 15000;
 const footages = new Map();
+const narrow = matchMedia("(max-width: 600px)");
 
 // Gives null if the viewer's file is missing. A viewer answers before it has finished loading.
 function footageOf(id) {
@@ -31,12 +32,18 @@ class Side {
     this.part = (selector) => this.box.querySelector(selector);
   }
 
-  take(run, footage) {
+  take(run, footage, other) {
     Object.assign(this, { run, footage, final: footage?.finalThought && { text: footage.finalThought } });
     const label = `${shortName(playerOf(run))}, ${passOf(run)}`;
     const own = isWatchable(run) ? [] : [element("option", { value: run.id }, label)];
     this.part(".choice").replaceChildren(...own, ...runChoices(watchableRuns()));
     this.part(".choice").value = run.id;
+    if (!narrow.matches) return;
+    // A phone has room for a dozen letters, so they are those that tell the two runs apart.
+    const [name, otherName] = [run, other].map(playerOf);
+    const parts = name === otherName ? [passOf(run), shortName(name)] : [nameBeside(name, otherName), passOf(run)];
+    const [chosen] = this.part(".choice").selectedOptions;
+    chosen.textContent = chosen.textContent.replace(label, () => parts.join(", "));
   }
 
   // The index of each step from the start of the level. The first is the one that left the board at that start.
@@ -45,7 +52,9 @@ class Side {
     const numbered = [...steps.keys()].filter((at) => steps[at].number !== null);
     const all = steps[0]?.number === 0 ? numbered : [undefined, ...numbered];
     const start = level > 1 ? all.findIndex((at) => steps[at]?.levels_completed >= level - 1) : 0;
-    this.indices = start < 0 || !this.footage ? [] : all.slice(start);
+    this.all = this.footage ? all : [];
+    this.indices = start < 0 ? [] : this.all.slice(start);
+    this.isBehind = Boolean(this.footage) && start < 0;
   }
 
   stepAt(place) {
@@ -54,12 +63,13 @@ class Side {
 
   show(place, level, asked) {
     const last = this.indices.length - 1;
-    const index = this.indices[Math.min(place, last)];
+    // A run that never reached the level stays on its last board.
+    const index = this.isBehind ? this.all.at(-1) : this.indices[Math.min(place, last)];
     const step = this.footage?.steps[index];
     const isActing = step && place > 0 && place <= last;
     const href = step && `runs/${this.run.id}.html#step=${step.number}`;
     Object.assign(this.part(".step"), { textContent: step ? `Step ${step.number}` : "" }, href && { href });
-    this.part(".action").textContent = !step ? "" : isActing ? actionText(step) : place ? "Ended" : "Start";
+    this.part(".action").textContent = !step ? "" : isActing ? actionText(step) : place || this.isBehind ? "Ended" : "Start";
     const kind = isActing ? step.kind : "";
     const note = ["", "change", "unknown"].includes(kind) ? "" : KIND_TEXTS[kind];
     Object.assign(this.part(".effect"), { className: `effect ${kind}`, textContent: note });
@@ -70,7 +80,7 @@ class Side {
       this.footage.draw(this.part(".screen"), index, grid, isActing);
       onLevel = isActing && !grids.length ? step.level : this.footage.levelAt(index, grid);
     } else {
-      Object.assign(this.part(".no-frame"), { hidden: false }).replaceChildren(...this.absence(level));
+      Object.assign(this.part(".no-frame"), { hidden: false }).replaceChildren(...this.absence());
     }
     const result = (each) =>
       outcomeAt(this.run, each) === "Not reached" ? "not reached" : `scored ${levelIn(this.run, each).score ?? "–"}`;
@@ -81,18 +91,32 @@ class Side {
 
     // At the start, the thought is the one that it had while looking at this board.
     const next = place <= last && this.stepAt(Math.max(place, 1));
-    const when = !this.indices.length ? "" : !next ? ", after its last action" : place ? "" : ", before its next action";
+    const lastThought = this.isBehind && !this.final && step;
+    const when = !this.footage ? "" : lastThought ? ", at its last action" : !next ? ", after its last action" : place ? "" : ", before its next action";
     this.reading.firstChild.textContent = `${this.name.toUpperCase()}: ${shortName(playerOf(this.run))}${when}`;
-    const said = next || { thought: (this.indices.length && this.final) || null, reasoning: null };
-    drawThought(this.reading.lastChild, said, next ? undefined : this.indices.length ? "The run has ended." : "");
+    const said = next || lastThought || { thought: this.final || null, reasoning: null };
+    const absent = next || lastThought ? missingThought(this.run) : this.footage ? "The run has ended." : "";
+    drawThought(this.reading.lastChild, said, absent);
   }
 
-  absence(level) {
+  absence() {
     if (!this.run.is_recorded) return ["This run has no recording."];
     if (!isWatchable(this.run)) return ["The report had no room for this run. This opens it:", commandFor([this.run.id])];
     if (!this.footage) return [`This copy of the report lacks runs/${this.run.id}.html. Copy its whole folder.`];
-    return [this.indices.length ? "The recording lacks its opening board." : `This run never reached level ${level}.`];
+    return ["The recording lacks its opening board."];
   }
+}
+
+// The first place at which two lists of steps send different actions, and where in the game that is.
+function partingOf(one, other) {
+  const sent = (step) => (step ? sentText(step) : null);
+  const longer = one.length < other.length ? other : one;
+  const place = longer.findIndex((_, at) => at > 0 && sent(one[at]) !== sent(other[at]));
+  if (place < 0) return {};
+  const steps = one[place] ? one : other;
+  const { level } = steps[place];
+  const action = steps.slice(1, place + 1).filter((step) => step.level === level).length;
+  return { place, where: level ? `action ${action} of level ${level}` : `step ${place}` };
 }
 
 class Pair {
@@ -117,7 +141,7 @@ class Pair {
     const footage = await Promise.all(runs.map((run) => (isWatchable(run) ? footageOf(run.id) : null)));
     if (turn !== this.turn) return; // The reader has chosen again.
     Object.assign(this, { level, asked, isLoading: false });
-    this.sides.forEach((side, at) => side.take(runs[at], footage[at]));
+    this.sides.forEach((side, at) => side.take(runs[at], footage[at], runs[1 - at]));
     for (const side of this.sides) side.lineUp(this.level);
     this.describeGaps();
     const levels = Math.min(
@@ -147,9 +171,21 @@ class Pair {
 
   describeGaps() {
     const weaker = this.asked && this.sides.find(({ run }) => run.stalled === this.level);
+    const how = ({ run }) => (run.stop === "interrupted" ? "was interrupted" : "stalled");
     byId("detour").textContent = weaker
-      ? `${weaker.name.toUpperCase()} never reached level ${this.asked}, so this opens on level ${this.level}, where it stalled.`
+      ? `${weaker.name.toUpperCase()} never reached level ${this.asked}, so this opens on level ${this.level}, where it ${how(weaker)}. `
       : "";
+    for (const side of this.sides.filter(({ isBehind }) => isBehind)) {
+      const level = (side.footage.steps.findLast((step) => step.levels_completed !== null)?.levels_completed ?? 0) + 1;
+      const onclick = () => this.change({ level, asked: this.level, step: 0 });
+      // A card can count levels that the recording lost.
+      const fate =
+        side.run.completed >= level
+          ? `'s recording ends on level ${level}. `
+          : ` never reached level ${this.level}. It ${how(side)} on level ${level}, and its last board is shown. `;
+      const button = element("button", { className: "plain", onclick }, `Line them up at level ${level}`);
+      byId("detour").append(side.name.toUpperCase() + fate, button, " ");
+    }
     const bare = this.sides.filter(({ footage }) => footage && !footage.boards);
     const ids = this.sides.filter(({ run }) => run.is_recorded).map(({ run }) => run.id);
     const lead = `${bare.map(({ name }) => name.toUpperCase()).join(" and ")} ${bare.length > 1 ? "have" : "has"} no frames.`;
@@ -160,21 +196,20 @@ class Pair {
   }
 
   describeParting() {
-    const sent = (side, place) => (side.stepAt(place) ? sentText(side.stepAt(place)) : null);
-    const [a, b] = this.sides;
-    const places = Array.from({ length: Math.max(a.indices.length, b.indices.length) }, (_, at) => at).slice(1);
-    const canPart = a.indices.length && b.indices.length;
-    this.parting = canPart ? places.find((place) => sent(a, place) !== sent(b, place)) : undefined;
+    const partingIn = (list) => partingOf(...this.sides.map((side) => side[list].map((at) => side.footage.steps[at])));
+    const canPart = this.sides.every((side) => side.indices.length);
+    const [first, here] = [this.sides.every((side) => side.footage) && partingIn("all"), canPart && partingIn("indices")];
+    this.parting = here.place;
     byId("part").disabled = this.parting === undefined;
-    const side = this.sides.find((each) => each.stepAt(this.parting));
-    const level = side?.stepAt(this.parting).level;
-    const action = places.filter((place) => place <= this.parting && side.stepAt(place).level === level).length;
-    const where = level ? `action ${action} of level ${level}` : `step ${this.parting}`;
-    byId("parting").textContent = !canPart
-      ? ""
-      : this.parting
-        ? `They first part at ${where}.`
-        : "Their actions are the same.";
+    // Lined up at a later level, they may have parted before it.
+    const isEarlier = canPart && this.sides.some((side) => first.place <= side.all.length - side.indices.length);
+    const since = here.where ? `they part at ${here.where}` : "their actions are the same";
+    byId("parting").textContent = [
+      first && (first.where ? `They first part at ${first.where}.` : "Their actions are the same."),
+      isEarlier && `From level ${this.level} on, ${since}.`,
+    ]
+      .filter(Boolean)
+      .join(" ");
   }
 
   show(place) {

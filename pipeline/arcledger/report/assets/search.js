@@ -3,9 +3,9 @@
 
 class ThoughtSearch {
   constructor(viewer) {
-    const { steps, finalThought } = viewer.footage;
+    const { steps, finalThought, end } = viewer.footage;
     const thoughts = [...new Set(steps.map((step) => step.thought))].filter(Boolean);
-    this.final = finalThought ? { text: finalThought, first: steps.length - 1 } : null;
+    this.final = finalThought ? { text: finalThought, first: end } : null;
     Object.assign(this, { viewer, thoughts: this.final ? [...thoughts, this.final] : thoughts });
     Object.assign(this, { word: "", matches: [], current: -1 });
     byId("search").hidden = !this.thoughts.length;
@@ -21,7 +21,7 @@ class ThoughtSearch {
 
   isInView({ thought }) {
     const { steps, current } = this.viewer;
-    return thought === this.final ? current === steps.length - 1 : thought === steps[current].thought;
+    return thought === this.final ? current >= thought.first : thought === steps[current].thought;
   }
 
   // From the match that is shown, or else from the step that is. Past either end it starts at the other.
@@ -66,7 +66,7 @@ class ThoughtSearch {
       : this.current < 0
         ? `${shown(count)} found`
         : `${shown(this.current + 1)} of ${shown(count)}`;
-    byId("previous-match").disabled = byId("next-match").disabled = !count;
+    for (const which of ["first", "previous", "next"]) byId(`${which}-match`).disabled = !count;
     this.mark(byId("thought"), this.viewer.steps[this.viewer.current].thought);
     this.mark(byId("final-thought"), this.final);
   }
@@ -104,6 +104,7 @@ class ThoughtSearch {
       event.preventDefault();
       event.target.blur();
     };
+    byId("first-match").onclick = () => this.goTo(0);
     byId("previous-match").onclick = () => this.walk(-1);
     byId("next-match").onclick = () => this.walk(1);
   }

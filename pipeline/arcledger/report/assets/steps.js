@@ -70,8 +70,13 @@ function withoutUsage(recorded) {
   return Object.keys(rest).length ? rest : null;
 }
 
+const missingThought = (run) =>
+  run.lacks_log
+    ? "This run's log is missing, and its thoughts with it. These actions come from the history in benchmark.json."
+    : "No thought was recorded for this step.";
+
 // Draws a step's thought, unless it is the one that is there. Its reader then keeps their place.
-function drawThought(box, { thought, reasoning }, absent = "No thought was recorded for this step.") {
+function drawThought(box, { thought, reasoning }, absent) {
   box.dataset.absent = absent;
   const wanted = thought ?? reasoning;
   if (box.drawn === wanted) return;
@@ -127,13 +132,13 @@ function restoringAdvice(runIds, failure) {
   ];
 }
 
-// The runs that have a viewer, as choices, by who played them. The best comes first in each group.
+// The runs that have a viewer, as choices, by who played them. Those with frames come first, and then the best.
 function runChoices(runs) {
   const best = runs.find((run) => !run.is_human);
-  const groups = Map.groupBy(runs, (run) => (run.is_human ? "People" : run.agent));
+  const groups = Map.groupBy(framedFirst(runs), (run) => (run.is_human ? "People" : run.agent));
   return [...groups].map(([label, own]) => {
-    const text = (run) =>
-      `${shortName(playerOf(run))}, ${passOf(run)}: ${run.score ?? "no score"}${run === best ? " (the best)" : ""}`;
+    const marks = (run) => `${run === best ? " (the best)" : ""}${run.has_frames ? " · frames" : ""}`;
+    const text = (run) => `${shortName(playerOf(run))}, ${passOf(run)}: ${run.score ?? "no score"}${marks(run)}`;
     return element("optgroup", { label }, ...own.map((run) => element("option", { value: run.id }, text(run))));
   });
 }

@@ -17,6 +17,7 @@ class Viewer {
       current: 0,
       grid: 0,
       isPlaying: false,
+      isAtFinal: false,
       timer: null,
       addressTimer: null,
     });
@@ -28,10 +29,8 @@ class Viewer {
   show(index, grid) {
     this.current = Math.max(0, Math.min(this.steps.length - 1, index));
     const step = this.steps[this.current];
-    Object.assign(byId("link"), {
-      href: addressOf(step),
-      textContent: `${step.number ?? `after ${step.actions}`} of ${this.steps.at(-1).actions}`,
-    });
+    this.isAtFinal = false;
+    byId("link").textContent = `${step.number ?? `after ${step.actions}`} of ${this.steps.at(-1).actions}`;
     byId("sent").textContent = sentText(step);
     byId("action").textContent = actionText(step);
     Object.assign(byId("effect"), { textContent: KIND_TEXTS[step.kind], className: step.kind });
@@ -40,6 +39,7 @@ class Viewer {
     byId("line").textContent = step.line;
     this.showThought(step);
     this.search.show();
+    byId("link").href = this.address;
     this.timeline.show(this.current);
     this.actions.show(this.current);
     if (this.boards) this.showGrid(grid ?? this.footage.gridsAt(this.current).usual);
@@ -48,10 +48,10 @@ class Viewer {
   showThought(step) {
     const { thought, total_tokens: tokens, cost_usd: cost, follows_gap: followsGap } = step;
     const recorded = JSON.parse(step.reasoning);
-    drawThought(byId("thought"), step);
+    drawThought(byId("thought"), step, missingThought(this.run));
     byId("reasoning").parentElement.hidden = !thought || recorded === null || recorded === thought.text;
     byId("reasoning").replaceChildren(readable(recorded));
-    byId("final").hidden = !this.footage.finalThought || step !== this.steps.at(-1);
+    byId("final").hidden = !this.footage.finalThought || this.current < this.footage.end;
     const [first, last] = [thought?.first, thought?.last].map((at) => this.steps[at]?.actions);
     byId("about-thought").textContent = [
       last > first && `led to steps ${first} to ${last}`,
@@ -64,9 +64,14 @@ class Viewer {
   }
 
   showFinalThought() {
-    this.pauseAt(Infinity);
+    this.pauseAt(this.footage.end);
+    if (!this.footage.finalThought) return;
+    this.isAtFinal = true;
+    byId("link").href = this.address;
     byId("reading").scrollTop +=
       byId("final").getBoundingClientRect().top - byId("reading").getBoundingClientRect().top;
+    // On a narrow screen the thought is below the board.
+    byId("reading").scrollIntoView({ block: "nearest" });
   }
 
   showGrid(wanted) {
@@ -105,7 +110,7 @@ class Viewer {
 
   play() {
     const next = () => {
-      if (this.current === this.steps.length - 1) return this.pause();
+      if (this.current >= this.footage.end) return this.pause();
       this.timer = setTimeout(
         () => {
           const isAnimated = byId("show-grids")?.checked;
@@ -116,7 +121,7 @@ class Viewer {
         1000 / byId("speed").value,
       );
     };
-    if (this.current === this.steps.length - 1) this.show(0);
+    if (this.current >= this.footage.end) this.show(0);
     this.setPlaying(true);
     this.animate(next);
   }
@@ -153,17 +158,28 @@ class Viewer {
     this.addressTimer ??= setTimeout(() => this.writeAddress(), ADDRESS_MS);
   }
 
+  get address() {
+    return addressOf(this.steps[this.current]) + (this.isAtFinal ? "&final" : "") + this.search.address;
+  }
+
   writeAddress() {
     clearTimeout(this.addressTimer);
     this.addressTimer = null;
-    history.replaceState(null, "", addressOf(this.steps[this.current]) + this.search.address);
+    history.replaceState(null, "", this.address);
   }
 
   follow() {
     const state = addressed();
-    this.pauseAt(this.indexOf(location.hash));
+    this.goTo(location.hash);
     if (state.has("find")) this.search.follow(state);
-    else if (state.has("final")) this.showFinalThought();
+    const isOnFinalMatch = this.search.matches[this.search.current]?.thought === this.search.final;
+    if (state.has("final") && !isOnFinalMatch) this.showFinalThought();
+  }
+
+  goTo(hash) {
+    this.pauseAt(this.indexOf(hash));
+    // A level on which nothing was done has only its first board, the last grid of the step that led to it.
+    if (new URLSearchParams(hash.slice(1)).get("level") > this.steps[this.current].level) this.pauseAtGrid(Infinity);
   }
 
   // The two-run page counts steps from the start of a level.
@@ -185,7 +201,7 @@ class Viewer {
         ["step", "actions"],
       ].find(([each]) => wanted.has(each)) ?? [];
     const index = name ? this.steps.findIndex((step) => step[field] >= (parseInt(wanted.get(name)) || 0)) : 0;
-    return index < 0 ? this.steps.length - 1 : index;
+    return index < 0 ? this.footage.end : index;
   }
 
   onClick(event) {
@@ -193,7 +209,7 @@ class Viewer {
     if (!link || event.ctrlKey || event.metaKey || event.shiftKey) return;
     if (link.getAttribute("href").startsWith("#")) {
       event.preventDefault();
-      this.pauseAt(this.indexOf(link.hash));
+      if (link.id !== "link") this.goTo(link.hash);
       // On a narrow screen the list of actions is far below the board.
       if (link.closest("#by-level, #actions") && byId("now").getBoundingClientRect().top < 0)
         byId("now").scrollIntoView();
@@ -212,7 +228,11 @@ class Viewer {
     byId("thought-buttons").hidden = !this.steps.some((step) => step.thought);
     Object.assign(byId("to-final"), { hidden: !this.footage.finalThought, onclick: () => this.showFinalThought() });
     byId("final-thought").append(...thoughtParts(this.footage.finalThought ?? ""));
-    byId("other").onchange = ({ target }) => (byId("compare").disabled = !target.value);
+    const offerComparing = () => (byId("compare").disabled = !byId("other").value);
+    byId("other").onchange = offerComparing;
+    // After Back, the browser puts the choice back without a change event, before or after the steps are unpacked.
+    addEventListener("pageshow", () => setTimeout(offerComparing));
+    offerComparing();
     byId("compare").onclick = () => this.compareWith(byId("other").value);
     if (this.boards) {
       const isAnimated = this.steps.some((_, at) => this.footage.gridsAt(at).grids.length > 1);
@@ -229,7 +249,7 @@ class Viewer {
       ArrowLeft: (stride) => this.pauseAt(this.current - stride),
       ArrowRight: (stride) => this.pauseAt(this.current + stride),
       Home: () => this.pauseAt(0),
-      End: () => this.pauseAt(Infinity),
+      End: () => this.pauseAt(this.footage.end),
       ",": () => this.pauseAtGrid(this.grid - 1),
       ".": () => this.pauseAtGrid(this.grid + 1),
       p: () => this.toThought(-1),
@@ -274,13 +294,13 @@ function describeRun(run) {
     Object.assign(byId("stalled"), {
       hidden: false,
       href: `#level=${run.stalled}`,
-      textContent: `Stalled on level ${run.stalled}`,
+      textContent: stopText(run),
     });
   }
   byId("restoring")?.append(...restoringAdvice([run.id], byId("viewer").dataset.failure));
 
   const rows = levelsOf(run).map(({ level, actions, score, lost, idle, repeated, abandoned }) => {
-    const name = actions ? element("a", { href: `#level=${level}` }, `Level ${level}`) : `Level ${level}`;
+    const name = actions || level === run.stalled ? element("a", { href: `#level=${level}` }, `Level ${level}`) : `Level ${level}`;
     const outcome = outcomeAt(run, level);
     const figures = [
       shown(actions),
@@ -300,6 +320,19 @@ function describeRun(run) {
   byId("by-level").tBodies[0].append(...rows);
 }
 
+// How the recording falls short of the run's count of actions, or exceeds it.
+function shortfallText(run, steps) {
+  const recorded = steps.at(-1).actions;
+  const missing = run.actions - recorded;
+  if (run.actions === null || !missing) return "";
+  if (missing < 0) return ` by its card, and ${shown(recorded)} in the recording`;
+  const byLevel = Map.groupBy(steps.filter((step) => step.is_counted), (step) => step.level);
+  const isShort = ([level, own]) => level < steps.at(-1).level && own.length < levelIn(run, level).actions;
+  const isAtEnd = !steps.some((step) => step.follows_gap) && ![...byLevel].some(isShort);
+  const which = isAtEnd ? `the last${missing > 1 ? ` ${shown(missing)}` : ""}` : shown(missing);
+  return `, of which ${which} ${missing > 1 ? "are" : "is"} missing from the recording`;
+}
+
 async function start() {
   const packed = { steps: byId("packed-steps").textContent, boards: byId("packed-boards")?.textContent };
   // A page on disk may not fetch, so `pair.js` gets a run by opening its viewer in a frame. No other site may.
@@ -307,11 +340,9 @@ async function start() {
   const run = game.runs.find((each) => each.is_recorded && each.id === byId("viewer").dataset.run);
   describeRun(run);
   const viewer = new Viewer(await Footage.unpack(packed), run);
+  if (!byId("viewer").dataset.isCut) byId("by-card").textContent = shortfallText(run, viewer.steps);
   viewer.listen();
   viewer.follow();
-  const recorded = viewer.steps.at(-1).actions;
-  if (run.actions !== recorded && !byId("viewer").dataset.isCut)
-    byId("by-card").textContent = ` by its card or its action numbers, and ${shown(recorded)} in the recording`;
   document.body.dataset.ready = "true";
 }
 
