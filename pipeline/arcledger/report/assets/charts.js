@@ -3,6 +3,7 @@
 
 const PRINT_COLOURS = { "--line": "#dfe3e8", "--muted": "#1b1f24", "--text": "#1b1f24", "--page": "#ffffff" };
 const SAVED_WIDTH = 900;
+const MOST_NAMED = 3;
 
 // Plotly reads tags in its texts.
 const plain = (text) => text.replace(/[&<>]/g, (mark) => ({ "&": "&amp;", "<": "&lt;", ">": "&gt;" })[mark]);
@@ -55,17 +56,32 @@ function drawAll() {
   }
 }
 
+// A long name loses its middle, since experiments differ at the end.
+function fileWords(text) {
+  const letters = [...text.toLowerCase().replace(/[^\p{L}\p{N}]+/gu, "-").replace(/^-|-$/g, "")];
+  return (letters.length > 50 ? [...letters.slice(0, 15), "-", ...letters.slice(-34)] : letters).join("");
+}
+
+// The page, the figure and the agents in its legend, where a comparison's names start with "A: " or "B: ".
+function fileNameOf(page, title, labels) {
+  const isAgent = (label) => site.agents.some(({ name }) => name === label);
+  const named = labels.map((label) => (isAgent(label) ? label : label?.replace(/^[AB]: /, "")));
+  const agents = [...new Set(named)].filter((name) => isAgent(name) && name !== page);
+  const who = agents.length > MOST_NAMED ? `${agents.length}-agents` : agents.map(fileWords).join("-vs-");
+  return `${[fileWords(page), who, fileWords(title)].filter(Boolean).join("-")}.svg`;
+}
+
 // On the page the title and the legend stand outside the chart, so the file gets its own.
 async function saveChart({ box, figure }) {
   const keys = [...document.querySelectorAll(".legend button")];
-  const data = structuredClone(figure.data)
-    .filter((trace) => trace.visible !== false)
-    .map((trace, at, all) => {
-      const name = trace.name ?? keys.find((key) => key.dataset.group === trace.legendgroup)?.textContent;
-      const isFirst = !trace.legendgroup || all.findIndex((each) => each.legendgroup === trace.legendgroup) === at;
-      return { ...trace, name: wrapped(name ?? "", 34), showlegend: Boolean(name) && isFirst };
-    });
-  const title = `${document.title.replace(/ · [^·]*$/, "")}: ${box.ariaLabel}`;
+  const traces = structuredClone(figure.data).filter((trace) => trace.visible !== false);
+  const names = traces.map((trace) => trace.name ?? keys.find((key) => key.dataset.group === trace.legendgroup)?.textContent);
+  const data = traces.map((trace, at) => {
+    const isFirst = !trace.legendgroup || traces.findIndex((each) => each.legendgroup === trace.legendgroup) === at;
+    return { ...trace, name: wrapped(names[at] ?? "", 34), showlegend: Boolean(names[at]) && isFirst };
+  });
+  const page = document.title.replace(/ · [^·]*$/, "");
+  const title = `${page}: ${box.ariaLabel}`;
   const [text, note] = [wrapped(title, 95), wrapped(box.parentElement.querySelector(".note")?.textContent ?? "", 130)];
   const top = 34 + 22 * text.split("<br>").length + (note ? 18 * note.split("<br>").length : 0);
   const legendRows = data.flatMap((trace) => (trace.showlegend ? trace.name.split("<br>") : [])).length;
@@ -80,7 +96,7 @@ async function saveChart({ box, figure }) {
   const height = top + Math.max(figure.layout.height + 60, 70 + 20 * legendRows);
   const image = await Plotly.toImage({ data, layout }, { format: "svg", width: SAVED_WIDTH, height, imageDataOnly: true });
   const href = URL.createObjectURL(new Blob([image], { type: "image/svg+xml" }));
-  element("a", { href, download: `${title.toLowerCase().replace(/[^a-z0-9]+/g, "-").slice(0, 80)}.svg` }).click();
+  element("a", { href, download: fileNameOf(page, box.ariaLabel, names) }).click();
 }
 
 function addCharts(added) {
