@@ -99,11 +99,11 @@ def test_a_viewer_leads_to_any_other_run_of_its_game(browser, plays):
         page.keyboard.press("d")
         expect(page.locator(".side .action")).to_have_text(["RIGHT", "Ended"])
         page.select_option("#from", "3")
-        expect(page.locator("#side-b .no-frame")).to_have_text("This run never reached level 3.")
+        expect(page.locator("#detour")).to_contain_text("B never reached level 3. It stalled on level 2")
         page.select_option(
             "#side-b .choice", page.locator("#side-b option", has_text=MARKUP).first.get_attribute("value")
         )
-        expect(page.locator("#parting")).to_have_text("Their actions are the same.")
+        expect(page.locator("#parting")).to_contain_text("From level 3 on, their actions are the same.")
         page.keyboard.press("ArrowRight")
         assert len(set(page.locator(".side .step").all_inner_texts())) == 2
         assert len({page.eval_on_selector(f"#side-{side} .board", CANVAS) for side in "ab"}) == 1

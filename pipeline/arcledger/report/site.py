@@ -1,5 +1,6 @@
 """Writing the static site."""
 
+from arcledger.analysis.names import short_names
 import html
 import json
 from collections.abc import Callable, Mapping, Sequence
@@ -118,14 +119,15 @@ def write_site(tables: Connection, origin: Callable[[], Origin], folder: ReportF
 
 def _script(standings: Standings, request: SiteRequest, viewed: list[str]) -> bytes:
     """What may change without a page having to."""
+    short, public = short_names(standings.colours), partial(public_text, folders=request.local_folders)
     agents = [
-        {"name": public_text(name, request.local_folders), "page": addresses.page_of_agent(name), "colour": colour}
+        {"name": public(name), "short": public(short[name]), "page": addresses.page_of_agent(name), "colour": colour}
         for name, colour in standings.colours.items()
     ]
     site = {
         "agents": agents,
-        "command": public_text(request.command, request.local_folders),
-        "compareOptions": public_text(request.compare_options, request.local_folders),
+        "command": public(request.command),
+        "compareOptions": public(request.compare_options),
         "isProject": request.is_project,
         "lacksSources": request.lacks_environments,
         "palette": PALETTE,

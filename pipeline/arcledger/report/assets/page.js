@@ -68,14 +68,7 @@ function passOf(run) {
 
 const playerOf = (run) => (run.is_human ? "A person" : run.agent);
 
-// A narrow list cuts a name's end, so a long name loses the start that it shares with its namesakes.
-function shortName(name) {
-  const akin = site.agents.map((agent) => agent.name).filter((other) => other.startsWith(name.slice(0, 8)));
-  let shared = 0;
-  while (shared < name.length && akin.every((other) => other[shared] === name[shared])) shared++;
-  const start = name.slice(0, shared).replace(/[a-z0-9.]*=?[a-z0-9.]*$/i, "");
-  return akin.length > 1 && name.length > 20 && start.length > 5 ? `…${name.slice(start.length).replace(/\)$/, "")}` : name;
-}
+const shortName = (name) => site.agents.find((agent) => agent.name === name)?.short ?? name;
 
 // A name from the word where it first differs from another.
 function nameBeside(name, other) {
