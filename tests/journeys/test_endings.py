@@ -109,8 +109,8 @@ def test_a_run_with_one_cancelled_play_gives_no_headline_from_its_other_passes(t
     assert json.loads((project.root / "metrics.json").read_text())["by_family"] == {}
     options = "--environments", games, "--budget", 2, "--format", "latex"
     caption = cli("rank", tmp_path / "runs", *options).stdout.splitlines()[2]
-    assert "Did not finish: duckling. With interrupted plays: duckling." in caption
-    assert "With runs that only a card tells of: duckling. Under a budget" in caption
+    for words in ("Unfinished.", "1 interrupted play.", "2 unrecorded plays.", r"Budget 2\ensuremath{\times}."):
+        assert words in caption
 
 
 def test_uncommitted_code_is_not_its_commit(tmp_path, games):

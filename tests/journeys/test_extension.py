@@ -37,9 +37,9 @@ def built(tmp_path_factory):
 def test_their_tables_and_every_offender_are_published(built):
     assert built.rows("FROM a_total") == [(20,)]
     assert built.rows("FROM a_dash") == [("→--", "ref('clicks')")]
-    assert built.rows("SELECT code, severity, message, path[:4] FROM findings ORDER BY ALL") == [
-        ("few", "warning", "scorecard runs: few clicks", "aa01"),
-        *[("too-long", "warning", "14 actions", "bb01")] * 2,
+    assert built.rows("SELECT code, severity, message, path[:4], occurrences FROM findings ORDER BY ALL") == [
+        ("few", "warning", "scorecard runs: few clicks", "aa01", 1),
+        ("too-long", "warning", "14 actions", "bb01", 2),
     ]
     cli("stage", "report", cwd=built.root)
     assert "14 actions" in (built.root / "data/report/findings.html").read_text()

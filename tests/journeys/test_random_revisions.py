@@ -36,7 +36,7 @@ class Model:
     """What a ledger has pulled: each time, path and file, which is None once it is gone."""
 
     def __init__(self):
-        self.pulls = []
+        self.pulls, self.times, self.seen = [], set(), {}
 
     def there(self):
         return {path: file for _, path, file in self.pulls}
@@ -44,9 +44,17 @@ class Model:
     def lists(self, game_id):
         return [file for _, _, file in self.pulls if file and file.game_id == game_id and file.actions]
 
-    def pull(self, disk, clock):
-        held = self.there()
-        for path in sorted(disk.keys() | held.keys()):
+    def pull(self, disk, clock, untouched):
+        held, last = self.there(), {path: time for time, path, _ in self.pulls}
+        # A file that only lay here does not undo what another clone has put in its place.
+        behind = {p for p in untouched if held.get(p) and held[p][:2] != disk[p][:2] and last[p] not in self.times}
+        # Nor is a file gone that only another clone had.
+        foreign = (p for p in held.keys() - disk.keys() if held[p] and last[p] not in self.times)
+        behind |= {p for p in foreign if self.seen.get(p, ())[:2] != held[p][:2]}
+        self.seen = disk
+        clock = (self.times.add(time) or time for time in clock)
+        disk = {path: file for path, file in disk.items() if path not in behind}
+        for path in sorted((disk.keys() | held.keys()) - behind):
             if (disk.get(path) or ())[:2] != (held.get(path) or ())[:2]:
                 self.pulls.append((next(clock), path, disk.get(path)))
         for path, file in sorted(disk.items()):
@@ -83,12 +91,14 @@ class Clone:
     def __init__(self, folder):
         self.games, self.disk, self.model = folder / "games", {}, Model()
         self.games.mkdir(parents=True)
+        self.untouched = set()
         self.project = QuickProject.make(folder / "p", environments=["../games"])
 
     def write(self, disk):
         for path in self.disk.keys() - disk.keys():
             (self.games / path).unlink()
-        for path, file in disk.items():
+        self.untouched = {path for path in self.untouched if disk.get(path) == self.disk[path]}
+        for path, file in disk.items() - self.disk.items():
             (self.games / path).parent.mkdir(parents=True, exist_ok=True)
             (self.games / path).write_text(file.text())
         self.disk = disk
@@ -134,7 +144,8 @@ def test_the_baseline_and_version_in_force_are_the_models(tmp_path, seed):
         for _ in range(chance.randint(1, 2)):
             step(chance, clone, [other for other in clones if other is not clone], commits)
         clone.project.pull()
-        clone.model.pull(clone.disk, clock)
+        clone.model.pull(clone.disk, clock, clone.untouched)
+        clone.untouched = set(clone.disk)
         with ledger_of(prepared(clone.project.origin)) as ledger:
             games = {game["game_id"]: game for game in ledger.frame("games").to_dicts()}
             history = ledger.frame("baseline_lists").sort("number").select("game_id", "baseline_actions").rows()

@@ -92,7 +92,7 @@ def test_a_side_is_a_commit_a_setting_or_a_family(history, games, a, b, scores):
 
 def test_compare_gives_its_verdict_first_and_then_what_differs(history, games):
     said = cli("compare", "1a2b", "5d6e", history, *games, "--games", "bb01", "--max-drop", 5, status=1).stderr
-    assert said.startswith("The gate fails:\n  B lost 50.00 points")
+    assert said.startswith("The gate fails: B lost 50.00 points")
     assert f"From A to B: commit {FIRST} → {SECOND}, llm.temperature 0.2 → 1.0.\n" in said
     assert "cc99, which is no game" in cli("score", history, *games, "--games", "cc99", status=2).stderr
 

@@ -54,7 +54,7 @@ def test_a_ledger_moves_into_a_repository_and_changes_none_of_its_files(tmp_path
         metadata["baseline_actions"][0] -= 1
     project.build()
     start = repository.root if root == "ledger" else project.root / "data"
-    assert "changed 1 baseline" in cli("changes", cwd=start).stderr
+    assert "changed 1 baseline" in cli("changes", cwd=start).stdout
     assert "exists already" in cli("init", folder, cwd=repository.root, status=2).stderr
 
 

@@ -240,12 +240,13 @@ class Survey:
         # A failed read may succeed next time.
         return not (entry.sha256 in self._damaged or (entry.problem and entry.problem.code == FindingCode.INVALID_JSON))
 
-    def _is_accounted_for(self, path: str, identity: str) -> bool:
+    def _is_accounted_for(self, path: str, identity: str, *, was_written: bool = False) -> bool:
         """A file that another clone has moved on from is no news, unless it was changed back here."""
         if self._held(path, identity):
             return True
         past = self._past[path]
-        if past and past[-1].kind == "metadata":  # The lists' own dates say which is the newer.
+        # Metadata that was saved anew is pulled, since the lists' own dates say which is the newer.
+        if past and past[-1].kind == "metadata" and (was_written or not past[-1].sha256):
             return False
         has_changed_here = self._before is not None and self._before.identities.get(path) != identity
         if not past or has_changed_here or past[-1].clone == self._store.clone or self._is_versioned(path):
@@ -259,7 +260,7 @@ class Survey:
         hashed = self._take([item for item in suspects if self._past[item.path]], None, "Comparing")
         found = {entry.path: entry for entry in hashed}
         for item in suspects:
-            if (entry := found.get(item.path)) and self._is_accounted_for(item.path, entry.identity):
+            if (entry := found.get(item.path)) and self._is_accounted_for(item.path, entry.identity, was_written=True):
                 self._now.identities[item.path] = entry.identity
                 if (self._held(item.path, entry.identity) or entry).sha256 in self._damaged:
                     self.spares.append(item)
@@ -316,10 +317,9 @@ class Survey:
                 yield Entry("withdrawn", self.name, item.path, origin=self._origin, guids=guids)
 
     def _was_here(self, entry: Entry) -> bool:
-        """What was not looked for is not gone. Nor is what only a teammate has, unless its absence costs nothing."""
+        """A file that only a teammate has is not gone, and neither is one that was not looked for."""
         was_seen = self._before is not None and self._before.identities.get(entry.path) == entry.identity
-        is_ours = was_seen or entry.clone == self._store.clone or entry.kind == "metadata"
-        return is_ours and not self._is_excluded(entry.path)
+        return (was_seen or entry.clone == self._store.clone) and not self._is_excluded(entry.path)
 
     def _held(self, path: str, identity: str | None) -> Entry | None:
         """The entry by which some edition holds this content at this path now."""
