@@ -1,8 +1,9 @@
-"""Agents' names in tables."""
+"""Names and figures in tables."""
 
 import pytest
 
 from arcledger.analysis.names import short_names
+from arcledger.runtime.terminal import signed
 
 
 @pytest.mark.parametrize(
@@ -17,3 +18,7 @@ from arcledger.analysis.names import short_names
 )
 def test_a_short_name_is_a_part_of_its_own_name_and_of_no_other(expected):
     assert short_names(list(expected)) == expected
+
+
+def test_an_end_near_zero_keeps_its_sign():
+    assert list(map(signed, (-0.00263, 0.004, -1e-12, 0, 1.234))) == ["-0.003", "+0.004", "+0.00", "+0.00", "+1.23"]

@@ -231,7 +231,7 @@ def test_a_project_keeps_the_original_and_follows_the_mapping(tmp_path):
     watched = (project.root / "data/code.sha256").read_text()
     (project.root / "own.sql").write_text(f"{query} WHERE (move ->> 'step')::INT < 20")
     shutil.rmtree(log.rpartition("/")[0])
-    assert "1 game score and 1 total moved. A mapping was edited." in project.build()
+    assert "1 agent moved. A mapping was edited." in project.build()
     assert (project.root / "data/code.sha256").read_text() != watched
     assert project.rows("SELECT round(score, 3) FROM runs") == [(6.694,)]
 

@@ -117,5 +117,5 @@ def test_a_list_of_actions_that_leaves_a_reset_in_doubt_names_both_scores(tmp_pa
     command = "replay", listed, "--environments", GAMES
     said = cli(*command).stderr
     assert f"{listed}:{len(winning(1)) + 1} reset-ambiguous" in said
-    assert f"10.0 if it did, as is assumed, and {card.score} under `--resets level-only`" in said
+    assert f"10.0 if it did, as is assumed, and {card.score} with `resets` set to level-only" in said
     assert "reset-ambiguous" not in cli(*command, "--resets", "level-only").output

@@ -75,6 +75,7 @@ def test_each_row_equals_rank_and_the_newest_is_on_top(browser, team):
         assert page.inner_text("#against").startswith(
             " ".join(cli("rank", "--against", "base", cwd=team.root).stdout.splitlines()[:2])
         )
+        expect(page.locator("#agents .name").last).to_have_text(f"base Try 0 {MARKUP} | Try 1 {MARKUP}")
         expect(page.locator("#attention li")).to_have_text(["1 rejected file", "20 interrupted plays of rate=15"])
         expect(page.locator(".role")).to_have_text(["the newest", "the control", "the best"])
 

@@ -43,7 +43,9 @@ def built(project):
     """All that a build leaves, apart from when and where each file was pulled."""
     digests = project.digests("raw/objects", "validated", "tables", "report")
     history = [(entry.place, entry.identity) for entry in Store(folders.Project(project.root)).history]
-    return history, {name: digest for name, digest in digests.items() if not name.endswith("pulls.parquet")}
+    return history, {
+        name: digest for name, digest in digests.items() if not name.endswith(("pulls.parquet", "recipe.json"))
+    }
 
 
 @contextmanager

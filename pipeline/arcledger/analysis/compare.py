@@ -10,7 +10,7 @@ from arcledger.analysis.results import UNITS, Basis, LevelMeans, Measure, Result
 from arcledger.analysis.sides import VARYING, Side, has_settings, listed
 from arcledger.analysis.verdicts import Verdict, verdict_between
 from arcledger.runtime.database import Row, fetch
-from arcledger.runtime.terminal import count_of, passes, points
+from arcledger.runtime.terminal import count_of, passes, points, signed
 from arcledger.stats.bootstrap import CONFIDENCE
 from arcledger.stats.intervals import FEWEST_GAMES, Over
 from arcledger.stats.power import POWER, fewest_passes, games_that_differ, passes_needed
@@ -145,7 +145,7 @@ def describe_verdict(verdict: Verdict, games: int, measure: Measure = "score", o
         finding = "The scores are the same"
     else:
         finding = "That may be chance" if verdict.is_decidable else "Too few scores differ to tell"
-    return f"{finding}: {amount}, with a {CONFIDENCE:.0%} interval of {low:+z.2f} to {high:+z.2f}."
+    return f"{finding}: {amount}, with a {CONFIDENCE:.0%} interval of {signed(low)} to {signed(high)}."
 
 
 def between_leaders(verdict: Verdict, answer: str, rivals: int) -> str:

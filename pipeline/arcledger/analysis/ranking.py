@@ -37,6 +37,7 @@ class Ranking(Answer):
     results: dict[str, Results]
     verdicts: Verdicts | None = None
     noise: Noise | None = None
+    unplaced: Sequence[str] = ()
 
     @property
     def columns(self) -> list[str]:
@@ -75,7 +76,8 @@ def rank(
         needed, sentence = noise.describe_detection(detect, measure, comparisons) if noise else (None, NO_NOISE)
         rows = {each: row | {"passes_needed": needed} for each, row in rows.items()}
         lines.append(sentence)
-    return Ranking(list(rows.values()), lines, measure, {each.name: each for each in results}, verdicts, noise)
+    named, unplaced = {each.name: each for each in results}, [each.name for each in places if places[each] is None]
+    return Ranking(list(rows.values()), lines, measure, named, verdicts, noise, unplaced)
 
 
 def rank_with_control(tables: Connection, control: str | None) -> Ranking | None:

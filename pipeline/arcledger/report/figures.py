@@ -4,6 +4,7 @@ import math
 from bisect import bisect_right
 from collections.abc import Iterable
 
+from arcledger.runtime import terminal
 from arcledger.runtime.database import Row
 from arcledger.tables.totals import as_range
 
@@ -19,7 +20,7 @@ def score(value: float | None) -> str:
 
 
 def signed(value: float | None) -> str:
-    return _UNKNOWN if value is None else f"{value:+z.2f}"
+    return _UNKNOWN if value is None else terminal.signed(value)
 
 
 def total(value: float | None, ceiling: float | None) -> str:

@@ -1,6 +1,5 @@
 """Writing the static site."""
 
-from arcledger.analysis.names import short_names
 import html
 import json
 from collections.abc import Callable, Mapping, Sequence
@@ -14,6 +13,7 @@ import msgspec
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
+from arcledger.analysis.names import short_names
 from arcledger.analysis.notes import notes_on
 from arcledger.analysis.ranking import Ranking, rank_with_control
 from arcledger.project.params import Report

@@ -43,3 +43,8 @@ def passes(count: int) -> str:
 def points(amount: float) -> str:
     """With two decimals, unless those would show it as nothing."""
     return f"{amount:.2f}" if amount >= 0.005 else f"{Decimal(f'{amount:.1g}'):f}"
+
+
+def signed(value: float) -> str:
+    """A verdict rests on the sign of an interval's end, so one that is near zero keeps a digit."""
+    return ("-" if value < 0 else "+") + points(abs(value)) if round(value, 6) else "+0.00"

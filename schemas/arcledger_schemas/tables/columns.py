@@ -38,7 +38,7 @@ _SHARED: dict[str, tuple[str, dict[str, Any]]] = {
     "is_interrupted": ("Whether its play crashed, lost its model or was stopped before its end.", {}),
     "is_replaced": ("Whether a resumed evaluation played its game again, so that it counts for no agent.", {}),
     "interrupted_plays": ("The plays that were interrupted, and that no other has replaced.", {}),
-    "note": ("What was changed, in the words of its `arcledger.json`.", {}),
+    "note": ("What was changed, in the words of its `arcledger.json`. An agent has those of all its passes.", {}),
     "is_human": ("Whether it comes from a source of human plays.", {}),
     "level": ("The level, from 1.", {"ge": 1}),
     "levels_completed": ("The number of levels completed.", {"ge": 0}),

@@ -58,6 +58,7 @@ def overview(tables: Connection, standings: Standings, games: list[Row], revised
         "agents": agents,
         "names": short_names([agent["agent"] for agent in agents]),
         "answer": ranking.notes[:-1] if ranking else [],
+        "unplaced": ranking.unplaced if ranking else [],
         "axis": _axis(standings),
         "cost": max(filter(stated.get, _COSTS), key=stated.__getitem__, default=None),
         "interrupted": [agent for agent in agents if agent["interrupted_plays"]],

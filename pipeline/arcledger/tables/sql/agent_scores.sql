@@ -15,7 +15,7 @@ spread AS (
         coalesce(last(is_local_time ORDER BY started_at NULLS FIRST, scorecard_id), false) AS is_local_time,
         CASE WHEN count(DISTINCT commit) = 1 THEN min(commit) END AS commit,
         count(score) FILTER (counts) AS scorecards,
-        last(note ORDER BY started_at NULLS FIRST, scorecard_id) FILTER (note IS NOT NULL) AS note,
+        string_agg(DISTINCT note, ' | ' ORDER BY note) AS note,
         sum(unscored_recordings) AS unscored_recordings,
         sum(unrecorded_runs) AS unrecorded_runs,
         CASE WHEN NOT bool_and(is_finished) THEN false WHEN count(is_finished) = count(*) THEN true END AS is_finished,
