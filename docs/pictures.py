@@ -25,7 +25,7 @@ def main() -> None:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
         page = browser.new_page(device_scale_factor=1.5)
         page.goto(report(Path(folder, "experiments"), "experiments", "--control", "original"))
-        take(page, "overview", 400)
+        take(page, "overview", 340)
         page.goto(front := report(Path(folder, "recordings"), "recordings/careful", "recordings/hasty"))
         page.get_by_role("link", name="Frontier", exact=True).click()
         page.wait_for_selector("#frontier")
