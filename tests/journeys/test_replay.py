@@ -94,6 +94,7 @@ def test_other_writers_replay_and_an_action_list_becomes_scorable(tmp_path):
     assert tables.execute("SELECT writer, status, has_frames FROM recordings").fetchall() == [
         ("toolkit", "valid", True)
     ]
+    assert column(tables, "SELECT played_score FROM runs") == [None]  # Its steps have no day.
 
 
 def test_duck_logs_are_tried_with_level_only_resets_first(tmp_path):

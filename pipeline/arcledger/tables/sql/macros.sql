@@ -57,6 +57,9 @@ CREATE MACRO total_ceiling(games, strays) AS least(100, (
     list_sum([game.ceiling FOR game IN games]) + strays * list_max([100 - game.ceiling FOR game IN games])
 ) / len(games));
 
+-- A restored step that had no time is in 1970, and so is one whose clock counts from the play's start.
+CREATE MACRO as_date(moment) AS CASE WHEN year(moment) > 1970 THEN moment END;
+
 -- An archive or a card that cannot be read may have held a play of each of the games.
 CREATE MACRO strays_among(plays, games) AS coalesce(list_sum([
     if(regexp_matches(play, '(\.(zip|tar(\.\w+)?|t(gz|zst|xz|bz2))|/(benchmark|scorecard)\.json(\.\w+)?)$', 'i'), greatest(1, games), 1) FOR play IN plays

@@ -2,7 +2,7 @@
 WITH runs AS (
     SELECT
         recording_hash, run, runs.game_id, level_actions, levels_completed, gap_levels, on_card,
-        coalesce(started_at, opened_at) AS began_at,
+        coalesce(as_date(started_at), opened_at) AS began_at,
         coalesce(scorecard_id, recording_hash) AS evaluation
     FROM ref('counted_runs') AS runs
     LEFT JOIN (SELECT play_key, scorecard_id FROM ref('in_entries') WHERE is_home) USING (play_key)

@@ -3,7 +3,7 @@ WITH plays AS (
     SELECT played_game_id AS game_id, started_at
     FROM (FROM ref('in_files') WHERE derived_from IS NULL)
     ANTI JOIN (FROM ref('in_problems') WHERE code IN ('version-assumed', 'timestamp-order')) USING (source, path)
-    JOIN (SELECT recording_hash, min(started_at) AS started_at FROM ref('in_stretches') GROUP BY ALL) USING (recording_hash)
+    JOIN (SELECT recording_hash, min(as_date(started_at)) AS started_at FROM ref('in_stretches') GROUP BY ALL) USING (recording_hash)
     UNION ALL
     SELECT game_id, opened_at FROM ref('in_entries') JOIN ref('in_evaluations') USING (scorecard_id)
 ),
