@@ -50,6 +50,7 @@ def write_database(folder: Path, target: Path, recipe: Recipe, scratch: Path) ->
     """A file with a copy of each table in `folder`, their descriptions, and the macros."""
     with open_database(scratch / "database-spill") as connection:
         connection.execute(f"ATTACH {literal(target)} AS published ({', '.join(_DATABASE_OPTIONS)}); USE published")
+        connection.execute("SET zstd_min_string_length = 256")  # Otherwise most thoughts are stored uncompressed.
         # Trying FSST on every column of hashes would take a quarter of the time.
         connection.execute(f"SET disabled_compression_methods = 'fsst'; BEGIN; {MACROS}")
         connection.execute(f"CREATE MACRO recipe() AS {literal(recipe.text)}")
