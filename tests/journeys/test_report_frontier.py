@@ -118,7 +118,7 @@ def test_a_level_that_one_side_never_reached_opens_where_it_stalled(browser, sit
     with opened(browser, site.root, "compare.html", **PHONE) as page:
         page.select_option("#a", KEEN)
         page.select_option("#b", STUCK)
-        expect(page.locator("#a option:checked, #b option:checked")).to_have_text(["…keen", "…stuck"])
+        expect(page.locator("#a option:checked, #b option:checked")).to_have_text(["keen", "stuck"])
         expect(page.locator("#about-settings")).to_contain_text("The files of A and B state no settings")
         page.locator("#levels").get_by_role("link", name="level 4").click()
         expect(page.locator("#detour")).to_contain_text("B never reached level 4, so this opens on level 2")
