@@ -18,11 +18,12 @@ from arcledger.project.lockfile import Lockfile
 from arcledger.runtime.credentials import Tokens
 from arcledger.runtime.database import DAMAGE, Connection, literal, parquet, rows_in
 from arcledger.runtime.errors import LedgerError
-from arcledger.runtime.terminal import count_of, progress
-from arcledger.runtime.workers import Compute
+from arcledger.runtime.terminal import count_of
+from arcledger.runtime.workers import Compute, run_jobs, sharing_workers
 from arcledger.sources.forgetting import blanked_hash
-from arcledger.sources.learning import tokens_in_sources
-from arcledger.sources.stored import origin_of_project
+from arcledger.sources.jobs import Part, plan_jobs
+from arcledger.sources.learning import tokens_in_sources, with_known_tokens
+from arcledger.sources.stored import as_input, origin_of_project
 from arcledger.store.index import Store, originals_in
 from arcledger.tables.built import REBUILD, is_of_this_version, open_built
 from arcledger.tables.ledger import ledger_of
@@ -35,12 +36,14 @@ _RESTORE = "Restore it with `dvc checkout --force data/raw`, or with `dvc pull`.
 _REVOKE = "Revoke it, and blank it with `arcledger forget {}`."
 
 
+@sharing_workers()
 def verify_project(project: Project, compute: Compute | None = None, *, replay: bool = False) -> list[Check]:
     """Reads every original again. It uses no cache, and changes nothing in the project."""
     store = Store(project)
     if not store.index.exists():
         raise LedgerError(f"{store.root} is not there yet. Run `dvc repro`, or `dvc pull` to fetch a teammate's store.")
-    checks = _store_checks(store, tokens_in_sources(project))
+    compute = compute or project.params.compute
+    checks = _store_checks(store, tokens_in_sources(project), Compute(compute.workers))
     # Tables built from damaged originals would differ, and say nothing new.
     if checks[0].status == "error":
         return checks
@@ -52,7 +55,7 @@ def verify_project(project: Project, compute: Compute | None = None, *, replay: 
             ]
     with tempfile.TemporaryDirectory(prefix="arcledger-") as folder:
         origin = origin_of_project(project)
-        params = msgspec.structs.replace(origin.params, compute=compute or origin.params.compute)
+        params = msgspec.structs.replace(origin.params, compute=compute)
         origin = dataclasses.replace(origin, params=params, caches=Path(folder, "caches"), scratch=Path(folder))
         origin = prepared(origin)
         dvc = DvcView(project, Path(folder))
@@ -66,23 +69,29 @@ def verify_project(project: Project, compute: Compute | None = None, *, replay: 
     return checks
 
 
-def _store_checks(store: Store, tokens: Tokens) -> list[Check]:
+def _store_checks(store: Store, tokens: Tokens, compute: Compute) -> list[Check]:
     """All of the history, including what the parameters no longer select."""
     entries, faults, leaks = originals_in(store.history), [], []
-    with progress("Hashing originals", len(entries)) as advance:
-        for sha256, entry in entries.items():
-            file = Path((location := store.originals.locate(sha256)).file)
-            place, blanked = f"data/raw/{file.relative_to(store.root)}", blanked_hash(store, entry, tokens)
-            if blanked != sha256 and location.content_hash() != sha256:
-                state = "was changed" if file.exists() else "is missing"
-                message = f"The original of {entry.path} in {entry.source} {state}. {_RESTORE}"
-                faults.append(Check("error", "store", place, message))
-            elif blanked not in {sha256, None}:
-                message = f"{entry.path} in {entry.source} holds a credential. {_REVOKE.format(sha256[:12])}"
-                leaks.append(Check("error", "credentials", place, message))
-            advance()
+    items = with_known_tokens(tokens, (as_input(store, entry) for entry in entries.values()))
+    blanked: list[str | None] = []
+    jobs = plan_jobs(items, compute, can_stripe=False)
+    run_jobs(_blanked_hashes, jobs, blanked.extend, compute, "Hashing originals", more_follow=True)
+    for (sha256, entry), as_blanked in zip(entries.items(), blanked, strict=True):
+        file = Path((location := store.originals.locate(sha256)).file)
+        place = f"data/raw/{file.relative_to(store.root)}"
+        if as_blanked != sha256 and location.content_hash() != sha256:
+            state = "was changed" if file.exists() else "is missing"
+            message = f"The original of {entry.path} in {entry.source} {state}. {_RESTORE}"
+            faults.append(Check("error", "store", place, message))
+        elif as_blanked not in {sha256, None}:
+            message = f"{entry.path} in {entry.source} holds a credential. {_REVOKE.format(sha256[:12])}"
+            leaks.append(Check("error", "credentials", place, message))
     whole = Check("ok", "store", "data/raw", f"The hashes match {count_of(len(entries), 'original')}.")
     return (faults or [whole]) + leaks
+
+
+def _blanked_hashes(job: list[Part]) -> list[str | None]:
+    return [blanked_hash(part.item) for part in job]
 
 
 def _table_checks(connection: Connection, fresh: Path, project: Project, dvc: DvcView) -> Iterator[Check]:
@@ -128,7 +137,9 @@ def _difference(connection: Connection, expected: str, built: str) -> str | None
         ]
         if shapes[0] != shapes[1]:
             return "has other columns than this arcledger writes"
-        foreign, lacking = count(built, expected), count(expected, built)
+        sizes = [connection.execute(f"SELECT count(*) FROM {each}").fetchall()[0][0] for each in (expected, built)]
+        foreign = count(built, expected)
+        lacking = sizes[0] - (sizes[1] - foreign)
     except DAMAGE:
         return "is damaged"
     if foreign or lacking:

@@ -1,5 +1,7 @@
 """The `arcledger` command. Each subcommand is a thin shell around the library."""
 
+import atexit
+import gc
 import io
 import os
 import signal
@@ -20,6 +22,9 @@ class _Unneeded:
 
 def main() -> None:
     sys.meta_path.insert(0, _Unneeded())
+    # The libraries' objects live to the end. Searching them for cycles, also on the way out, takes a tenth of a stage.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             # A pipe on Windows is cp1252, which lacks most of Unicode. Files of results are read as UTF-8.

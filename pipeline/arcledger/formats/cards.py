@@ -126,6 +126,11 @@ def read_scorecard(text: bytes) -> list[CardRun]:
         raise UnreadableError(
             FindingCode.NOT_A_RECORDING, "the JSON holds neither steps nor a card, expected one or the other"
         )
+    return runs
+
+
+def with_spending(runs: list[CardRun], text: bytes) -> list[CardRun]:
+    """`runs` are those of `text`. Duck's `benchmark.json` states their times and tokens in its lists of actions."""
     for run, spent in zip(runs, spending_in(text), strict=False):
         for name, value in spent._asdict().items():
             setattr(run, name, value)

@@ -18,7 +18,6 @@ from arcledger.formats.documents import (
     refuse_other_formats,
     refuse_oversized,
 )
-from arcledger.formats.frame_texts import measure_texts
 from arcledger.formats.frames import (
     GRID_CELLS,
     NO_FRAME,
@@ -133,6 +132,8 @@ def _decode_each(texts: list[bytes], first_line: int, notes: Notes, skimmed: dic
 
 def _skim(texts: list[bytes], notes: Notes) -> dict[int, _Content]:
     """The lines that can be read without parsing their grids as JSON. The others are left to the plain parser."""
+    from arcledger.formats.frame_texts import measure_texts  # noqa: PLC0415 - spares a pull NumPy and polars
+
     found: list[tuple[int, Step | Aside, memoryview]] = []
     for index, text in enumerate(texts):
         if not text.startswith(b'{"timestamp"') and (own := _skim_own_line(text, notes)):

@@ -8,19 +8,19 @@ from arcledger.formats.documents import Int
 from arcledger.formats.frames import Frame
 
 
-class ActionData(msgspec.Struct):
+class ActionData(msgspec.Struct, gc=False):
     game_id: str | None = None
     x: float | None = None
     y: float | None = None
 
 
-class ActionInput(msgspec.Struct):
+class ActionInput(msgspec.Struct, gc=False):
     id: Int | str | None = None
     data: ActionData | None = None
     reasoning: Any = None
 
 
-class StepData(msgspec.Struct):
+class StepData(msgspec.Struct, gc=False):
     game_id: str | None = None
     guid: str | None = None
     state: str | None = None
@@ -43,7 +43,7 @@ class Derived(msgspec.Struct, frozen=True):
     how: str = "derived"
 
 
-class Step(msgspec.Struct):
+class Step(msgspec.Struct, gc=False):
     data: StepData
     timestamp: str | float | int | None = None
     derived: Any = None

@@ -53,6 +53,8 @@ def _code() -> list[tuple[str, Path]]:
 
 # Only the libraries that decide what is valid. Teammates share this cache, and differ in the others.
 READING = Job("reading", ("pandera",), _AFTER_VALIDATION)
+# The same for cards and settings, which stay in this clone.
+DOCUMENTS = Job("documents", READING.libraries, _AFTER_VALIDATION)
 # What mappings and the engine make of the recordings.
 PLAYING = Job("playing", ("arcengine", "duckdb", "numpy"), _AFTER_VALIDATION)
 # Every stage after `pull` depends on this one, and then finds most of its work in the caches above.

@@ -20,7 +20,8 @@ class Failure(NamedTuple):
 
 def schema_errors(model: type[pa.DataFrameModel], rows: pl.DataFrame) -> list[SchemaError]:
     # Environment variables can switch pandera off, and then every file would pass.
-    with config_context(validation_enabled=True, validation_depth=ValidationDepth.SCHEMA_AND_DATA):
+    always = config_context(validation_enabled=True, validation_depth=ValidationDepth.SCHEMA_AND_DATA)
+    with always, pl.Config(engine_affinity="in-memory"):  # Streaming doubles the cost of its many small queries.
         try:
             model.to_schema().validate(rows, lazy=True)
         except SchemaErrors as errors:

@@ -3,7 +3,8 @@
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Executor
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
+from contextvars import ContextVar
 from typing import Annotated, Literal
 
 import loky
@@ -22,6 +23,8 @@ _WORKER_ENVIRONMENT = {
 }
 _JOBS_AHEAD_PER_WORKER = 6
 _IDLE_SECONDS = 10
+type _Pool = tuple[loky.ProcessPoolExecutor, int]  # With its number of workers.
+_waiting: ContextVar[list[_Pool] | None] = ContextVar("waiting", default=None)
 
 
 class Compute(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -42,8 +45,10 @@ def run_jobs[Job, Result](
     consume: Callable[[Result], None],
     compute: Compute,
     description: str,
+    *,
+    more_follow: bool = False,
 ) -> None:
-    """Passes each job's result to `consume`, in order."""
+    """Passes each job's result to `consume`, in order. If `more_follow`, workers that are shared wait for those."""
 
     def consume_all(results: Iterator[Result]) -> None:
         with progress(description, len(jobs)) as advance:
@@ -54,7 +59,7 @@ def run_jobs[Job, Result](
     if jobs and compute.dask:
         pool = _on_dask(compute.dask)
     elif (count := _local_workers(compute, len(jobs))) > 1:
-        pool = _on_cores(count)
+        pool = _on_cores(count, more_follow)
     else:
         return consume_all(map(work, jobs))
     with pool as (executor, workers):
@@ -79,15 +84,36 @@ def _local_workers(compute: Compute, jobs: int) -> int:
 
 
 @contextmanager
-def _on_cores(workers: int) -> Iterator[tuple[Executor, int]]:
-    # Unlike the standard pool, it needs no `__main__` guard in the caller's script.
-    pool = loky.ProcessPoolExecutor(workers, timeout=_IDLE_SECONDS, env=_WORKER_ENVIRONMENT)
+def sharing_workers() -> Iterator[None]:
+    """Within the block, one round of jobs may leave its workers to the next. Starting them costs most of a second."""
+    waiting: list[_Pool] = []
+    token = _waiting.set(waiting)
     try:
-        yield pool, workers
-    except loky.BrokenProcessPool as error:
-        raise LedgerError("a worker process died, perhaps for lack of memory. Try fewer `compute.workers`.") from error
+        yield
     finally:
-        pool.shutdown(kill_workers=True)
+        _waiting.reset(token)
+        for pool, _ in waiting:
+            pool.shutdown(kill_workers=True)
+
+
+@contextmanager
+def _on_cores(workers: int, more_follow: bool) -> Iterator[tuple[Executor, int]]:
+    waiting = _waiting.get()
+    if waiting and waiting[-1][1] >= workers:
+        pool, workers = waiting.pop()
+    else:
+        # Unlike the standard pool, it needs no `__main__` guard in the caller's script.
+        pool = loky.ProcessPoolExecutor(workers, timeout=_IDLE_SECONDS, env=_WORKER_ENVIRONMENT)
+    with ExitStack() as ending:
+        ending.callback(pool.shutdown, kill_workers=True)
+        try:
+            yield pool, workers
+        except loky.BrokenProcessPool as error:
+            message = "a worker process died, perhaps for lack of memory. Try fewer `compute.workers`."
+            raise LedgerError(message) from error
+        if more_follow and waiting is not None:
+            ending.pop_all()
+            waiting.append((pool, workers))
 
 
 @contextmanager

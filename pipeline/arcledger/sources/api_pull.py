@@ -19,7 +19,7 @@ from arcledger.runtime.writing import draft_in
 from arcledger.sources.api_client import ApiClient
 from arcledger.sources.intake import take
 from arcledger.sources.jobs import Part
-from arcledger.sources.learning import knowing, tokens_of
+from arcledger.sources.learning import tokens_of, with_known_tokens
 from arcledger.sources.outcome import FetchError, PullOutcome
 from arcledger.sources.stored import as_input
 from arcledger.store.index import Entry, Forgotten, Kind, Store
@@ -193,7 +193,7 @@ class ApiPull:
 
     def _keep(self, kind: Kind, path: str, file: Path, as_of: str | None = None) -> None:
         item = Input(kind, API_SOURCE, path, str(file), 0)
-        (item,) = knowing(self._client.tokens | tokens_of([item], Compute(1)), [item])
+        (item,) = with_known_tokens(self._client.tokens | tokens_of([item], Compute(1)), [item])
         entry = _entry_of(item, as_of, (self._store.root, self._store.scratch))
         self._outcome.entries += self._store.append([entry])
 

@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from arcledger.formats.inputs import Opener
+from arcledger.formats.inputs import Input, Opener
 from arcledger.formats.likeness import RUNNING_SIGN, signs_of
 from arcledger.project.folders import Project
 from arcledger.runtime.credentials import Tokens
@@ -54,7 +54,8 @@ def plan_for(project: Project, store: Store, names: Iterable[str], mapped: Mappi
         hashes = {each for each in originals if _HASH.fullmatch(name) and each.startswith(name)}
         if len(hashes) > 1:
             raise UsageError(f"{name} begins {len(hashes)} hashes. Give more of it.")
-        if any(blanked_hash(store, originals[each], tokens()) not in {each, None} for each in hashes):
+        hashed = [replace(as_input(store, originals[each]), known_tokens=tokens()) for each in hashes]
+        if any(blanked_hash(item) not in {item.sha256, None} for item in hashed):
             leaking |= hashes
         elif hashes:
             by_hash |= hashes
@@ -122,9 +123,9 @@ def erase_built(project: Project) -> None:
         _remove(project.data(name))
 
 
-def blanked_hash(store: Store, entry: Entry, tokens: Tokens) -> str | None:
+def blanked_hash(original: Input) -> str | None:
     """The hash that the original would have without its credentials. None if it cannot be read."""
-    digest, item = hashlib.sha256(), replace(as_input(store, entry), known_tokens=tokens, is_searched=False)
+    digest, item = hashlib.sha256(), replace(original, is_searched=False)
     with suppress(UnreadableError), Opener() as opener:
         if not item.is_read_by_lines:
             return hashlib.sha256(opener.document(item)).hexdigest()

@@ -24,7 +24,8 @@ _HEADER_LINES = 10  # A title may stand above the header.
 def tokens_of_each(items: Sequence[Input], compute: Compute) -> list[Tokens | None]:
     """None for a file that has nothing to blank."""
     found: list[Tokens | None] = []
-    run_jobs(_learn, plan_jobs(items, compute, can_stripe=False), found.extend, compute, "Looking for credentials")
+    jobs = plan_jobs(items, compute, can_stripe=False)
+    run_jobs(_learn, jobs, found.extend, compute, "Looking for credentials", more_follow=True)
     return found
 
 
@@ -46,7 +47,7 @@ def tokens_in_sources(project: Project) -> Tokens:
     return tokens_of(items, Compute(params.compute.workers))
 
 
-def knowing(tokens: Tokens, items: Iterable[Input]) -> list[Input]:
+def with_known_tokens(tokens: Tokens, items: Iterable[Input]) -> list[Input]:
     return [replace(item, known_tokens=tokens) for item in items] if tokens else list(items)
 
 

@@ -19,9 +19,9 @@ from arcledger.runtime.advising import is_of_a_project
 from arcledger.runtime.credentials import Tokens
 from arcledger.runtime.errors import UsageError
 from arcledger.runtime.filenames import ARCHIVE
-from arcledger.runtime.workers import Compute
+from arcledger.runtime.workers import Compute, sharing_workers
 from arcledger.sources.discover import discover
-from arcledger.sources.learning import knowing, searched, tokens_of_each
+from arcledger.sources.learning import searched, tokens_of_each, with_known_tokens
 from arcledger.sources.mapping_hint import mapping_hint
 from arcledger.sources.origin import Origin, Withdrawn
 from arcledger.store.index import ENVIRONMENT_KINDS
@@ -47,6 +47,11 @@ class Request:
 def origin_of_paths(request: Request) -> Iterator[Origin]:
     """Its caches and scratch folder last as long as the block."""
     is_of_a_project.set(False)
+    with sharing_workers(), tempfile.TemporaryDirectory(prefix="arcledger-") as folder:
+        yield _origin_in(Path(folder), request)
+
+
+def _origin_in(scratch: Path, request: Request) -> Origin:
     found, sources = _find_inputs(request)
     is_excluded = exclusion(tuple(request.exclude))
     excluded = [i for i in found if i.kind not in ENVIRONMENT_KINDS and is_excluded(i.path.removeprefix(i.prefix))]
@@ -59,9 +64,10 @@ def origin_of_paths(request: Request) -> Iterator[Origin]:
     telling = [item for item in found if item.kind != "recording" or (request.is_published and item.path not in gone)]
     named = tokens_of_each(telling, Compute(request.params.compute.workers))
     clean = searched(telling, named)
-    inputs = knowing(request.known_tokens.union(*filter(None, named)), (clean.get(item, item) for item in inputs))
-    with tempfile.TemporaryDirectory(prefix="arcledger-") as folder:
-        yield Origin(inputs, sources, request.params, Path(folder, "caches"), Path(folder), withdrawn=withdrawn)
+    inputs = with_known_tokens(
+        request.known_tokens.union(*filter(None, named)), (clean.get(item, item) for item in inputs)
+    )
+    return Origin(inputs, sources, request.params, scratch / "caches", scratch, withdrawn=withdrawn)
 
 
 def _find_inputs(request: Request) -> tuple[list[Input], dict[str, Source]]:

@@ -14,7 +14,7 @@ from arcledger.sources.api_client import ApiClient
 from arcledger.sources.downloaded import urls_to_fetch
 from arcledger.sources.forgetting import keep_forgotten
 from arcledger.sources.integrity import damaged_originals, require_whole_history, restore_from
-from arcledger.sources.learning import knowing
+from arcledger.sources.learning import with_known_tokens
 from arcledger.sources.outcome import PullOutcome
 from arcledger.sources.survey import Survey, surveys_of
 from arcledger.store.holding import Hold
@@ -50,7 +50,9 @@ class Pulling:
 
     def _repair(self, before: set[str]) -> None:
         project, store = self.project, self.store
-        restore_from(store, knowing(self._tokens, (item for survey in self.surveys for item in survey.spares)), before)
+        restore_from(
+            store, with_known_tokens(self._tokens, (item for survey in self.surveys for item in survey.spares)), before
+        )
         damaged = damaged_originals(project, store)
         if restored := before - damaged:
             say(f"Restored {count_of(len(restored), 'missing or damaged original')} in data/raw from the sources.")

@@ -28,7 +28,7 @@ from arcledger.sources.downloads import disputed_revisions, is_another_download
 from arcledger.sources.editions import earlier_declarations, in_editions
 from arcledger.sources.intake import take
 from arcledger.sources.jobs import plan_jobs
-from arcledger.sources.learning import knowing, tokens_of_each
+from arcledger.sources.learning import tokens_of_each, with_known_tokens
 from arcledger.sources.outcome import PullOutcome
 from arcledger.sources.stored import as_input
 from arcledger.store.index import ENVIRONMENT_KINDS, OUTPUT, Entry, Store, edition_of, evaluation_folder, origin_of
@@ -140,7 +140,7 @@ class Survey:
             kept = count_of(sum(bool(entry.sha256) for entry in self._stored()), "stored file")
             outcome.notes.append(f"{self._source.path} is not here, so the tables keep its {kept}.")
             return outcome
-        entries = self._take(knowing(tokens, self.changed), (store.root, store.scratch), "Storing")
+        entries = self._take(with_known_tokens(tokens, self.changed), (store.root, store.scratch), "Storing")
         self._now.identities |= {entry.path: entry.identity for entry in entries}
         self._note(store.append(self._with_editions(entries)))
         outcome.entries = entries + store.append(self._departures())

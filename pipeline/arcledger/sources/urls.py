@@ -13,7 +13,7 @@ from arcledger.sources.downloaded import name_for, unopened_archives
 from arcledger.sources.http import Downloader, Retrying
 from arcledger.sources.intake import take
 from arcledger.sources.jobs import Part
-from arcledger.sources.learning import knowing, tokens_of
+from arcledger.sources.learning import tokens_of, with_known_tokens
 from arcledger.sources.outcome import FetchError, PullOutcome
 from arcledger.store.index import Entry, Store, origin_of
 
@@ -26,7 +26,7 @@ def pull_url(name: str, params: Params, store: Store, retrying: Retrying) -> Pul
         file_name = name_for(file, unquote(urlsplit(url).path).rpartition("/")[2] or name)
         found = DiskFile(str(file), file_name, (file.stat().st_size, 0, 0), is_root=True)
         items = inputs_in(found, name, "recordings", match) if file.stat().st_size else []
-        items = knowing(tokens_of(items, Compute(1)), items)
+        items = with_known_tokens(tokens_of(items, Compute(1)), items)
         entries = take([Part(0, item) for item in items], (store.root, store.scratch))
         if not any(entry.sha256 for entry in entries):
             reasons = (entry.problem.message for entry in entries if entry.problem)

@@ -6,6 +6,7 @@ from typing import Literal
 
 from arcledger.project.folders import Project
 from arcledger.runtime.errors import LedgerError
+from arcledger.runtime.workers import sharing_workers
 
 Stage = Literal["pull", "validate", "tables", "report"]
 
@@ -14,7 +15,7 @@ def run_stage(name: str) -> None:
     """Imports only the stage that runs."""
     project = Project.find(Path())
     try:
-        with project.writing():
+        with project.writing(), sharing_workers():
             importlib.import_module(f"arcledger.stages.{name}").run(project)
     except OSError as error:
         raise LedgerError(

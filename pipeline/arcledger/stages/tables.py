@@ -28,10 +28,7 @@ def run(project: Project) -> None:
     if found and project.params.validate.strict:
         say("\n".join(describe_finding(finding, project.params) for finding in found))
         raise LedgerError(f"your checks gave {count_of(len(found), 'finding')}, and `validate.strict` is on.")
-    with suppress(UnreadableTablesError):  # There may be no earlier build, or only a damaged one.
-        changes = changes_between(read_snapshot(folder, COMPARED), read_snapshot(fresh, COMPARED), scratch)
-        if not changes.is_empty:
-            say(f"Since the last build: {summary(changes)} See `arcledger changes`.")
+    _tell_what_moved(folder, fresh, scratch)
     count = len(list(fresh.iterdir()))
     # The database is built beside the old file and renamed, so that a reader who has that open is no obstacle.
     with replacing(database, scratch) as draft:
@@ -41,6 +38,13 @@ def run(project: Project) -> None:
     with replacing(project.root / "metrics.json", scratch) as draft:
         draft.write_text(json.dumps(metrics, indent=2, sort_keys=True) + "\n")
     say(f"Built {count} tables in data/tables and data/arc.duckdb.")
+
+
+def _tell_what_moved(before: Path, after: Path, scratch: Path) -> None:
+    with suppress(UnreadableTablesError):  # There may be no earlier build, or only a damaged one.
+        changes = changes_between(read_snapshot(before, COMPARED), read_snapshot(after, COMPARED), scratch)
+        if not changes.is_empty:
+            say(f"Since the last build: {summary(changes)} See `arcledger changes`.")
 
 
 def _replace_files(fresh: Path, folder: Path) -> None:

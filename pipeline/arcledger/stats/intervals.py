@@ -5,7 +5,7 @@ from functools import lru_cache
 from typing import Literal
 
 import numpy as np
-from scipy.special import stdtrit
+import scipy
 
 from arcledger.stats.bootstrap import Scores, bootstrap_interval
 from arcledger.stats.permutation import DECIMALS, SIGNIFICANCE, permutation_interval
@@ -67,6 +67,6 @@ def _welch_interval(a: Scores, b: Scores, significance: float) -> Interval:
     margin, total = 0.0, sum(variances)
     if total > 1e-18:
         freedom = total**2 / sum(each**2 / own for each, own in zip(variances, freedoms, strict=True))
-        margin = float(stdtrit(freedom, 1 - significance)) * math.sqrt(total) / len(differences)
+        margin = float(scipy.special.stdtrit(freedom, 1 - significance)) * math.sqrt(total) / len(differences)
     centre = float(differences.mean())
     return round(centre - margin, DECIMALS), round(centre + margin, DECIMALS)

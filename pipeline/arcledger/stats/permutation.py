@@ -35,10 +35,13 @@ def permutation_interval(
     if possible <= deals:
         moves = np.zeros((1, 2))
         for x, y in games:
-            moves = (moves[:, None] + _moves(x, y, _every_deal(len(x), len(y)))).reshape(-1, 2)
+            every = _every_deal(len(x), len(y))
+            own = np.column_stack([_points_moved(x, y, every), _passes_moved(len(x), len(y), every)])
+            moves = (moves[:, None] + own).reshape(-1, 2)
     else:
-        dealt = _random_deals(tuple((len(x), len(y)) for x, y in games), deals, seed)
-        moves = np.sum([_moves(*game, own) for game, own in zip(games, dealt, strict=True)], axis=0)
+        dealt, passes = _random_deals(tuple((len(x), len(y)) for x, y in games), deals, seed)
+        scoring = [(x, y, own) for (x, y), own in zip(games, dealt, strict=True) if x.any() or y.any()]
+        moves = np.column_stack([sum((_points_moved(*game) for game in scoring), np.zeros(len(passes))), passes])
     # Taking `shift` from all of B's scores ties a deal with the real one when `shift * passes` equals `points`.
     points, passes = moves[moves[:, 1] > 0].T
     shifts = np.sort(points / passes).round(DECIMALS) + 0.0
@@ -71,12 +74,19 @@ def _every_deal(of_a: int, of_b: int) -> NDArray[np.bool_]:
 
 
 @lru_cache(maxsize=4)  # A report compares many pairs with the same numbers of passes.
-def _random_deals(sizes: tuple[tuple[int, int], ...], count: int, seed: int) -> list[NDArray[np.bool_]]:
+def _random_deals(sizes: tuple[tuple[int, int], ...], count: int, seed: int) -> tuple[list[NDArray[np.bool_]], Scores]:
+    """Those of each game, and the passes that each deal moves over all the games."""
     chance, reals = np.random.default_rng(seed), (np.arange(of_a + of_b) >= of_a for of_a, of_b in sizes)
-    return [np.vstack([real, chance.permuted(np.tile(real, (count, 1)), axis=1)]) for real in reals]
+    dealt = [np.vstack([real, chance.permuted(np.tile(real, (count, 1)), axis=1)]) for real in reals]
+    return dealt, np.sum([_passes_moved(*size, own) for size, own in zip(sizes, dealt, strict=True)], axis=0)
 
 
-def _moves(x: Scores, y: Scores, deals: NDArray[np.bool_]) -> Scores:
-    """For each deal, the points and the passes that B gives up, weighted by their effect on the game's difference."""
+def _points_moved(x: Scores, y: Scores, deals: NDArray[np.bool_]) -> Scores:
+    """For each deal, the points that B gives up, weighted by their effect on the game's difference."""
     taken, given = deals[:, : len(x)], ~deals[:, len(x) :]
-    return np.column_stack([given @ y - taken @ x, given.sum(axis=1)]) * (1 / len(x) + 1 / len(y))
+    return np.asarray((given @ y - taken @ x) * (1 / len(x) + 1 / len(y)))
+
+
+def _passes_moved(of_a: int, of_b: int, deals: NDArray[np.bool_]) -> Scores:
+    """The same for its passes."""
+    return np.asarray((~deals[:, of_a:]).sum(axis=1) * (1 / of_a + 1 / of_b))

@@ -140,7 +140,10 @@ def snapshot_of(tables: Connection, names: Collection[str]) -> Snapshot:
 
 def read_snapshot(folder: Path, names: Collection[str]) -> Snapshot:
     """With today's columns. One that an earlier release lacked, and that does not follow from others, is null."""
-    snapshot = {name: _read(folder / f"{name}.parquet") for name in names}
+    found = {name: _read(folder / f"{name}.parquet") for name in names}
+    snapshot = {name: _with_todays_columns(name, rows) for name, rows in found.items()}
+    if all(found[name].columns == snapshot[name].columns for name in names):
+        return snapshot
     with Workbench({f"read_{name}": snapshot[name] for name in _UPGRADES}, Score(), folder) as bench:
         for name, query in _UPGRADES.items():
             bench.define(name, query)
@@ -149,13 +152,17 @@ def read_snapshot(folder: Path, names: Collection[str]) -> Snapshot:
 
 
 def _read(file: Path) -> pl.DataFrame:
-    empty = TABLES[file.stem].polars_schema().to_frame()
     if file.stem in NOT_IN_EVERY_RELEASE and not file.exists():
-        return empty
+        return pl.DataFrame()
     try:
-        return pl.concat([empty, pl.read_parquet(file, glob=False)], how="diagonal_relaxed").select(empty.columns)
+        return pl.read_parquet(file, glob=False)
     except (OSError, PolarsError, PanicException) as error:
         raise UnreadableTablesError(f"the table {file.stem} cannot be read. {REBUILD}") from error
+
+
+def _with_todays_columns(name: str, rows: pl.DataFrame) -> pl.DataFrame:
+    empty = TABLES[name].polars_schema().to_frame()
+    return pl.concat([empty, rows], how="diagonal_relaxed").select(empty.columns)
 
 
 def rescored(snapshot: Snapshot, terms: Terms, scratch: Path) -> Snapshot:

@@ -3,46 +3,96 @@
 import dataclasses
 import hashlib
 from collections import Counter, defaultdict
-from collections.abc import Container, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
 from itertools import accumulate
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
 from arcledger.formats.inputs import Input, Made, Opener
-from arcledger.formats.names import folder_of, read_name
+from arcledger.formats.names import Folder, folder_of, read_name
 from arcledger.formats.step_shapes import ActionData
 from arcledger.formats.writers import duck
 from arcledger.runtime.problems import UnreadableError
+from arcledger.runtime.workers import Compute, run_jobs
+from arcledger.sources.jobs import plan_jobs
 from arcledger.sources.origin import Origin
 from arcledger.translate.shelf import Action, Shelf
 from arcledger_schemas.domain import RESET
 
 type _Slot = tuple[str | None, int]  # A game id and a pass.
+_JOB_BYTES = 6 * 2**20  # A byte of history costs about four times as much as one of a recording.
+
+
+class _Benchmark(NamedTuple):
+    """One content of a `benchmark.json`, wherever it lies."""
+
+    card: Input
+    sha256: str
+    folders: list[Folder]  # Of the card, and then of its copies.
+    logged: list[_Slot]  # The plays that have a log in one of those.
+
+    @property
+    def name(self) -> str:
+        return f"{self.card.source} {self.card.path}"
 
 
 def with_histories(origin: Origin) -> Origin:
-    cards = [i for i in origin.inputs if i.kind == "scorecard" and not i.made and "benchmark" in i.path.lower()]
-    if not cards:
+    if not (benchmarks := _benchmarks_in(origin)):
         return origin
-    logged: dict[object, set[_Slot]] = defaultdict(set)
-    # A file with more in its name may be no log. If it turns out to be one, it displaces the history then.
+    plays, taken = [], set[tuple[Folder, _Slot]]()
+    for benchmark, own in zip(benchmarks, _written_out(benchmarks, origin), strict=True):
+        for slot, play in ((_slot_of(play), play) for play in own):
+            # Another card of the same run may have given it already.
+            if not any((folder, slot) in taken for folder in benchmark.folders):
+                plays.append(play)
+        taken |= {(benchmark.folders[0], _slot_of(play)) for play in own}
+    return dataclasses.replace(origin, inputs=origin.inputs + plays)
+
+
+def _benchmarks_in(origin: Origin) -> list[_Benchmark]:
+    copies = defaultdict(list)
+    for item in origin.inputs:
+        if item.kind == "scorecard" and not item.made and "benchmark" in item.path.lower():
+            copies[item.sha256 or hashlib.sha256(_text(item)).hexdigest()].append(item)
+    logged, benchmarks = _logged_plays(origin) if copies else {}, []
+    for sha256, cards in copies.items():
+        folders = [duck.run_folder(folder_of(card)) for card in cards]
+        slots = {slot for folder in folders for slot in logged.get(folder, ())}
+        benchmarks.append(_Benchmark(cards[0], sha256, folders, sorted(slots)))
+    return benchmarks
+
+
+def _logged_plays(origin: Origin) -> dict[Folder, set[_Slot]]:
+    """A file with more in its name may be no log. If it turns out to be one, it displaces the history then."""
+    logged = defaultdict(set)
     named = [(item, read_name(item.path).duck_slot) for item in origin.inputs if item.kind == "recording"]
     for item, slot in (*named, *((each.item, each.duck_slot) for each in origin.withdrawn)):
         if slot:
             logged[duck.run_folder(folder_of(item))].add(slot)
-    shelf, plays = Shelf(origin.caches), []
-    copies = defaultdict(list)
-    for card in cards:
-        copies[card.sha256 or hashlib.sha256(_text(card)).hexdigest()].append(card)
-    for sha256, (card, *others) in copies.items():
-        homes = [logged[duck.run_folder(folder_of(each))] for each in (card, *others)]
-        slots = set[_Slot]().union(*homes)
-        make = partial(_plays, card, sha256, slots, shelf)
-        plays += (own := shelf.remembered(f"{card.source} {card.path}", (card, sorted(slots)), make))
-        homes[0] |= {(str(play.made.game_id), play.made.duck_pass or 0) for play in own if play.made}
-    return dataclasses.replace(origin, inputs=origin.inputs + plays)
+    return logged
+
+
+def _written_out(benchmarks: list[_Benchmark], origin: Origin) -> list[list[Input]]:
+    """The plays of each. Dask's workers may lack this clone's cache, so these jobs stay on its own cores."""
+    shelf, compute = Shelf(origin.caches), Compute(origin.params.compute.workers)
+    plays = {each.name: shelf.recall(each.name, each) for each in benchmarks}
+    due = [each for each in benchmarks if plays[each.name] is None]
+    jobs = plan_jobs([each.card for each in due], compute, can_stripe=False, job_bytes=_JOB_BYTES)
+    batches = [[due[part.number] for part in job] for job in jobs]
+    run_jobs(partial(_write_out, shelf=shelf), batches, plays.update, compute, "Reading histories", more_follow=True)
+    return [plays[each.name] or [] for each in benchmarks]
+
+
+def _write_out(benchmarks: list[_Benchmark], shelf: Shelf) -> dict[str, list[Input] | None]:
+    return {each.name: shelf.keep(each.name, each, _plays(each, shelf)) for each in benchmarks}
+
+
+def _slot_of(play: Input) -> _Slot:
+    assert play.made
+    return play.made.game_id, play.made.duck_pass or 0
 
 
 def _text(card: Input) -> bytes:
@@ -51,7 +101,8 @@ def _text(card: Input) -> bytes:
     return b""
 
 
-def _plays(card: Input, sha256: str, logged: Container[_Slot], shelf: Shelf) -> list[Input]:
+def _plays(benchmark: _Benchmark, shelf: Shelf) -> list[Input]:
+    card, sha256, logged = benchmark.card, benchmark.sha256, set(benchmark.logged)
     plays, passes = [], Counter[str]()
     for run in duck.histories_in(_text(card)):
         number = passes[run.game_id] if run.pass_index is None else run.pass_index

@@ -3,7 +3,6 @@
 import dataclasses
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
-from functools import partial
 from itertools import chain
 from posixpath import dirname
 from typing import Any
@@ -52,7 +51,8 @@ def with_logs_mapped(origin: Origin) -> Origin:
         if not logs and not any(is_matched(each.item) for each in origin.withdrawn):
             raise UsageError(f"no file in {name} matches {source.match}, so {source.mapping} has nothing to read.")
         mapping, is_excluded = read_mapping(origin.root, str(source.mapping)), exclusion(source.exclude)
-        plays = shelf.remembered(name, (mapping, logs), partial(_plays, mapping, logs, shelf, origin))
+        if (plays := shelf.recall(name, (mapping, logs))) is None:
+            plays = shelf.keep(name, (mapping, logs), _plays(mapping, logs, shelf, origin))
         given[mapping] += plays
         inputs = [item for item in inputs if not is_matched(item) or item.kind in ENVIRONMENT_KINDS]
         inputs += [play for play in plays if not is_excluded(play.path.removeprefix(play.prefix))]

@@ -1,7 +1,7 @@
 """Where the written-out plays are kept, and the lines that they consist of."""
 
 import hashlib
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,7 +12,6 @@ from arcledger.formats.inputs import Input, zstd
 from arcledger.runtime.caches import PLAYING
 from arcledger.runtime.memo import Memo
 from arcledger.runtime.writing import draft_in, publish
-from arcledger.store.index import origin_of
 from arcledger.store.originals import Location
 
 
@@ -77,13 +76,20 @@ class Shelf:
             item, file=file, size=size, sha256=sha256, member=None, tar_span=None, pack_span=None, is_cut=False
         )
 
-    def remembered(self, name: str, recipe: object, make: Callable[[], list[Input]]) -> list[Input]:
-        """What `make` gave when it was last called under this name, if the recipe was the same."""
-        memo = Memo(self.folder / f"{origin_of(name)}.msgpack", dict[str, list[Input]])
-        key = hashlib.sha256(msgspec.msgpack.encode(recipe)).hexdigest()
-        kept = memo.known.get(key)
-        if kept is None or not all(item.problem or self._holds(item) for item in kept):
-            # What is on the shelf is blanked already, and the memo must hold no credential.
-            kept = [replace(item, known_tokens=frozenset()) for item in make()]
-            memo.save({key: kept})
+    def recall(self, name: str, recipe: object) -> list[Input] | None:
+        """What was last kept under this name, if the recipe was the same."""
+        kept = self._memo(name).known.get(_key_of(recipe))
+        return kept if kept is not None and all(item.problem or self._holds(item) for item in kept) else None
+
+    def keep(self, name: str, recipe: object, plays: list[Input]) -> list[Input]:
+        # What is on the shelf is blanked already, and the memo must hold no credential.
+        kept = [replace(item, known_tokens=frozenset()) for item in plays]
+        self._memo(name).save({_key_of(recipe): kept})
         return kept
+
+    def _memo(self, name: str) -> Memo[dict[str, list[Input]]]:
+        return Memo(self.folder / f"{_key_of(name)[:16]}.msgpack", dict[str, list[Input]])
+
+
+def _key_of(value: object) -> str:
+    return hashlib.sha256(msgspec.msgpack.encode(value)).hexdigest()

@@ -41,18 +41,25 @@ def in_batches[Row](to_frame: Callable[[Sequence[Row]], pl.DataFrame], rows: Ite
 
 
 def rows_of(name: str, rows: Iterable[Sequence[Any] | dict[str, Any]]) -> pl.DataFrame:
-    schema = MODELS[name].polars_schema()
-    return in_batches(lambda part: pl.DataFrame(list(part), schema, orient="row"), rows)
+    """Each row has its values by name, or in the model's order."""
+    names = MODELS[name].polars_schema().names()
+
+    def to_frame(part: Sequence[Sequence[Any] | dict[str, Any]]) -> pl.DataFrame:
+        ordered = [list(map(row.get, names)) if isinstance(row, dict) else row for row in part]
+        return from_columns(name, {column: [row[place] for row in ordered] for place, column in enumerate(names)})
+
+    return in_batches(to_frame, rows)
 
 
 def from_columns(name: str, columns: Mapping[str, Sequence[Any]]) -> pl.DataFrame:
-    """A column that is left out is null. A list must be of words, such as hashes."""
+    """A column that is left out is null."""
     nulls = [None] * len(next(iter(columns.values())))
 
     def series(column: str, dtype: pl.DataType) -> pl.Series:
         values = columns.get(column, nulls)
         if dtype == pl.List:  # polars would make a series of each list, at a hundred times the cost.
-            return pl.Series(column, [" ".join(each) for each in values], pl.String).str.extract_all(r"\S+")
+            texts = [None if each is None else msgspec.json.encode(each).decode() for each in values]
+            return pl.Series(column, texts, pl.String).str.json_decode(dtype)
         return pl.Series(column, values, dtype)
 
     return pl.DataFrame([series(*each) for each in MODELS[name].polars_schema().items()])

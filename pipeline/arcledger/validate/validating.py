@@ -5,11 +5,11 @@ from pathlib import Path
 import msgspec
 
 from arcledger.formats.inputs import Input
-from arcledger.runtime.caches import READING
+from arcledger.runtime.caches import DOCUMENTS, READING
 from arcledger.runtime.problems import Problem
 from arcledger.sources.catalogue import catalogue
 from arcledger.sources.origin import Origin
-from arcledger.validate.card_checks import check_scorecards
+from arcledger.validate.card_checks import read_documents
 from arcledger.validate.game_checks import check_games
 from arcledger.validate.handed_rows import problem_rows, pull_rows, rows_of
 from arcledger.validate.identity.files import File, check_files, name_files
@@ -37,7 +37,8 @@ def validate(origin: Origin, kept: Path | None = None) -> Validated:
         for kinds in (("recording",), ("scorecard", "config"), ("metadata",))
     )
     contents, recordings_read = read_recordings(recordings, shards, origin)
-    files = name_files(recordings + documents, contents + check_scorecards(documents), origin.sources)
+    contents_of_documents = read_documents(documents, DOCUMENTS.cache_in(origin.caches) / "contents.msgpack")
+    files = name_files(recordings + documents, contents + contents_of_documents, origin.sources)
     files.sort(key=lambda file: (file.item.source, file.item.path))  # So that the order of the pulls cannot matter.
     files, joined = _with_parts_joined(files, shards, origin)
     files = with_logs_named_by_cards(files)

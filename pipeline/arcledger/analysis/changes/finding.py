@@ -60,7 +60,10 @@ def changes_between(old: Snapshot, new: Snapshot, scratch: Path) -> Changes:
     before, after = Terms.of(old), Terms.of(new)
     rebased = rescored(old, Terms(after.games, before.score), scratch)
     reruled = rebased if after.score == before.score else rescored(old, after, scratch)
-    return _changes(old, new, [_games_of_agents(each, scratch) for each in (old, rebased, reruled, new)], scratch)
+    stages = old, rebased, reruled, new
+    # A step that changed nothing gives the same snapshot again.
+    games = {key: _games_of_agents(each, scratch) for key, each in {id(each): each for each in stages}.items()}
+    return _changes(old, new, [games[id(each)] for each in stages], scratch)
 
 
 def changes_since_played(today: Snapshot, scratch: Path) -> Changes:
