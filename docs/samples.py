@@ -34,7 +34,7 @@ _BLOCK = re.compile(
 )
 _COMMAND = re.compile(r"^\$ (?P<command>(?:.*\\\n)*.*)\n(?P<printed>(?:(?!\$ ).*\n)*)", re.MULTILINE)
 _QUOTED = re.compile(r"'[^']*'|\"[^\"$`]*\"")
-_ENVIRONMENT = {
+ENVIRONMENT = {
     "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}",
     "PYTHONUNBUFFERED": "1",
     "DVC_NO_ANALYTICS": "1",
@@ -54,7 +54,7 @@ def pages() -> list[Path]:
 
 def refreshed(text: str) -> str:
     """The page with the output that its samples give now."""
-    with tempfile.TemporaryDirectory() as folder, mock.patch.dict(os.environ, _ENVIRONMENT):
+    with tempfile.TemporaryDirectory() as folder, mock.patch.dict(os.environ, ENVIRONMENT):
         home = Path(folder).resolve()
         with chdir(_clone_demo(home / "arcledger")):
             if _BUILD_FIRST in text:

@@ -1,4 +1,5 @@
 import compileall
+import gc
 import os
 import socket
 import subprocess
@@ -6,12 +7,15 @@ import sys
 import time
 from functools import partial
 from pathlib import Path
+from unittest import mock
 
 import httpx
 import pytest
 from hypothesis import HealthCheck, settings
+from jinja2 import FileSystemBytecodeCache
 
 from arcledger.formats.inputs import decompressed
+from arcledger.report import site
 from arcledger.stats import intervals
 from benchmarks.inputs import Sample
 from projects import QuickProject
@@ -40,6 +44,19 @@ def pytest_sessionstart(session):
     """Where Python is told to write no bytecode, each process that a test starts would compile the source again."""
     for package in ("pipeline", "schemas"):
         compileall.compile_dir(ROOT / package, quiet=1)
+
+
+def pytest_collection_finish(session):
+    """As the command line does: the libraries' objects are not worth searching for cycles."""
+    gc.freeze()
+    gc.set_threshold(100_000)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _templates_compiled_once(tmp_path_factory):
+    compiled = FileSystemBytecodeCache(tmp_path_factory.mktemp("templates"))
+    with mock.patch.object(site, "Environment", partial(site.Environment, bytecode_cache=compiled)):
+        yield
 
 
 @pytest.fixture(scope="session")

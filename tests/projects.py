@@ -68,10 +68,15 @@ def copy_of_game(folder):
     return shutil.copytree(GAMES.joinpath(*NEW.split("-")), folder.joinpath(*NEW.split("-")))
 
 
-def released_project(folder, store_format=1):
-    """The project that an earlier release made. See fixtures/make_project.sh."""
+RELEASED_FORMATS = (1, 2, 3, 4)
+
+
+def released_project(folder, store_format=1, renews=True):
+    """The ledger that an earlier release made, after the changelog's step for it. See fixtures/make_project.sh."""
     with tarfile.open(ROOT / f"tests/fixtures/format-{store_format}.tar.xz") as archive:
         archive.extractall(folder, filter="data")
+    if renews and store_format < 3:
+        cli("renew", cwd=folder / "project")
     return QuickProject(folder / "project")
 
 

@@ -8,7 +8,10 @@ import threading
 from contextlib import contextmanager
 from pathlib import Path
 from socketserver import StreamRequestHandler, TCPServer
+from unittest import mock
 
+from arcledger.sources.pulling import pulling
+from arcledger.stages import pull
 from support import cli
 
 _COMMAND = """#!{python} -IS
@@ -21,10 +24,19 @@ sys.exit(status)
 """
 
 
+def _pull_without_prefect(project):
+    with pulling(project) as under_way:
+        assert not under_way.urls
+        assert not project.params.api.enabled
+        under_way.outcomes += map(under_way.take, under_way.surveys)
+
+
 class _Handler(StreamRequestHandler):
     def handle(self):
         folder, arguments = json.loads(self.rfile.readline())
-        done = cli(*arguments, cwd=folder, status=None)
+        # Prefect would take its settings from the first test that loads it. Other tests run it in a real process.
+        with mock.patch.object(pull, "_run_flows", _pull_without_prefect):
+            done = cli(*arguments, cwd=folder, status=None)
         self.wfile.write(json.dumps([done.returncode, done.output]).encode())
 
 

@@ -11,9 +11,9 @@ from itertools import accumulate, count
 from pathlib import Path
 from random import Random
 
-from arcledger.preparing import prepared
 from arcledger.sources.paths import Request, origin_of_paths
 from arcledger.tables.ledger import ledger_of
+from arcledger.tables.preparing import prepared
 from support import write_lines
 from writers import as_writer
 

@@ -1,5 +1,6 @@
 """Playing the demo game through the real toolkit, and running the product as a user does."""
 
+import atexit
 import hashlib
 import io
 import json
@@ -11,6 +12,7 @@ import time
 import weakref
 from contextlib import ExitStack, chdir, contextmanager, redirect_stderr, redirect_stdout
 from dataclasses import dataclass, field
+from functools import cache
 from pathlib import Path
 from unittest import mock
 
@@ -27,6 +29,7 @@ from arcledger.tables.graph import MACROS
 from arcledger.tables.publish import write_tables
 from arcledger_schemas.tables import TABLES
 from make_demo import NEW, OLD, open_arcade, shortest_way
+from warm_dvc import warm_dvc
 
 ROOT = Path(__file__).parents[1]
 SHARED = ROOT.parent / "shared" / "data"
@@ -133,7 +136,19 @@ def column(tables, query, *parameters):
     return [row[0] for row in tables.execute(query, parameters).fetchall()]
 
 
+@cache
+def _folder_of_warm_dvc():
+    atexit.register((stack := ExitStack()).close)
+    return stack.enter_context(warm_dvc())
+
+
+def with_warm_dvc(path):
+    return f"{_folder_of_warm_dvc()}{os.pathsep}{path}"
+
+
 def run(*command, status=0, env=None, **options):
+    if command[0] == "dvc":
+        env = (env or {}) | {"PATH": with_warm_dvc((env or {}).get("PATH", os.environ["PATH"]))}
     done = subprocess.run(
         list(map(str, command)), capture_output=True, text=True, env=os.environ | (env or {}), timeout=600, **options
     )

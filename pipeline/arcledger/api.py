@@ -18,7 +18,6 @@ from arcledger.analysis.compare import Comparison
 from arcledger.analysis.ranking import Ranking
 from arcledger.analysis.results import Measure
 from arcledger.analysis.revisions import Revisions
-from arcledger.preparing import prepared
 from arcledger.project.folders import Project
 from arcledger.project.params import Baselines, Params, Resets, Rules, check_groups, check_label
 from arcledger.runtime.database import Connection
@@ -30,6 +29,7 @@ from arcledger.stats.intervals import Over
 from arcledger.tables.behind import tell_if_behind
 from arcledger.tables.built import is_of_this_version, open_built
 from arcledger.tables.ledger import ledger_of
+from arcledger.tables.preparing import prepared
 from arcledger.tables.publish import in_memory
 from arcledger.validate.lone_checks import check_line, check_metadata
 

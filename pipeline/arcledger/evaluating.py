@@ -101,7 +101,7 @@ def evaluation(
                 if card.get("environments"):
                     say(f"arcledger: only the card of {agent} was saved. Give `save_recording=True` to each `make`.")
                 else:
-                    say(f"arcledger: {agent} played no game in this evaluation. Give `scorecard_id=` to each `make`.")
+                    say(f"arcledger: {agent} played no game in this pass. Give `scorecard_id=` to each `make`.")
 
 
 def _listed(values: Any) -> list[Any]:

@@ -131,12 +131,12 @@ CODES: dict[str, Code] = {
     ),
     FindingCode.VERSION_UNKNOWN: Code(
         "error",
-        "No metadata and no published release has this game id. The runs are kept with null scores.",
+        "No metadata and no published release has this game id. The plays are kept with null scores.",
         "Name a folder with that version's `metadata.json` as `environments`.",
     ),
     FindingCode.BASELINE_MISSING: Code(
         "error",
-        "The game id is known but has no baseline under the chosen `baselines`. The runs are kept with null scores.",
+        "The game id is known but has no baseline under the chosen `baselines`. The plays are kept with null scores.",
         "Add `baseline_actions` to its metadata, or choose other `baselines`.",
     ),
     FindingCode.REPLAY_MISMATCH: Code(
@@ -151,7 +151,7 @@ CODES: dict[str, Code] = {
     ),
     FindingCode.VERSION_SUPERSEDED: Code(
         "warning",
-        "The game has a newer version. The run is scored against its own.",
+        "The game has a newer version. The play is scored against its own.",
         "Play the current version before comparing with current results.",
     ),
     FindingCode.BASELINE_STALE: Code(
@@ -187,7 +187,7 @@ CODES: dict[str, Code] = {
     ),
     FindingCode.DUPLICATE: Code(
         "warning",
-        "The file, or a session in it, is a copy or the start of another recording. It is counted once.",
+        "The file, or a play in it, is a copy or the start of another recording. It is counted once.",
         "Remove or exclude one of them.",
     ),
     FindingCode.TIMESTAMP_ORDER: Code(
@@ -202,8 +202,8 @@ CODES: dict[str, Code] = {
     ),
     FindingCode.RECORDING_MISSING: Code(
         "warning",
-        "A run is scored from a card or a mapped summary alone, so its counts are taken on trust.",
-        "Put the run's recording beside the card. If the recording was rejected, repair it.",
+        "A play is scored from a card or a mapped summary alone, so its counts are taken on trust.",
+        "Put the play's recording beside the card. If the recording was rejected, repair it.",
     ),
     FindingCode.SESSION_CONFLICT: Code(
         "warning",
@@ -212,7 +212,7 @@ CODES: dict[str, Code] = {
     ),
     FindingCode.SESSION_SPLIT: Code(
         "warning",
-        "One session is spread over several files. They are read as one recording, under the first one's path.",
+        "One play is spread over several files. They are read as one recording, under the first one's path.",
         "Nothing, if no part is missing. Joining the files with `cat` gives the same result.",
     ),
     FindingCode.LINE_REPEATED: Code(
@@ -232,7 +232,7 @@ CODES: dict[str, Code] = {
     ),
     FindingCode.BASELINE_REMEMBERED: Code(
         "warning",
-        "Runs are scored against an unpublished list whose file is gone or damaged. It is still the newest.",
+        "Plays are scored against an unpublished list whose file is gone or damaged. It is still the newest.",
         "Put the game's `metadata.json` back, or add the file to its folder's `exclude` to forget it.",
     ),
     FindingCode.SOURCE_CHANGED: Code(
@@ -253,16 +253,16 @@ CODES: dict[str, Code] = {
     FindingCode.EMPTY_PLAY: Code(
         "warning",
         "A game was opened, and no action followed. The play scores 0, and the gate takes its game for a missing one.",
-        "If the agent crashed, run the evaluation again. Otherwise nothing.",
+        "If the agent crashed, play the pass again. Otherwise nothing.",
     ),
     FindingCode.PLAY_INTERRUPTED: Code(
         "warning",
         "A play crashed, lost its model or was stopped. It counts as far as it got, and makes the total a range.",
-        "Play the game again in an evaluation that resumes this one, or exclude the play.",
+        "Play the game again in a pass that resumes this one, or exclude the play.",
     ),
     FindingCode.RESUME_UNKNOWN: Code(
         "warning",
-        "An `arcledger.json` resumes an evaluation that cannot be found, so no play is replaced.",
+        "An `arcledger.json` resumes a pass that cannot be found, so no play is replaced.",
         "Name a scorecard's id or its folder in `resumes`, and read that folder too.",
     ),
     FindingCode.KEY_MISSPELT: Code(

@@ -63,7 +63,7 @@ class Play(Rows):
     card_key: str = column("What ties it to the runs on a card.")
 
 
-class Entry(Rows):
+class ScorecardPlay(Rows):
     """A play on a scorecard."""
 
     scorecard_id: str = column("The scorecard.")

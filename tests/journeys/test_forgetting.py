@@ -24,7 +24,7 @@ def forget(project, *names, status=0):
 
 def stored_paths(project):
     originals = {file.stem for file in project.store.root.rglob("*.zst")}
-    return sorted({entry.path for entry in project.store.history if entry.sha256 in originals and entry.origin})
+    return sorted({entry.path for entry in project.store.files if entry.sha256 in originals and entry.source_key})
 
 
 @pytest.mark.parametrize("name", ["a/x.jsonl", "runs/a/x.jsonl", "../runs/a/x.jsonl", "a", "hash"])
@@ -34,7 +34,7 @@ def test_a_play_goes_with_its_earlier_contents_and_its_copies(project, tmp_path,
         write_lines(tmp_path / "runs/a/x.jsonl", state)
         write_lines(tmp_path / "runs/ab/y.jsonl", lines[:6])
         project.pull()
-    newest = [entry.sha256 for entry in project.store.history if entry.path == "a/x.jsonl"][-1]
+    newest = [entry.sha256 for entry in project.store.files if entry.path == "a/x.jsonl"][-1]
     assert "erases 3 originals" in forget(project, newest[:12] if name == "hash" else name)
     project.build()
     assert stored_paths(project) == [kept.name]

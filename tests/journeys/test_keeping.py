@@ -10,7 +10,7 @@ import pytest
 
 from arcledger.project import folders
 from arcledger.project.committed import Commit
-from projects import QuickProject, released_project
+from projects import RELEASED_FORMATS, QuickProject, released_project
 from scripted import A, B, Play, write_games
 from support import DEMO, ROOT, cli, cli_rows, record, run, winning
 
@@ -99,7 +99,7 @@ def make_an_output(project, folder):
         (project.root / name).write_text(text.replace("stages:\n", f"stages:\n{stage}", 1))
 
 
-@pytest.mark.parametrize("store_format", [1, 2, 3])
+@pytest.mark.parametrize("store_format", RELEASED_FORMATS)
 def test_what_a_source_held_before_it_became_an_output_stays(tmp_path, store_format):
     project = released_project(tmp_path, store_format)
     before = guids(project)

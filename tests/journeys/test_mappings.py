@@ -224,7 +224,7 @@ def test_a_project_keeps_the_original_and_follows_the_mapping(tmp_path):
     query = (MAPPINGS / "results.sql").read_text()
     (project.root / "own.sql").write_text(query)
     project.build()
-    stored = [(entry.kind, entry.sha256) for entry in project.store.history if entry.source == "own"]
+    stored = [(entry.kind, entry.sha256) for entry in project.store.files if entry.source == "own"]
     assert stored == [("log", hashlib.sha256((LOGS / "results.json").read_bytes()).hexdigest())]
     assert project.rows("SELECT path, score FROM runs") == [(f"results.json#{NEW}", SCORE)]
 

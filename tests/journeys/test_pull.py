@@ -2,15 +2,16 @@ import json
 import shutil
 
 import pytest
+import yaml
 
 from arcledger.project.folders import Project
 from arcledger.sources.pulling import pulling
 from arcledger.stages.pull import reason_for_prefect
-from projects import QuickProject, released_project
-from support import DEMO, cli
+from projects import RELEASED_FORMATS, QuickProject, released_project
+from support import DEMO, ROOT, cli, cli_rows
 
 
-@pytest.mark.parametrize("store_format", [1, 2, 3])
+@pytest.mark.parametrize("store_format", RELEASED_FORMATS)
 def test_dvc_repro_adds_a_recording_to_a_project_of_an_earlier_release(tmp_path, store_format):
     project = released_project(tmp_path, store_format)
     header, *history = map(json.loads, project.store.index.read_text().splitlines())
@@ -24,7 +25,7 @@ def test_dvc_repro_adds_a_recording_to_a_project_of_an_earlier_release(tmp_path,
     assert len(before) == 2
     assert set(before) < set(project.rows(query))
     assert (project.root / "data/report/index.html").exists()
-    kept = [(entry.path, entry.sha256) for entry in project.store.history]
+    kept = [(entry.path, entry.sha256) for entry in project.store.files]
     assert kept[:-1] == [(line["path"], line.get("sha256")) for line in history]
 
 
@@ -44,7 +45,7 @@ def test_a_small_pull_loads_no_heavy_library(tmp_path):
     imported = {line.rpartition("|")[2].strip() for line in output.splitlines()}
     assert "Pulled 1 file" in output
     assert "arcledger.sources.survey" in imported
-    assert not imported & {"prefect", "pandera", "duckdb", "dvc"}
+    assert not imported & {"prefect", "pandera", "duckdb", "dvc", "polars", "numpy"}
 
 
 @pytest.mark.parametrize(
@@ -79,12 +80,28 @@ def test_when_prefect_runs_a_pull(tmp_path, monkeypatch, files, params, settings
     assert would_use_prefect() == uses_prefect
 
 
-@pytest.mark.parametrize("store_format", [1, 2, 3])
-def test_the_commands_work_on_the_tables_of_an_earlier_release(tmp_path, store_format):
+@pytest.mark.parametrize("store_format", RELEASED_FORMATS)
+def test_the_tables_of_an_earlier_release_answer_sql_and_ask_for_a_build(tmp_path, store_format):
     project = released_project(tmp_path, store_format)
     agent, stored = project.rows("SELECT min(agent) FROM agent_scores")[0][0], project.digests("raw", "tables")
-    assert "the store is read again" in cli("explain", agent, cwd=project.root).stderr
-    assert "have a viewer" in cli("report", "--output", tmp_path / "site", cwd=project.root).stderr
+    assert cli_rows("sql", "SELECT count(*) AS n FROM runs", cwd=project.root) == [{"n": 2}]
+    for command in (("explain", agent), ("report", "--output", tmp_path / "site"), ("rank",), ("score",)):
+        assert "an earlier arcledger built the tables" in cli(*command, cwd=project.root, status=2).stderr
     assert "Not verified: 1 error" in cli("verify", cwd=project.root, status=1).stderr
     assert "holds nothing" in cli("forget", "nothing", cwd=project.root, status=2).stderr
     assert project.digests("raw", "tables") == stored
+
+
+@pytest.mark.parametrize("store_format", [1, 2])
+def test_stages_that_would_miss_a_change_stop_the_build_until_they_are_renewed(tmp_path, store_format):
+    project = released_project(tmp_path, store_format, renews=False)
+    pipeline, own = project.root / "dvc.yaml", "  # Ours.\n  greet:\n    cmd: echo hello\n"
+    pipeline.write_text(pipeline.read_text().replace("stages:\n", f"stages:\n{own}", 1))
+    stored = project.digests("raw", "tables")
+    for stage in ("pull", "validate", "tables", "report"):
+        assert "Run `arcledger renew`" in cli("stage", stage, cwd=project.root, status=2).stderr
+    assert project.digests("raw", "tables") == stored
+    cli("renew", cwd=project.root)
+    assert own in pipeline.read_text()
+    stages = yaml.safe_load((ROOT / "dvc.yaml").read_text())["stages"]
+    assert yaml.safe_load(pipeline.read_text())["stages"] == stages | {"greet": {"cmd": "echo hello"}}

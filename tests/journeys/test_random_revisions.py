@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 import pytest
 
-from arcledger.preparing import prepared
-from arcledger.store.index import encode_index
+from arcledger.store.entries import encode_index
 from arcledger.store.union import union
 from arcledger.tables.ledger import ledger_of
+from arcledger.tables.preparing import prepared
 from projects import QuickProject
 
 PUBLIC, OWN = "ls20-9607627b", ("mine-v9", "mine-v10")

@@ -6,7 +6,7 @@ import shutil
 import pytest
 
 from arcledger.store import originals
-from projects import QuickProject, copy_of_game, released_project
+from projects import RELEASED_FORMATS, QuickProject, copy_of_game, released_project
 from scripted import A, B, C, Play, write_games
 from support import NEW, Project, cli, edited_json, record, run, winning
 
@@ -123,15 +123,16 @@ def test_two_clones_pull_and_merge(tmp_path):
     assert third.digests("tables", "raw") == ada.digests("tables", "raw")
 
 
-@pytest.mark.parametrize("store_format", [1, 2, 3])
+@pytest.mark.parametrize("store_format", RELEASED_FORMATS)
 def test_branches_of_an_earlier_release_merge_in_either_order(tmp_path, store_format):
-    projects = [released_project(tmp_path / name, store_format) for name in ("main", "other")]
+    projects = [released_project(tmp_path / name, store_format, renews=False) for name in ("main", "other")]
     projects[1].run("git", "checkout", "other")
     projects[1].run("dvc", "checkout", "pull")
     for project, branch in zip(projects, ("other", "main"), strict=True):
         shutil.rmtree(project.root.parent / "plays")
         project.run("git", "merge", branch, status=1)
         assert "Took 1 file" in cli("merge", cwd=project.root).stderr
+        cli("renew", cwd=project.root)
         project.repro("tables")
         assert project.rows("SELECT count(*) FROM runs") == [(3,)]
     assert projects[0].digests("tables", "raw") == projects[1].digests("tables", "raw")

@@ -1,6 +1,6 @@
 """A Duck model that reasons in its tool calls."""
 
-from arcledger.formats.likeness import signs_of
+from arcledger.sameness.signs import signs_of_recording
 from arcledger.sources.discover import discover
 from support import NEW, column, load, read_lines, record, winning, write_lines
 from writers import as_writer
@@ -28,7 +28,7 @@ def test_tool_calls_are_the_thought_only_of_a_turn_without_words(tmp_path):
 
 def test_tool_calls_do_not_change_what_a_stored_log_is_known_by(tmp_path):
     files = duck_log(tmp_path, "a", [CALLS], ["[THINKING]\nHm."]), duck_log(tmp_path, "b", [], ["[THINKING]\nHm."])
-    with_calls, without = (signs_of(discover(file, "", "recordings")[0]) for file in files)
+    with_calls, without = (signs_of_recording(discover(file, "", "recordings")[0]) for file in files)
     assert with_calls == without != ()
 
 

@@ -62,7 +62,7 @@ def test_deleting_the_caches_changes_no_result(tmp_path, project, game, edit):
     theirs = teammate.root.parent.joinpath("games", *NEW.split("-"))
     retitle(theirs, "first") if edit == "change back" else (theirs / "metadata.json").unlink()
     teammate.pull()
-    first = next(entry.sha256 for entry in project.store.history if entry.kind == "metadata")
+    first = next(entry.sha256 for entry in project.store.files if entry.kind == "metadata")
     assert teammate.store.history[-1].sha256 == (first if edit == "change back" else None)
 
 

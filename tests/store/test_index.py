@@ -6,12 +6,12 @@ import pytest
 from msgspec.structs import replace
 
 from arcledger.runtime.errors import LedgerError
-from arcledger.store.index import Entry, encode_index
-from projects import QuickProject, released_project
+from arcledger.store.entries import Recording, decode_index, encode_index
+from projects import RELEASED_FORMATS, QuickProject, released_project
 
 
 def entry(path):
-    return Entry("recording", "plays", path, "0" * 64)
+    return Recording("plays", path, "0" * 64)
 
 
 @pytest.fixture
@@ -39,7 +39,7 @@ def test_the_index_is_copied_once_and_then_appended_to(project, tmp_path):
     assert store.index.stat().st_ino == inode
     assert cached.read_bytes() == before
     assert store.index.read_bytes().startswith(before)
-    assert [each.path for each in project.store.history] == ["a", "b", "c"]
+    assert [each.path for each in project.store.files] == ["a", "b", "c"]
 
 
 def test_half_a_last_line_is_dropped(project):
@@ -47,7 +47,7 @@ def test_half_a_last_line_is_dropped(project):
     index = project.store.index
     index.write_bytes(index.read_bytes()[:-9])
     project.store.append([entry("c")])
-    assert [each.path for each in project.store.history] == ["a", "c"]
+    assert [each.path for each in project.store.files] == ["a", "c"]
 
 
 def test_times_rise_though_a_teammates_clock_was_ahead(project):
@@ -57,7 +57,7 @@ def test_times_rise_though_a_teammates_clock_was_ahead(project):
         encode_index(store.header, [replace(entry("a"), pulled_at=datetime(2999, 1, 1, tzinfo=UTC))])
     )
     project.store.append([entry("b"), entry("c")])
-    first, second, third = (each.pulled_at for each in project.store.history)
+    first, second, third = (each.pulled_at for each in project.store.files)
     assert first < second < third
 
 
@@ -78,3 +78,26 @@ def test_format_1_opens_whole_and_stays_with_the_path_of_its_last_build(tmp_path
     assert project.paths() == []
     project.params(recordings={"plays": {"path": "../plays"}})
     assert project.paths() == recordings
+
+
+@pytest.mark.parametrize("store_format", RELEASED_FORMATS)
+def test_a_released_index_is_written_back_byte_for_byte(tmp_path, store_format):
+    text = released_project(tmp_path, store_format, renews=False).store.text
+    assert encode_index(*decode_index(text, "the index")) == text
+
+
+def test_the_lines_of_excluded_and_forgotten_files_keep_their_released_form():
+    stamp = '"pulled_at":"2026-09-01T10:00:00Z","clone":"1a2b3c4d"'
+    text = (
+        '{"format":4}\n'
+        f'{{"kind":"withdrawn","source":"plays","path":"a.jsonl","origin":"00ff",{stamp},"guids":["g"]}}\n'
+        f'{{"kind":"forgotten","source":"","path":"abc",{stamp},"guids":["#1"],"only_at":[["plays","00ff","b",null]]}}\n'
+    ).encode()
+    header, (withdrawal, erasure) = decode_index(text, "the index")
+    assert (withdrawal.source_key, withdrawal.signs, erasure.original, erasure.signs) == (
+        "00ff",
+        ("g",),
+        "abc",
+        ("#1",),
+    )
+    assert encode_index(header, [withdrawal, erasure]) == text

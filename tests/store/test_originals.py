@@ -22,7 +22,7 @@ def project(tmp_path, monkeypatch):
 def stored(project):
     """The number of packs and of loose files, and the hashes that can be read."""
     store = project.store
-    hashes = {entry.sha256 for entry in store.history if entry.sha256}
+    hashes = {entry.sha256 for entry in store.files if entry.sha256}
     counts = (len(list(store.root.glob(pattern))) for pattern in ("packs/*", "objects/*/*"))
     return *counts, len([each for each in hashes if store.originals.locate(each).content_hash() == each])
 

@@ -4,12 +4,12 @@ from itertools import permutations
 from hypothesis import given
 from hypothesis import strategies as st
 
-from arcledger.store.index import Entry
+from arcledger.store.entries import Metadata
 from arcledger.store.union import contested, union
 
 
 def pulled(second, path, content):
-    return Entry("metadata", "games", path, content, pulled_at=datetime(2026, 1, 1, tzinfo=UTC) + timedelta(0, second))
+    return Metadata("games", path, content, pulled_at=datetime(2026, 1, 1, tzinfo=UTC) + timedelta(0, second))
 
 
 def history_of(changes, start=0, before=()):

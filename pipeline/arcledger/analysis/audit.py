@@ -11,7 +11,6 @@ from pathlib import Path
 import msgspec
 
 from arcledger.analysis.checks import Check, replay_checks
-from arcledger.preparing import prepared
 from arcledger.project.dvc_view import DvcView
 from arcledger.project.folders import Project
 from arcledger.project.lockfile import Lockfile
@@ -23,11 +22,13 @@ from arcledger.runtime.workers import Compute, run_jobs, sharing_workers
 from arcledger.sources.forgetting import blanked_hash
 from arcledger.sources.jobs import Part, plan_jobs
 from arcledger.sources.learning import tokens_in_sources, with_known_tokens
-from arcledger.sources.stored import as_input, origin_of_project
-from arcledger.store.index import Store, originals_in
+from arcledger.sources.stored import origin_of_project
+from arcledger.store.entries import originals_in
+from arcledger.store.index import Store
 from arcledger.tables.built import REBUILD, is_of_this_version, open_built
 from arcledger.tables.ledger import ledger_of
 from arcledger.tables.metrics import metrics_of
+from arcledger.tables.preparing import prepared
 from arcledger.tables.publish import write_project_tables
 
 _LOCKED = ("data/raw", "data/tables", "data/arc.duckdb", "metrics.json")
@@ -72,7 +73,7 @@ def verify_project(project: Project, compute: Compute | None = None, *, replay: 
 def _store_checks(store: Store, tokens: Tokens, compute: Compute) -> list[Check]:
     """All of the history, including what the parameters no longer select."""
     entries, faults, leaks = originals_in(store.history), [], []
-    items = with_known_tokens(tokens, (as_input(store, entry) for entry in entries.values()))
+    items = with_known_tokens(tokens, (store.input_of(entry) for entry in entries.values()))
     blanked: list[str | None] = []
     jobs = plan_jobs(items, compute, can_stripe=False)
     run_jobs(_blanked_hashes, jobs, blanked.extend, compute, "Hashing originals", more_follow=True)

@@ -27,7 +27,7 @@ def boards_in(item: Input, opener: Opener | None = None) -> Iterator[tuple[int, 
         for line, cells in frames_in(item, opener):
             yield line, cells[-GRID_CELLS:]
     except UnreadableError as error:
-        raise LedgerError(f"{item.path}: {error.problem.message}. In a project, run `dvc pull`.") from error
+        raise LedgerError(f"{item.path}: {error.problem.message}. In a ledger, run `dvc pull`.") from error
 
 
 def only_recording(tables: Connection, path: Path) -> Row:
@@ -54,7 +54,7 @@ def boards_of(tables: Connection, origin: Origin, recording: Row) -> NDArray[np.
     query = "SELECT line FROM steps WHERE recording_hash = ? ORDER BY line"
     lines = [line for (line,) in tables.execute(query, [sha256]).fetchall()]
     if recording["part_of"]:
-        raise UsageError(f"{path} continues {recording['part_of']}, whose hash stands for the whole session.")
+        raise UsageError(f"{path} continues {recording['part_of']}, whose hash stands for the whole play.")
     if not lines:
         findings = fetch(tables, "FROM findings WHERE source = ? AND path = ?", recording["source"], path)
         raise UsageError("\n".join([f"{path} has no steps in the tables.", *map(describe_finding, findings)]))

@@ -39,11 +39,11 @@ def replay_checks(*origins: Origin, without_source: str) -> Iterator[Check]:
     for game_id, count in sorted(unproved.items()):
         message = f"{count_of(count, 'recording')} of this game could not be proved. {without_source}"
         yield Check("error", "replay", game_id, message)
-    failed = [result for result in results.values() if result.verdict.status != "verified"]
+    failed = [result for result in results.values() if result.judgement.status != "verified"]
     for result in filterfalse(_lacks_source, failed):
-        path, verdict = result.item.path, result.verdict
-        place = f"{path}:{verdict.line}" if verdict.line else path
-        yield Check("error", "replay", place, f"{verdict.status}: {verdict.message}.")
+        path, judgement = result.item.path, result.judgement
+        place = f"{path}:{judgement.line}" if judgement.line else path
+        yield Check("error", "replay", place, f"{judgement.status}: {judgement.message}.")
     if proven := len(results) - len(failed):
         yield Check("ok", "replay", None, f"The engine reproduced {count_of(proven, 'recording')}.")
     elif not results:
@@ -51,4 +51,4 @@ def replay_checks(*origins: Origin, without_source: str) -> Iterator[Check]:
 
 
 def _lacks_source(result: Result) -> bool:
-    return result.verdict.message.startswith("there is no source")
+    return result.judgement.message.startswith("there is no source")

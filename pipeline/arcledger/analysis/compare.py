@@ -188,7 +188,7 @@ def pair_cautions(a: Results, b: Results) -> list[str]:
     if own := [basis.game_id for basis in b.games if basis not in a.games]:
         cautions.append(f"Left out, as only B has a score for them: {listed(own)}.")
     if common := len(a.runs & b.runs):
-        cautions.append(f"Both sides hold {count_of(common, 'run')} that the other does, so they look more alike.")
+        cautions.append(f"Both sides hold {count_of(common, 'play')} that the other does, so they look more alike.")
     return cautions
 
 

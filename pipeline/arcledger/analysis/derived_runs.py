@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 from arcledger.formats.names import game_of
 from arcledger.replay.derivations import Original, play_as, trim
-from arcledger.replay.verdicts import Case, Run, Verdict
+from arcledger.replay.judgements import Case, Judgement, Run
 from arcledger.runtime.database import Row
 from arcledger.runtime.errors import UsageError
 from arcledger.sources.origin import Origin
@@ -38,9 +38,9 @@ class _Change(NamedTuple):
             "path": self.result.item.path,
             "run": self.before.get("run"),
             "game_id": self.result.game_id,
-            "status": status if self.after else self.result.verdict.status,
-            "message": None if self.after else self.result.verdict.message,
-            "line": self.result.verdict.line,
+            "status": status if self.after else self.result.judgement.status,
+            "message": None if self.after else self.result.judgement.message,
+            "line": self.result.judgement.line,
             "output": str(self.result.output) if self.result.output else None,
             **{
                 f"{name}_{side}": run.get(column)
@@ -61,7 +61,7 @@ def trim_runs(ledger: Ledger, origin: Origin, output: Path, steps_a_level: int, 
             "trimmed" if change.after.get("actions") != change.before.get("actions") else "unchanged",
             level_actions_before=_completed_level_actions(change.before),
             level_actions_after=_completed_level_actions(change.after),
-            has_run_out=change.result.verdict.unfinished_searches > 0,
+            has_run_out=change.result.judgement.unfinished_searches > 0,
         )
         for change in changes
     ]
@@ -82,7 +82,7 @@ def replay_runs_as(ledger: Ledger, origin: Origin, output: Path, version: str, *
     if not targets and version != CURRENT:
         raise UsageError(f"no recording is of the game {game_of(version)}. --as takes `{CURRENT}` or a game id.")
 
-    def work(case: Case, run: Run, original: Original) -> Verdict:
+    def work(case: Case, run: Run, original: Original) -> Judgement:
         return play_as(case, run, original, targets[case.game_id])
 
     is_wanted = pl.col("game_id").is_in(list(targets)) | (version == CURRENT)
@@ -92,7 +92,7 @@ def replay_runs_as(ledger: Ledger, origin: Origin, output: Path, version: str, *
         row = change.row(
             "holds" if holds else "breaks", as_game_id=targets.get(change.result.game_id), result_line=None
         )
-        if parting := change.result.verdict.partings.get(row["run"]):
+        if parting := change.result.judgement.partings.get(row["run"]):
             row |= {"line": parting.line, "result_line": parting.result_line, "message": parting.difference}
         rows.append(row)
     return rows
@@ -107,7 +107,7 @@ def _derive(
     ledger: Ledger,
     origin: Origin,
     output: Path,
-    work: Callable[[Case, Run, Original], Verdict],
+    work: Callable[[Case, Run, Original], Judgement],
     force: bool,
     is_wanted: pl.Expr | bool = True,
 ) -> Iterator[_Change]:
@@ -117,10 +117,10 @@ def _derive(
         for runs in before.values()
     }
 
-    def derive_one(case: Case, run: Run) -> Verdict:
+    def derive_one(case: Case, run: Run) -> Judgement:
         if original := originals.get(case.recording_hash):
             return work(case, run, original)
-        return Verdict("not replayable", _NO_RUNS[case.has_outcomes])
+        return Judgement("not replayable", _NO_RUNS[case.has_outcomes])
 
     files = ledger.validated.files
     # What an earlier call wrote is replaced, where the output lies within the input.

@@ -43,7 +43,7 @@ _THOUGHTS = """
 @dataclass(frozen=True)
 class Explanation:
     headline: str
-    split: losses.Split
+    shares: losses.Shares
     plays: dict[str, Row]  # By the kind of loss.
     summary: list[str]
     levels: list[Row]
@@ -52,15 +52,15 @@ class Explanation:
 
     def rows(self) -> list[Row]:
         """The score and the kinds of loss, whose points add up to 100, and then the levels."""
-        kinds = ("score", "unreached", "stalled", "slow", *(["unknown"] if self.split.unknown else []))
-        parts = [{"scope": kind, **self.plays.get(kind, {}), "points": getattr(self.split, kind)} for kind in kinds]
+        kinds = ("score", "unreached", "stalled", "slow", *(["unknown"] if self.shares.unknown else []))
+        parts = [{"scope": kind, **self.plays.get(kind, {}), "points": getattr(self.shares, kind)} for kind in kinds]
         rows = [*parts, *({"scope": "level", **level} for level in self.levels)]
         return [{column: row.get(column) for column in COLUMNS} | {"budget": self.budget} for row in rows]
 
 
 def explain(tables: Connection, side: Side, most_levels: int) -> Explanation:
-    split = losses.split_of(tables, side.ids)
-    if split is None:
+    shares = losses.shares_of_side(tables, side.ids)
+    if shares is None:
         raise UsageError(f"{side.name} has no score to explain. `arcledger check` says why, or the table `findings`.")
     plays = losses.plays_by_loss(tables, side.ids)
     levels = [
@@ -70,35 +70,35 @@ def explain(tables: Connection, side: Side, most_levels: int) -> Explanation:
         level |= fetch(tables, _THOUGHTS, level["recording_hash"], level["run"], level["line"], level["level"])[0]
     budget = side.scorecards[0]["budget"]
     summary = (
-        _summary(split, plays)
+        _summary(shares, plays)
         + _out_of_time(tables, side)
         + _flattening(curves.curves_of(tables, side.ids), curves.units_of(tables, side.ids))
     )
     limits = _limits(side, levels)
-    return Explanation(_headline(side, split, budget), split, plays, summary, levels, limits, budget)
+    return Explanation(_headline(side, shares, budget), shares, plays, summary, levels, limits, budget)
 
 
-def _headline(side: Side, split: losses.Split, budget: float | None) -> str:
-    mean = f", over {split.passes:,} passes" if split.passes > 1 else ""
+def _headline(side: Side, shares: losses.Shares, budget: float | None) -> str:
+    mean = f", over {shares.passes:,} passes" if shares.passes > 1 else ""
     stopped = f" Each level was stopped at {budget:g} times its baseline." if budget else ""
-    score = as_range(split.score, split.score_ceiling)
-    return f"{side.name} scores {score} on {count_of(split.games, 'game')}{mean}.{stopped}"
+    score = as_range(shares.score, shares.score_ceiling)
+    return f"{side.name} scores {score} on {count_of(shares.games, 'game')}{mean}.{stopped}"
 
 
-def _summary(split: losses.Split, plays: dict[str, Row]) -> list[str]:
+def _summary(shares: losses.Shares, plays: dict[str, Row]) -> list[str]:
     if not plays:
         return []
-    if split.slow > split.stalled + split.unreached:
+    if shares.slow > shares.stalled + shares.unreached:
         first = "Slowness costs the most. The trim command proves which actions were not needed."
         return [first, *_waste("On the slow levels", plays["slow"])]
     stalls = plays["stalled"]
-    reach = split.score + split.stalled
-    first = f"Getting further matters most. One more level in each run, at its baseline, would score {reach:.2f}."
+    reach = shares.score + shares.stalled
+    first = f"Getting further matters most. One more level in each play, at its baseline, would score {reach:.2f}."
     on_first = f", {stalls['first_levels']:,} of them on level 1" if stalls["first_levels"] else ""
     early = (
         f" {stalls['early_stops']:,} had used fewer actions there than people need." if stalls["early_stops"] else ""
     )
-    stalled = f"{count_of(stalls['plays'], 'run')} stalled{on_first}.{early}"
+    stalled = f"{count_of(stalls['plays'], 'play')} stalled{on_first}.{early}"
     return [first, stalled, *_waste("On the stalled levels", stalls)]
 
 
@@ -115,7 +115,7 @@ def _out_of_time(tables: Connection, side: Side) -> list[str]:
 
 def _flattening(found: dict[str, curves.Curve], units: dict[str, str]) -> list[str]:
     limits = [_amount(found[name].reaches(_MOST_OF_THE_SCORE), unit) for name, unit in units.items() if name in found]
-    return [f"It gets {_MOST_OF_THE_SCORE:.0%} of its score within {', or '.join(limits)} a run."] if limits else []
+    return [f"It gets {_MOST_OF_THE_SCORE:.0%} of its score within {', or '.join(limits)} a play."] if limits else []
 
 
 def _amount(spent: float, unit: str) -> str:

@@ -47,7 +47,7 @@ class Gate:
             if self.allows_missing:
                 ruling.cautions.append(f"Missing from B, and allowed to be: {names}.")
             else:
-                ruling.failures.append(f"Missing from B: {names}. Run them again, or pass --allow-missing.")
+                ruling.failures.append(f"Missing from B: {names}. Play them again, or pass --allow-missing.")
         if not (verdict := comparison.verdict):
             ruling.failures.append(
                 "The gate cannot decide, as no game has a score on both sides, against one baseline and under the same "
@@ -82,6 +82,6 @@ class Gate:
         elif loss > 0 and not comparison.is_noise_known and self.max_drop is None:
             ruling.cautions.append(
                 f"B lost {points(loss)} {unit}, and one pass cannot show how much of that is noise. "
-                "Run more passes, or set --max-drop."
+                "Play more passes, or set --max-drop."
             )
         return ruling

@@ -1,8 +1,8 @@
 """All that comparing and ranking need to know of a side, read once."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from functools import cached_property
 from statistics import fmean
 from typing import Literal, NamedTuple
@@ -110,10 +110,6 @@ class Results:
 
     def shared_with(self, other: "Results") -> list[Basis]:
         return [basis for basis in self.games if basis in other.games]
-
-    def only(self, game_ids: Collection[str]) -> "Results":
-        passes = [row for row in self.passes if row["game_id"] in game_ids]
-        return replace(self, passes=passes, rejected=[r for r in self.rejected if r.game_id in {None, *game_ids}])
 
     def values(self, basis: Basis, measure: Measure = "score", *, at_best: bool = False) -> list[float]:
         """Of each pass of a game. What is unknown counts 0, or `at_best` the most that it can."""

@@ -16,11 +16,18 @@ from arcledger.project.folders import Project
 from arcledger.runtime.database import Connection
 from arcledger.runtime.errors import UsageError
 from arcledger.runtime.terminal import say
-from arcledger.tables.snapshots import NOT_IN_EVERY_RELEASE, Snapshot, Terms, read_snapshot, rescored
-from arcledger.tables.workbench import Workbench
+from arcledger.tables.snapshots import (
+    NOT_IN_EVERY_RELEASE,
+    Snapshot,
+    Terms,
+    only_games,
+    opened,
+    read_snapshot,
+    rescored,
+)
+from arcledger.validate.narrowing import games_named
 
 _OF_SIDES = (*sides.TABLES, "level_scores", "agent_scores")
-_ONLY_GAMES = """DELETE FROM {} WHERE NOT list_contains($1, game_id) AND NOT list_contains($1, game_of(game_id))"""
 
 
 def changes_since(project: Project, revision: str, today: Snapshot, scratch: Path) -> Changes:
@@ -111,23 +118,13 @@ class Revisions(ExitStack):
         if commit.sha in self._opened:
             return self._opened[commit.sha]
         folder = Path(self.enter_context(tempfile.TemporaryDirectory(prefix="arcledger-")))
-        terms = Terms.in_force(today)
-        past = rescored(_snapshot_at(commit, commit.name, _OF_SIDES, folder), terms, folder)
-        bench = self.enter_context(
-            Workbench({f"past_{name}": rows for name, rows in past.items()}, terms.score, folder)
-        )
-        for name in past:
-            bench.define(name, f"FROM past_{name}")
-        tables = self._opened[commit.sha] = bench.connection
+        past = rescored(_snapshot_at(commit, commit.name, _OF_SIDES, folder), Terms.in_force(today), folder)
         if self._games:
-            splits, names = commit.project.params.splits, map(str.strip, self._games.split(","))
-            wanted = [game for name in names for game in splits.get(name, [name])]
-            for table in ("scorecard_plays", "recordings"):
-                tables.execute(_ONLY_GAMES.format(table), [wanted])
-            tables.execute(
-                "DELETE FROM scorecard_scores WHERE scorecard_id NOT IN (SELECT scorecard_id FROM scorecard_plays)"
-            )
-        return tables
+            # A split means today's games, as on the other side.
+            splits = Project.find(self._folder).params.splits
+            past = only_games(past, games_named(self._games, splits))
+        self._opened[commit.sha] = self.enter_context(opened(past, folder)).connection
+        return self._opened[commit.sha]
 
 
 def _keyed(agents: list[Side]) -> Iterator[tuple[object, Side]]:

@@ -172,5 +172,5 @@ def _left_out(tables: Connection) -> list[str]:
         lists = count_of(whole["without_outcomes"], "recording")
         notes.append(f"Left out: {lists} of actions only. To play them, {how_to_set('replay')}.")
     if whole["unrecorded"]:
-        notes.append(f"Left out: {count_of(whole['unrecorded'], 'run')} known only from a card.")
+        notes.append(f"Left out: {count_of(whole['unrecorded'], 'play')} known only from a card.")
     return notes

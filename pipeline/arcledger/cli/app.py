@@ -15,7 +15,7 @@ _MODULES = {
     "reporting": ("report",),
     "verifying": ("bundle", "verify"),
     "changing": ("changes",),
-    "projects": ("init", "merge", "forget", "serve"),
+    "projects": ("init", "renew", "merge", "forget", "serve"),
     "staging": ("stage",),
 }
 

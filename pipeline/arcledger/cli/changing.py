@@ -63,7 +63,7 @@ def changes(
     else:
         say(note.summary(found))
     if undated:
-        say(f"Runs with no date, and no card that shows their baseline and rules, take today's score: {undated:,}.")
+        say(f"Plays with no date, and no card that shows their baseline and rules, take today's score: {undated:,}.")
 
 
 def _print_text(found: Changes) -> None:

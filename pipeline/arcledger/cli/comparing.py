@@ -48,7 +48,7 @@ def compare(
     seed: options.Seed = 0,
     format_name: options.Format = "table",
 ) -> None:
-    """Compare two agents or scorecards. Every difference is B − A."""
+    """Compare two agents or passes. Every difference is B − A."""
     if max_drop is not None and not 0 <= max_drop <= 100:
         raise UsageError("--max-drop is a number of points from 0 to 100, such as 0.5.")
     gate = Gate(fail_on_regression, max_drop, allow_missing)
@@ -105,15 +105,15 @@ def _print_comment(title: str, comparison: Comparison, ruling: Ruling | None, co
 @options.reads(without=["humans", "agent", "group", "budget", "games"])
 def diff(
     reading: options.Reading,
-    a: Annotated[str, typer.Argument(metavar="A", help="A recording or a run, as `explain` prints it.")],
+    a: Annotated[str, typer.Argument(metavar="A", help="A recording or a play, as `explain` prints it.")],
     b: Annotated[str, typer.Argument(metavar="B", help="Another.")],
     paths: Annotated[
         list[Path] | None,
-        typer.Argument(metavar="[PATH]...", help="Where to look for an id. Without any, the project.", readable=False),
+        typer.Argument(metavar="[PATH]...", help="Where to look for an id. Without any, the ledger.", readable=False),
     ] = None,
     format_name: options.Format = "table",
 ) -> None:
-    """Find where two runs part."""
+    """Find where two plays part."""
     difference = recordings.diff(_recording(reading, a, paths), _recording(reading, b, paths))
     if format_name == "table":
         print_dicts(difference.rows, recordings.COLUMNS[:-2], format_name)

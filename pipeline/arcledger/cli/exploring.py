@@ -11,17 +11,17 @@ from arcledger.analysis.explain import Explanation
 from arcledger.cli import options
 from arcledger.cli.output import markdown_text, print_dicts
 from arcledger.cli.side_arguments import open_sides
-from arcledger.preparing import prepared
 from arcledger.report.addresses import id_of_run
 from arcledger.runtime.database import Row
 from arcledger.runtime.errors import UsageError
 from arcledger.runtime.terminal import count_of, printable, say
 from arcledger.runtime.writing import refuse_foreign_file
 from arcledger.tables.losses import describe_tie
+from arcledger.tables.preparing import prepared
 
 _LOSSES = {
     "unreached": "on levels that were never reached",
-    "stalled": "on the level where each run stalled",
+    "stalled": "on the level where each play stalled",
     "slow": "to slowness on completed levels",
 }
 _THOUGHT_END = 120
@@ -53,13 +53,13 @@ def _print_screen(explanation: Explanation, format_name: Literal["table", "markd
         if lines:
             print(*map(printable, lines), sep="\n", end=end, flush=True)
 
-    split, levels = explanation.split, explanation.levels
+    shares, levels = explanation.shares, explanation.levels
     if not levels:
         paragraph([explanation.headline, "It lost no points.", *explanation.limits], end="\n")
         return
-    parts = [f" {getattr(split, kind):6.2f} were lost {where}." for kind, where in _LOSSES.items()]
-    parts += [f" {split.unknown:6.2f} belong to plays that have no score."] if split.unknown else []
-    paragraph([f"{explanation.headline} Of the other {100 - split.score:.2f} points:", *parts])
+    parts = [f" {getattr(shares, kind):6.2f} were lost {where}." for kind, where in _LOSSES.items()]
+    parts += [f" {shares.unknown:6.2f} belong to plays that have no score."] if shares.unknown else []
+    paragraph([f"{explanation.headline} Of the other {100 - shares.score:.2f} points:", *parts])
     paragraph([*explanation.summary, *explanation.limits])
     has_people = any(level["human_plays"] for level in levels)
     is_partly_seen = any(0 < level["seen_actions"] < level["all_actions"] for level in levels)
@@ -103,7 +103,7 @@ def _pointer(level: Row) -> list[str]:
     thought, last = level.get("thought"), level.get("last_thought")
     thoughts = {"It thought": thought, "Its last thought on the level": last if last != thought else None}
     said = [f"    {when}: {_abridged(text)}" for when, text in thoughts.items() if text]
-    return [advice, f"    {level['path']}:{level['line']}{evidence}", f"    Run {id_of_run(level)}", *said]
+    return [advice, f"    {level['path']}:{level['line']}{evidence}", f"    Play {id_of_run(level)}", *said]
 
 
 def _abridged(thought: str) -> str:

@@ -3,16 +3,14 @@
 import dataclasses
 import functools
 import inspect
-import tempfile
 from collections.abc import Callable, Collection, Iterator, Sequence
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
 import msgspec
 import typer
 
-from arcledger.preparing import prepared
 from arcledger.project import params
 from arcledger.project.folders import Project
 from arcledger.project.recipe import Recipe
@@ -26,8 +24,9 @@ from arcledger.sources.origin import Origin
 from arcledger.sources.paths import Request, origin_of_paths
 from arcledger.sources.stored import origin_of_project
 from arcledger.tables.behind import tell_if_behind
-from arcledger.tables.built import is_of_this_version, reading_built, recipe_of
+from arcledger.tables.built import reading_built, recipe_of, require_this_version
 from arcledger.tables.ledger import Ledger, ledger_of
+from arcledger.tables.preparing import prepared
 from arcledger.tables.publish import in_memory, validated_ledger
 from arcledger.validate.trials import with_games_tried
 from arcledger_schemas.tables import TABLES
@@ -37,7 +36,7 @@ FormatName = Literal["table", "json", "csv", "markdown", "latex"]
 Paths = Annotated[list[Path], typer.Argument(metavar="PATH...", help="Files, folders or archives.", readable=False)]
 OptionalPaths = Annotated[
     list[Path] | None,
-    typer.Argument(metavar="[PATH]...", help="Files, folders or archives. Without any, the project.", readable=False),
+    typer.Argument(metavar="[PATH]...", help="Files, folders or archives. Without any, the ledger.", readable=False),
 ]
 Environments = Annotated[
     list[Path] | None,
@@ -55,7 +54,7 @@ Agent = Annotated[
 Group = Annotated[
     list[str] | None, typer.Option(metavar="NAME=PATTERN,...", help="Take what the patterns match as one agent.")
 ]
-Games = Annotated[str | None, typer.Option(metavar="SPLIT|GAME,...", help="Only these games, or a project's split.")]
+Games = Annotated[str | None, typer.Option(metavar="SPLIT|GAME,...", help="Only these games, or a ledger's split.")]
 Budget = Annotated[
     float | None, typer.Option(metavar="N", help="Fail a level that took more than N times its baseline.")
 ]
@@ -146,17 +145,20 @@ class Reading:
 
     @contextmanager
     def tables(
-        self,
-        paths: Sequence[Path] | None,
-        names: Collection[str] = TABLES,
-        *,
-        as_built: bool = False,
-        must_be_built: bool = False,
-        **settings: Any,
+        self, paths: Sequence[Path] | None, names: Collection[str] = TABLES, **settings: Any
+    ) -> Iterator[tuple[Connection, Origin]]:
+        """As `tables_for_sql`, for a command that needs today's columns."""
+        with self.tables_for_sql(paths, names, **settings) as (tables, origin):
+            if not paths and not self.humans and not self._asks_what_if:
+                require_this_version(tables)
+            yield tables, origin
+
+    @contextmanager
+    def tables_for_sql(
+        self, paths: Sequence[Path] | None, names: Collection[str], *, must_be_built: bool = False, **settings: Any
     ) -> Iterator[tuple[Connection, Origin]]:
         """The published tables of the paths, or of the project if there are none. `names` are those needed.
 
-        Tables that an earlier release built are worked out again, unless they are wanted `as_built`.
         With `must_be_built`, tables that are behind the project are refused.
         """
         if paths or self.humans:
@@ -171,16 +173,24 @@ class Reading:
         with reading_built(project) as tables:
             tell_if_behind(project, tables, stops=must_be_built)
             origin = self._origin_of_build(project, tables)
-            asks_what_if = self.games or self.rules or self.baselines or self.budget
-            is_old = (asks_what_if or not as_built) and not is_of_this_version(tables)
-            if not is_old and not asks_what_if:
+            if not self._asks_what_if:
                 yield tables, origin
                 return
             recipe = recipe_of(tables)
-        if not is_old and recipe and not recipe.continues(Recipe.open(project.data("validated"))):
+        validated = Recipe.open(project.data("validated"))
+        if not recipe or not recipe.continues(validated):
             raise UsageError("the last build did not finish, so its plays cannot be scored again. Run `dvc repro`.")
-        with _worked_out_again(project, origin, self.games, names, is_old=bool(is_old)) as found:
-            yield found
+        # A command that reads the findings may read any table, and the team's checks add to them.
+        extended_by = project if "findings" in names and origin.params.extend != params.Extend() else None
+        with (
+            validated_ledger(project, origin.params, self.games) as (ledger, scratch),
+            in_memory(ledger, scratch, names, extended_by=extended_by) as tables,
+        ):
+            yield tables, origin
+
+    @property
+    def _asks_what_if(self) -> bool:
+        return bool(self.games or self.rules or self.baselines or self.budget)
 
     def _origin_of_build(self, project: Project, tables: Connection) -> Origin:
         """With the parameters that the tables were built with, whatever has been edited since, and these options."""
@@ -195,29 +205,9 @@ class Reading:
         if given := [name for name in PARAMETERS if getattr(self, name)]:
             options, parameters = ", ".join(f"--{name}" for name in given), (PARAMETERS[name] for name in given)
             raise UsageError(
-                f"{options} needs a PATH. In a project, set {' and '.join(parameters)} in params.yaml, "
+                f"{options} needs a PATH. In a ledger, set {' and '.join(parameters)} in params.yaml, "
                 "and run `dvc repro`."
             )
-
-
-@contextmanager
-def _worked_out_again(
-    project: Project, origin: Origin, games: str | None, names: Collection[str], *, is_old: bool
-) -> Iterator[tuple[Connection, Origin]]:
-    with ExitStack() as stack:
-        if is_old:
-            say("An earlier arcledger built the tables, so the store is read again. `dvc repro` would spare you that.")
-            scratch = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="arcledger-")))
-            origin = prepared(dataclasses.replace(origin, caches=scratch / "caches", scratch=scratch))
-            ledger = stack.enter_context(ledger_of(origin, games))
-        else:
-            ledger, scratch = stack.enter_context(validated_ledger(project, origin.params, games))
-        # A command that reads the findings may read any table, and the team's checks add to them.
-        is_extended = "findings" in names and origin.params.extend != params.Extend()
-        yield (
-            stack.enter_context(in_memory(ledger, scratch, names, extended_by=project if is_extended else None)),
-            origin,
-        )
 
 
 def _groups_in(options: Sequence[str]) -> dict[str, tuple[str, ...] | str]:
@@ -229,7 +219,7 @@ def _groups_in(options: Sequence[str]) -> dict[str, tuple[str, ...] | str]:
 
 
 def splits_here() -> dict[str, tuple[str, ...]]:
-    """Paths that are read within a project know its splits."""
+    """Paths that are read within a ledger know its splits."""
     with suppress(UsageError):
         return Project.find(Path()).params.splits
     return {}

@@ -10,16 +10,17 @@ import typer
 from arcledger.cli import options
 from arcledger.flows.prefect_server import prefect_server
 from arcledger.project.folders import Project
+from arcledger.project.pipeline_file import renew_stages, require_todays_stages
 from arcledger.project.programs import dvc
 from arcledger.project.scaffold import init_project
 from arcledger.runtime.errors import LedgerError
 from arcledger.runtime.terminal import count_of, say
 from arcledger.sources import forgetting
-from arcledger.sources.editions import are_two_plays
 from arcledger.sources.forgetting import erase_built, keep_forgotten
 from arcledger.sources.gitignore import keep_clutter_out_of_dvc, keep_out_of_git
 from arcledger.sources.integrity import require_whole_history
 from arcledger.store import merging
+from arcledger.store.entries import Forgotten
 from arcledger.store.holding import Hold
 from arcledger.store.index import Store
 from arcledger.tables.built import files_of_mapped_plays
@@ -38,7 +39,7 @@ What stays: every experiment and tag. One that is older than this keeps its copy
 
 
 def init(
-    folder: Annotated[Path, typer.Argument(metavar="DIR", help="The project's folder, new or existing.")],
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help="The ledger's folder, new or existing.")],
     recordings: Annotated[
         list[str] | None, typer.Option(metavar="PATH", help="A folder, file, archive or URL.")
     ] = None,
@@ -47,20 +48,26 @@ def init(
     mapping: options.Mapping = None,
     match: options.Match = None,
 ) -> None:
-    """Make a project that is ready for `dvc repro`, in a new folder or in your git or DVC repository.
+    """Make a ledger that is ready for `dvc repro`, in a new folder or in your git or DVC repository.
 
-    It adds lines to .gitignore and .dvcignore, and changes no other file of yours. If a name that the project needs
+    It adds lines to .gitignore and .dvcignore, and changes no other file of yours. If a name that the ledger needs
     is taken, it goes into DIR/ledger.
     """
     root = init_project(folder, recordings or [], environments or [], humans or [], mapping, match)
     keep_out_of_git(Project(root.resolve()))
     keep_clutter_out_of_dvc(Project(root.resolve()))
     if root != folder:
-        say(f"The project is in {root}, because you already use a name that it needs, such as dvc.yaml.")
+        say(f"The ledger is in {root}, because you already use a name that it needs, such as dvc.yaml.")
     if not recordings and not humans:
         say(f"It pulls recordings from the folder {folder / 'recordings'}. Name any others in params.yaml.")
     go_there = "" if root.samefile(Path()) else f"cd {shlex.quote(str(root))} && "
-    say(f"The project is ready. Next: {go_there}dvc repro")
+    say(f"The ledger is ready. Next: {go_there}dvc repro")
+
+
+def renew() -> None:
+    """Replace arcledger's stages in dvc.yaml with those of this release. Your own stages stay."""
+    renew_stages(Project.find(Path()))
+    say("dvc.yaml has the stages of this release. Next: dvc repro")
 
 
 def merge(
@@ -71,10 +78,10 @@ def merge(
     """Unite this store with that of another commit, and settle dvc.lock and metrics.json. Run it after `git merge`."""
     project = Project.find(Path())
     with project.writing():
-        merged = merging.merge(project, revision, are_two_plays)
+        merged = merging.merge(project, revision)
         keep_forgotten(project, store := Store(project))
         Hold(store).update()
-        if any(entry.kind == "forgotten" for entry in store.history):  # What is built may be of either side.
+        if Forgotten(store.history):  # What is built may be of either side.
             erase_built(project)
     for entry, is_ours in merged.contested:
         side = "yours" if is_ours else f"that of {merged.other}"
@@ -86,13 +93,13 @@ def forget(
     names: Annotated[list[str], typer.Argument(metavar="HASH|PATH...", help="A stored file, or a folder of them.")],
     yes: Annotated[bool, typer.Option("--yes", help="Do not ask first.")] = False,
 ) -> None:
-    """Erase originals from the project for good, with all that was made from them."""
-    project = Project.find(Path())
+    """Erase originals from the ledger for good, with all that was made from them."""
+    require_todays_stages(project := Project.find(Path()), "pull")  # It builds the tables again.
     with project.writing():
         require_whole_history(project, store := Store(project))
         plan = forgetting.plan_for(project, store, names, files_of_mapped_plays(project))
         for hashes, fate in ((plan.erased, "erases {}"), (plan.blanked, "replaces {} by a copy without credentials")):
-            files = {f"  {e.source}/{e.path}  {e.sha256:.12}" for e in store.history if e.sha256 in hashes}
+            files = {f"  {e.source}/{e.path}  {e.sha256:.12}" for e in store.files if e.sha256 in hashes}
             if files:
                 say("\n".join([f"This {fate.format(count_of(len(hashes), 'original'))}, for good:", *sorted(files)]))
         for entry in plan.kept:

@@ -33,7 +33,7 @@ def rank(
 ) -> None:
     """Say which agents cannot be told from the best, and which beat a control."""
     if experiments and paths:
-        raise UsageError("--experiments ranks those of the project, so it takes no PATH.")
+        raise UsageError("--experiments ranks those of the ledger, so it takes no PATH.")
     with reading.tables(paths, sides.TABLES) as (tables, _), Revisions(games=reading.games) as revisions:
         agents, reference = revisions.rivals(tables, against, experiments=experiments)
         found = ranking.rank(agents, reference, measure, detect, seed)

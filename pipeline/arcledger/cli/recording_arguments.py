@@ -13,14 +13,14 @@ from msgspec.structs import replace
 
 from arcledger.analysis.one_recording import holder_of
 from arcledger.cli.options import Reading
-from arcledger.preparing import prepared
+from arcledger.formats.kinds import ENVIRONMENT_KINDS
 from arcledger.project.folders import Project
 from arcledger.runtime.database import Connection, Row, fetch
 from arcledger.runtime.errors import UsageError
 from arcledger.sources.origin import Origin
-from arcledger.store.index import ENVIRONMENT_KINDS
 from arcledger.tables.built import originals_of
 from arcledger.tables.ledger import Ledger, ledger_of
+from arcledger.tables.preparing import prepared
 
 _RUN_ID = re.compile(r"([0-9a-f]{4,64})-(\d{1,9})")
 _AT_LINE = re.compile(r"(.+):(\d{1,9})")
@@ -41,7 +41,7 @@ class Named(NamedTuple):
 def open_recordings(
     reading: Reading, names: Sequence[str], paths: Sequence[Path] | None = None, replay_timeout: int | None = None
 ) -> Iterator[tuple[Ledger, Origin, list[Named]]]:
-    """A ledger of just these. Names that are not on disk are looked up in the `paths`, or else in the project."""
+    """A ledger of just these. Names that are not on disk are looked up in the `paths`, or else in the ledger."""
     named = [_without_line(name) for name in names]
     holders = [holder for each in named if (holder := holder_of(each.path))]
     if len(holders) == len(named):
@@ -104,7 +104,7 @@ def _look_up(tables: Connection, name: str) -> Row:
     rows = fetch(tables, _BY_ID, run_id[1], int(run_id[2])) if run_id else fetch(tables, _BY_PATH, name)
     if len(rows) != 1:
         raise UsageError(
-            f"{name} does not exist, and no single recorded run in the tables has that path or id. "
+            f"{name} does not exist, and no single recorded play in the tables has that path or id. "
             "Give a path or an id as `arcledger explain` prints it, such as 5f3a9c0e12b7d846-1."
         )
     return rows[0]

@@ -23,7 +23,7 @@ from arcledger.runtime.writing import refuse_foreign_file
 from arcledger.sources.origin import Origin
 from arcledger.tables.finding_texts import describe_finding
 from arcledger.tables.ledger import Ledger
-from arcledger.validate.handed_rows import verdict_rows
+from arcledger.validate.handed_rows import judgement_rows
 from arcledger.validate.replays import Replayer, Result
 
 Timeout = Annotated[int, typer.Option(min=1, max=86_400, metavar="SECONDS", help="The time limit for one action.")]
@@ -41,7 +41,7 @@ def replay(
     reading: options.Reading,
     names: Annotated[
         list[str],
-        typer.Argument(metavar="PATH...", help="Files, folders or archives, or a run as `explain` prints it."),
+        typer.Argument(metavar="PATH...", help="Files, folders or archives, or a play as `explain` prints it."),
     ],
     output: Annotated[Path | None, typer.Option(metavar="DIR", help="Write the recordings here, with frames.")] = None,
     version: Annotated[
@@ -62,7 +62,7 @@ def replay(
         raise UsageError("there is no recording to replay.")
     rows = [
         {
-            **{column: getattr(result.verdict, column, None) for column in _COLUMNS},
+            **{column: getattr(result.judgement, column, None) for column in _COLUMNS},
             "path": result.item.path,
             "game_id": result.game_id,
             "output": str(result.output) if result.output else None,
@@ -72,16 +72,16 @@ def replay(
     print_dicts(rows, _COLUMNS[:-3] if format_name == "table" else _COLUMNS, format_name)
     for doubt in doubts:
         say(doubt)
-    statuses = Counter(result.verdict.status for result in results)
+    statuses = Counter(result.judgement.status for result in results)
     say(", ".join(f"{count} {status}" for status, count in sorted(statuses.items(), reverse=True)) + ".")
     _finish(rows, output, good={"verified", "replayed"})
 
 
 def _doubts(ledger: Ledger, origin: Origin, results: list[Result]) -> list[str]:
     """The findings that only the engine can show of a list of actions."""
-    if not (doubted := {result.item.path for result in results if result.verdict.doubt}):
+    if not (doubted := {result.item.path for result in results if result.judgement.doubt}):
         return []
-    ledger.validated.tables["verified"] = verdict_rows((result.item, result.verdict) for result in results)
+    ledger.validated.tables["verified"] = judgement_rows((result.item, result.judgement) for result in results)
     with Ledger(ledger.validated, origin.params, origin.scratch) as replayed:
         findings = replayed.rows("findings")
     return [describe_finding(row) for row in findings if row["code"] == "reset-ambiguous" and row["path"] in doubted]
@@ -102,7 +102,7 @@ def _replay_as(
     more = ("result_line", "actions_before", "actions_after", "game_id", "as_game_id", "message", "output")
     if played := _print_runs(rows, _AS_COLUMNS, more, format_name):
         held = sum(row["status"] == "holds" for row in played)
-        say(f"Runs that still hold: {held:,} of {len(played):,}.{_mean_scores(played, reading)}")
+        say(f"Plays that still hold: {held:,} of {len(played):,}.{_mean_scores(played, reading)}")
     _finish(rows, output, good={"holds"})
 
 
@@ -152,7 +152,7 @@ def _mean_scores(rows: list[_Row], reading: options.Reading) -> str:
         return ""
     before, after = (fmean(row[name] for row in scored) for name in _SCORES)
     budget = f", within {reading.budget:g} times each baseline," if reading.budget else ""
-    return f" The mean score of {count_of(len(scored), 'run')}{budget} goes from {before:.3f} to {after:.3f}."
+    return f" The mean score of {count_of(len(scored), 'play')}{budget} goes from {before:.3f} to {after:.3f}."
 
 
 def _finish(rows: list[_Row], output: Path | None, good: set[str]) -> None:
@@ -167,7 +167,7 @@ def _finish(rows: list[_Row], output: Path | None, good: set[str]) -> None:
 @options.reads(without=["humans", "agent", "group", "budget", "games"])
 def render(
     reading: options.Reading,
-    path: Annotated[str, typer.Argument(metavar="PATH", help="A recording or a run, as `explain` prints it.")],
+    path: Annotated[str, typer.Argument(metavar="PATH", help="A recording or a play, as `explain` prints it.")],
     output: Annotated[Path, typer.Option(metavar="FILE", help="A .png for one step, or a .gif for many.")],
     line: Annotated[int | None, typer.Option(min=1, help="The step on this line.")] = None,
     run: Annotated[int | None, typer.Option(min=1, help="Only this run.")] = None,
@@ -191,10 +191,10 @@ def render(
         lines = pictures.choose_lines(recording.steps, output, line, run, level)
         if restore:
             files = ledger.validated.files.filter(path=recording.path)
-            verdict = Replayer(ledger.validated, origin, keeps_grids=True, files=files).replay_all()[0].verdict
-            if not verdict.grids:
-                raise LedgerError(f"{path}: the frames cannot be restored ({verdict.status}: {verdict.message}).")
-            grids = {number: cells[-GRID_CELLS:] for number, cells in verdict.grids.items()}
+            judgement = Replayer(ledger.validated, origin, keeps_grids=True, files=files).replay_all()[0].judgement
+            if not judgement.grids:
+                raise LedgerError(f"{path}: the frames cannot be restored ({judgement.status}: {judgement.message}).")
+            grids = {number: cells[-GRID_CELLS:] for number, cells in judgement.grids.items()}
         else:
             grids = last_grids(next(item for item in origin.inputs if item.path == recording.path), set(lines))
     chosen = [grids[number] for number in lines if number in grids]

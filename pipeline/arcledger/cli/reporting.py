@@ -9,20 +9,20 @@ from typing import Annotated
 import typer
 
 from arcledger.cli import options
-from arcledger.preparing import prepared
 from arcledger.project.params import Report
 from arcledger.report.addresses import page_of_run
 from arcledger.report.folder import FRONT_PAGE, ReportFolder
 from arcledger.report.site import SiteRequest, write_site
 from arcledger.runtime.errors import UsageError
 from arcledger.runtime.terminal import printable, say
+from arcledger.tables.preparing import prepared
 
-Viewers = Annotated[int | None, typer.Option(min=0, help="The most runs that get a viewer. Default: all that fit.")]
+Viewers = Annotated[int | None, typer.Option(min=0, help="The most plays that get a viewer. Default: all that fit.")]
 Megabytes = Annotated[
     float | None,
     typer.Option(metavar="N", help=f"The size that the report stays within. Default: {Report().megabytes}."),
 ]
-Runs = Annotated[list[str] | None, typer.Option("--run", metavar="ID", help="A run that gets a viewer in any case.")]
+Runs = Annotated[list[str] | None, typer.Option("--run", metavar="ID", help="A play that gets a viewer in any case.")]
 Restore = Annotated[bool, typer.Option("--restore", help="Get missing frames by replay, which runs the games' Python.")]
 
 
@@ -38,7 +38,7 @@ def report(
     control: options.Control = None,
     force: options.Force = False,
 ) -> None:
-    """Write the HTML report of some paths, or of the project."""
+    """Write the HTML report of some paths, or of the ledger."""
     if megabytes is not None and not megabytes > 0:
         raise UsageError("--megabytes is a size above 0, such as 200.")
     with ReportFolder(output, force=force) as folder, reading.tables(paths, is_published=True) as (tables, origin):

@@ -17,6 +17,7 @@ from arcledger.analysis.notes import texts_on
 from arcledger.analysis.scorecard import rebuild_scorecard
 from arcledger.cli import options
 from arcledger.cli.output import print_dicts, print_rows
+from arcledger.formats.kinds import Kind
 from arcledger.project.folders import Project
 from arcledger.project.params import Params
 from arcledger.report.summary import describe_total
@@ -24,7 +25,6 @@ from arcledger.runtime.database import Connection, Row, is_corrupt
 from arcledger.runtime.errors import UsageError
 from arcledger.runtime.terminal import printable, say
 from arcledger.sources.mapping_hint import mapping_hint
-from arcledger.store.index import Kind
 from arcledger.tables.finding_texts import describe_finding, tally_findings
 from arcledger.tables.ledger import Ledger
 from arcledger.tables.models import key_of, sql_types
@@ -88,7 +88,7 @@ def check(
     paths: options.OptionalPaths = None,
     format_name: options.Format = "table",
 ) -> None:
-    """Print the findings of recordings, scorecards or games. Exits 1 if any is an error."""
+    """Print the findings of recordings, cards or games. Exits 1 if any is an error."""
     with _subject(reading, paths, tries_games=bool(reading.replay)) as subject:
         findings = subject.table("findings").to_dicts()
         if format_name == "table":
@@ -113,7 +113,7 @@ def score(
     """Print scores. Exits 1 if a file was rejected."""
     with _subject(reading, paths) as subject:
         if subject.ledger and not subject.kinds["recording"] + subject.kinds["scorecard"]:
-            raise UsageError(f"there is no recording or scorecard to score. {subject.mapping_hint()}")
+            raise UsageError(f"there is no recording or card to score. {subject.mapping_hint()}")
         table, brief = _SCORE_TABLES[by]
         if format_name == "scorecard":
             print(json.dumps(_card(subject, reading, scorecard), indent=2), flush=True)
@@ -175,13 +175,11 @@ def sql(
     paths: options.OptionalPaths = None,
     format_name: options.Format = "table",
 ) -> None:
-    """Query the tables of some paths, or of the project."""
+    """Query the tables of some paths, or of the ledger."""
     # Steps are by far the largest table, so they are built only if the query could see them.
     may_see_steps = re.search("steps|show|duckdb_|information_schema", query, re.IGNORECASE)
-    with reading.tables(paths, [name for name in TABLES if name != "steps" or may_see_steps], as_built=True) as (
-        tables,
-        _,
-    ):
+    names = [name for name in TABLES if name != "steps" or may_see_steps]
+    with reading.tables_for_sql(paths, names) as (tables, _):
         try:
             _print_query(tables, query, format_name)
         except duckdb.Error as error:
@@ -223,7 +221,7 @@ def _finish(subject: _Subject, findings: list[Row], hint: str = "") -> None:
     if subject.ledger and subject.ledger.validated.passed_over:
         subject.ledger.validated.tell_of_bystanders()
         if not subject.kinds["recording"] + subject.kinds["scorecard"]:
-            raise UsageError(f"there is no recording or scorecard to read. {subject.mapping_hint()}")
+            raise UsageError(f"there is no recording or card to read. {subject.mapping_hint()}")
     say(tally_findings(findings, subject.kinds) + hint)
     if any(finding["severity"] == "error" for finding in findings):
         raise typer.Exit(1)

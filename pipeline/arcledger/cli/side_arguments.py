@@ -10,10 +10,10 @@ from arcledger.analysis.revisions import Revisions
 from arcledger.analysis.sides import Side, scorecards_named
 from arcledger.cli.options import Reading
 from arcledger.project.folders import Project
-from arcledger.runtime.database import Connection, fetch
+from arcledger.runtime.database import Connection
 from arcledger.runtime.errors import LedgerError, UsageError
 from arcledger.sources.origin import Origin
-from arcledger.tables.built import is_of_this_version, reading_built
+from arcledger.tables.built import open_built, require_this_version
 
 
 @contextmanager
@@ -64,13 +64,13 @@ def _require_project(names: Sequence[str]) -> None:
 
 
 def names_are_paths(names: Sequence[str]) -> bool:
-    """An agent is often named after its folder, and then the project's agent is meant."""
+    """An agent is often named after its folder, and then the ledger's agent is meant."""
     if not all(map(os.path.exists, names)):
         return False
     try:
-        with reading_built(Project.find(Path())) as tables:
-            if not is_of_this_version(tables):
-                return not all(fetch(tables, "FROM scorecard_scores WHERE agent = ?", name) for name in names)
-            return not all(scorecards_named(tables, name) for name in names)
+        tables = open_built(Project.find(Path()))
     except LedgerError:
         return True
+    with tables:
+        require_this_version(tables)
+        return not all(scorecards_named(tables, name) for name in names)

@@ -15,7 +15,6 @@ from arcledger.analysis.checks import Check
 from arcledger.cli import options
 from arcledger.cli.output import print_rows
 from arcledger.cli.side_arguments import open_sides
-from arcledger.preparing import prepared
 from arcledger.project.folders import Project
 from arcledger.runtime.advising import how_to_set
 from arcledger.runtime.database import DAMAGE
@@ -25,6 +24,7 @@ from arcledger.runtime.workers import Compute
 from arcledger.runtime.writing import refuse_foreign_file
 from arcledger.tables.behind import tell_if_behind
 from arcledger.tables.built import open_built
+from arcledger.tables.preparing import prepared
 
 
 @options.reads(without=["humans", "games"])
@@ -57,7 +57,7 @@ def bundle(
 
 def verify(
     file: Annotated[
-        Path | None, typer.Argument(metavar="[BUNDLE]", help="A bundle. Without one, the project.", readable=False)
+        Path | None, typer.Argument(metavar="[BUNDLE]", help="A bundle. Without one, the ledger.", readable=False)
     ] = None,
     replay: Annotated[
         bool, typer.Option("--replay", help="Also prove each recording with the engine. This runs the games' Python.")
@@ -74,7 +74,7 @@ def verify(
     workers: options.Workers = None,
     format_name: options.Format = "table",
 ) -> None:
-    """Compute a bundle's claim, or the project's tables, again from the originals. Exits 1 if they differ."""
+    """Compute a bundle's claim, or the ledger's tables, again from the originals. Exits 1 if they differ."""
     if environments and not (file and replay):
         raise UsageError("--environments gives the sources for the replay of a bundle. It needs BUNDLE and --replay.")
     if trust_sources and not (file and replay):

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 
 from arcledger.runtime.terminal import printable
-from arcledger.store.index import Entry
+from arcledger.store.entries import StoredFile
 
 _MOST_ITEMS = 200
 _MARKUP = re.compile(r"[\\`*_\[\]<>|&~#!:@]")
@@ -17,7 +17,7 @@ def section(title: str, items: Sequence[str]) -> str:
     return f"## {title}: {len(items):,}\n\n{lines}{rest}\n"
 
 
-def pulled_section(entries: Iterable[Entry]) -> str:
+def pulled_section(entries: Iterable[StoredFile]) -> str:
     return section("Files pulled", [f"{entry.source}/{entry.path}" for entry in entries if entry.sha256])
 
 

@@ -111,7 +111,7 @@ def _summary(outcomes: list[PullOutcome]) -> str:
 
 
 def _local(pull: Pulling, wanted: Wanted) -> _Work:
-    return {survey.name: partial(pull.take, survey) for survey in pull.surveys if survey.wanted == wanted}
+    return {survey.source.name: partial(pull.take, survey) for survey in pull.surveys if survey.source.wanted == wanted}
 
 
 def _retrying(pull: Pulling) -> Retrying:

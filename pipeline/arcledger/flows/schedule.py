@@ -25,7 +25,8 @@ from arcledger.project.folders import Project
 from arcledger.project.programs import DVC
 from arcledger.runtime.errors import LedgerError, UsageError
 from arcledger.runtime.terminal import say
-from arcledger.store.index import Entry, Store
+from arcledger.store.entries import StoredFile
+from arcledger.store.index import Store
 from arcledger.tables.built import reading_built
 
 _NOT_PULLED = "Not pulled: "
@@ -47,7 +48,7 @@ def repro(root: str) -> None:
         section("Not pulled", missed),
         pulled_section(pulled),
     )
-    create_markdown_artifact("".join(summary), "arcledger-summary", "What this run pulled and rejected.")
+    create_markdown_artifact("".join(summary), "arcledger-summary", "What this build pulled and rejected.")
     if failure:
         raise LedgerError(failure)
 
@@ -127,13 +128,13 @@ class _Output:
         return self.lines[start:]
 
 
-def _history(project: Project) -> list[Entry]:
+def _history(project: Project) -> list[StoredFile]:
     with suppress(LedgerError):  # `dvc repro` says what is wrong with the store.
-        return Store(project).history
+        return Store(project).files
     return []
 
 
-def _rejected_sections(project: Project, pulled: list[Entry]) -> str:
+def _rejected_sections(project: Project, pulled: list[StoredFile]) -> str:
     """The errors of earlier runs stand apart, or they would bury the new ones."""
     places = {(entry.source, entry.path) for entry in pulled}
     new, earlier = list[str](), list[str]()

@@ -20,11 +20,11 @@ import msgspec
 from xopen import xopen
 
 from arcledger.formats import limits
+from arcledger.formats.kinds import Kind
 from arcledger.formats.layouts import Block, blocks
+from arcledger.formats.locations import BUFFER_BYTES, Location
 from arcledger.runtime.credentials import Tokens, tokens_in_environment, without_credentials
 from arcledger.runtime.problems import CutOffError, Problem, UnreadableError
-from arcledger.store.index import Kind
-from arcledger.store.originals import BUFFER_BYTES, Location
 from arcledger_schemas.codes import FindingCode
 
 if sys.version_info >= (3, 14):
@@ -32,13 +32,14 @@ if sys.version_info >= (3, 14):
 else:
     from backports import zstd
 
-__all__ = ["CUT_OFF", "Input", "Made", "Opener", "as_finding", "decompressed", "whole_document", "zstd"]
+__all__ = ["zstd"]
 
 CUT_OFF = Problem(FindingCode.TRUNCATED_TAIL, "the compressed file is cut off, expected the rest of it")
+_ARCHIVE_SIGNS = {".zip": (0, b"PK\x03\x04"), ".tar": (257, b"ustar")}
 _DAMAGE = (OSError, EOFError, zlib.error, lzma.LZMAError, zstd.ZstdError, zipfile.BadZipFile, tarfile.TarError)
 
 
-class Made(msgspec.Struct, frozen=True, omit_defaults=True):
+class WrittenOut(msgspec.Struct, frozen=True, omit_defaults=True):
     """The making of a play that arcledger wrote out: from a mapping's rows, from Duck's history, or by the engine."""
 
     writer: str
@@ -75,10 +76,10 @@ class Input(msgspec.Struct, frozen=True):
     continued_in: "tuple[Input, ...]" = ()  # The later parts of a session that is split over files.
     is_alone: bool = False  # It is the only input in its archive.
     earlier: tuple[str, int] | None = None  # For a file that is shown as in `run~1`: its real path, and that number.
-    made: Made | None = None
+    written_out: WrittenOut | None = None
     # A play keeps its `sha256` when the engine adds the results. These then say what `file` holds, and how it fared.
     played_hash: str | None = None
-    verdict: bytes | None = None
+    judgement: bytes | None = None
     is_searched: bool = False  # It is known to name no credential.
     known_tokens: Tokens = frozenset()  # Credentials that other files name. They must never be written out.
 
@@ -89,7 +90,7 @@ class Input(msgspec.Struct, frozen=True):
     @property
     def path_of_file(self) -> str:
         """For one of several plays in a file, that file's path."""
-        return self.path.rpartition("#")[0] if self.made and self.made.is_part_of_a_file else self.path
+        return self.path.rpartition("#")[0] if self.written_out and self.written_out.is_part_of_a_file else self.path
 
     @property
     def is_read_by_lines(self) -> bool:
@@ -240,3 +241,11 @@ def whole_document(parts: Iterable[tuple[int, bytes]]) -> bytes:
                 FindingCode.TOO_LARGE, f"the file is over {limits.DOCUMENT_BYTES >> 20} MB, the limit"
             )
     return content.getvalue()
+
+
+def archive_ending(location: Location) -> str:
+    """The ending that its content calls for, or nothing if it is no archive."""
+    with suppress(UnreadableError), as_finding(), location.open() as packed, decompressed(packed) as stream:
+        start = stream.read(512)
+        return next((ending for ending, (offset, sign) in _ARCHIVE_SIGNS.items() if start.startswith(sign, offset)), "")
+    return ""

@@ -1,29 +1,26 @@
-"""The plays that a mapping's rows make, and telling whether a later version of a log goes on with them."""
+"""The plays that a mapping's rows make."""
 
-import hashlib
 import re
-from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
 from itertools import chain, groupby, takewhile
 from operator import itemgetter
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from arcledger.formats import limits
 from arcledger.formats.inputs import Input, Opener
-from arcledger.formats.sandbox import KEY, QueryError, Sandbox
+from arcledger.formats.sandbox import Sandbox
 from arcledger.project.params import MappingFile
 from arcledger.runtime.models import failures
-from arcledger.runtime.problems import UnreadableError
 from arcledger_schemas.mapped import MappedAction
 
 type Row = dict[str, Any]
+type _Moment = tuple[object, int]  # What happened, and the actions that the play is known to have taken from there.
+_MOVE = itemgetter("action", "x", "y", "levels_completed", "timestamp", "thought")
 
 _ONLY_AN_ORDER = (
     "if `step` only gives an order, return `row_number() OVER (PARTITION BY game, play ORDER BY step)` in its place"
 )
-_MOVE = itemgetter("action", "x", "y", "levels_completed", "timestamp", "thought")
 
 
 class MappedPlay:
@@ -85,41 +82,23 @@ def _fault_of_step(row: Row, before: Sequence[float] | None) -> str | None:
     return f"step {missing if missing[1:] else missing[0]} is missing, expected every action; {_ONLY_AN_ORDER}"
 
 
-class LogSigns(NamedTuple):
-    """Hashes of a log's path with how each of its plays went, which reveal nothing of either."""
-
-    reached: dict[str, int]  # For each moment of each play, the actions that it is known to have taken from there.
-    ends: tuple[str, ...]  # The last moment of each sound play, then a colon and that number.
-
-    def goes_on_from(self, ends: Iterable[str]) -> bool:
-        return all(self.reached.get(moment, -1) >= int(count) for moment, count in (end.split(":") for end in ends))
-
-
-def signs_of_log(mapping: MappingFile, log: Input, scratch: Path) -> LogSigns:
-    """A file that cannot be read or mapped has no plays. A mistake in the query raises `UsageError`."""
-    reached, ends, seen = dict[str, int](), list[str](), Counter[object]()
-    with suppress(UnreadableError, QueryError), Opener() as opener:
-        if sum(len(block) for _, block in opener.blocks(log)) <= limits.LOG_BYTES:
-            with Sandbox(mapping, scratch / "mapping", log.size) as sandbox:
-                sandbox.run([log])
-                for play in plays_of(sandbox):
-                    seen[key := itemgetter(*KEY)(play.first)] += 1
-                    digest, end = hashlib.sha256(ascii((log.path_in_source, key, seen[key])).encode()), ""
-                    for event, count in _moves(play) if sandbox.model is MappedAction else _levels(play):
-                        digest.update(ascii(event).encode())
-                        reached[moment := digest.hexdigest()[:16]] = count
-                        end = f"{moment}:{count}"
-                    if not play.fault:
-                        ends.append(end)
-    return LogSigns(reached, tuple(ends))
+def moments_in(mapping: MappingFile, log: Input, scratch: Path) -> Iterator[tuple[MappedPlay, Iterator[_Moment]]]:
+    """Each play of one log, with how it went. A mistake in the query raises `UsageError`."""
+    with Opener() as opener:
+        if sum(len(block) for _, block in opener.blocks(log)) > limits.LOG_BYTES:
+            return
+    with Sandbox(mapping, scratch / "mapping", log.size) as sandbox:
+        sandbox.run([log])
+        for play in plays_of(sandbox):
+            yield play, _moves(play) if sandbox.model is MappedAction else _levels(play)
 
 
-def _moves(play: MappedPlay) -> Iterator[tuple[object, int]]:
+def _moves(play: MappedPlay) -> Iterator[_Moment]:
     yield "start", 0
     yield from ((_MOVE(row), 0) for row in play if not row["is_empty"])
 
 
-def _levels(play: MappedPlay) -> Iterator[tuple[object, int]]:
+def _levels(play: MappedPlay) -> Iterator[_Moment]:
     """A summary's moments are the starts of its levels."""
     for row in play:
         counts, completed = [*counts_of(row), 0], int(float(row["levels_completed"]))

@@ -53,7 +53,7 @@ def is_another_programs(text: bytes) -> bool:
     return bool(document) and not (isinstance(document, dict) and document.keys() & _OWN_KEYS)
 
 
-def revision_of(text: bytes) -> str:
+def stable_hash_of(text: bytes) -> str:
     """A hash that changes only when the metadata really does."""
     try:
         document = parse_fields(text)

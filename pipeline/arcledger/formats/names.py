@@ -1,7 +1,6 @@
 """What a file's name and folder add to its content."""
 
 import re
-from collections.abc import Collection, Iterable
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
@@ -57,11 +56,6 @@ def is_uuid(text: str) -> bool:
 def game_of(game_id: str | None) -> str:
     """As the SQL macro of this name: Duck numbers the repeats of a game, and each is a game of its own."""
     return str(game_id) if re.fullmatch(r".+_\d+", game_id or "") else (game_id or "").partition("-")[0]
-
-
-def games_among(game_ids: Iterable[str], names: Collection[str]) -> list[str]:
-    """The ids that are named, as in a split: by themselves, or by their game."""
-    return [each for each in game_ids if each in names or game_of(each) in names]
 
 
 def class_of(game_id: str, class_name: str | None) -> str:

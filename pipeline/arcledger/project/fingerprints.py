@@ -7,7 +7,6 @@ each later stage depends on a hash of its own parameters. It is a hash because a
 import hashlib
 import os
 from collections.abc import Iterator
-from operator import attrgetter
 from pathlib import Path
 
 import msgspec
@@ -17,30 +16,37 @@ from arcledger.project.params import Params, read_mapping
 from arcledger.runtime.caches import PIPELINE
 from arcledger.runtime.writing import replacing
 
-_USED = {
-    "validate": attrgetter("environments", "recordings", "api", "validate", "score.baselines"),
-    "tables": attrgetter("score", "validate.resets"),
-    "report": attrgetter("report", "control"),
-}
+_VALIDATED_BY = ("environments", "api", "validate", "groups")
 
 
 def write_fingerprints(project: Project) -> None:
-    # Every `dvc.yaml`, however old, watches this file. So it also stands for what the first releases did not have.
-    is_declared = b"data/params" in (project.root / "dvc.yaml").read_bytes()
-    others = project.params.splits, project.params.groups, project.params.validate.strict
-    control = None if is_declared else project.params.control
-    code = hashlib.sha256(
-        msgspec.json.encode([PIPELINE.key, own_files(project), mappings_of(project), *others, control])
-    )
-    with replacing(project.data("code.sha256"), project.scratch) as draft:
-        draft.write_text(code.hexdigest() + "\n", newline="\n")
-    if not is_declared:
-        return  # This pipeline does not declare them, so git would be left with them.
     params = as_written_out(project.params)
-    for stage, used in _USED.items():
-        digest = hashlib.sha256(msgspec.json.encode(used(params), order="deterministic")).hexdigest()
-        with replacing(project.data("params") / f"{stage}.sha256", project.scratch) as draft:
-            draft.write_text(digest + "\n", newline="\n")
+    used = {
+        "code.sha256": PIPELINE.key,
+        # A strict build also refuses what the findings say of the baselines.
+        "params/validate.sha256": (used_in_validating(project), params.score.baselines),
+        "params/tables.sha256": (used_in_tables(project), params.validate),
+        "params/report.sha256": (params.report, params.control, params.splits),
+    }
+    for name, values in used.items():
+        with replacing(project.data(name), project.scratch) as draft:
+            draft.write_text(digest_of(values) + "\n", newline="\n")
+
+
+def used_in_validating(project: Project) -> dict[str, object]:
+    """By parameter. A group is among them because it decides which plays share a scorecard."""
+    params = as_written_out(project.params)
+    mappings = [read_mapping(project.root, each.mapping).text for each in params.recordings.values() if each.mapping]
+    return {name: getattr(params, name) for name in _VALIDATED_BY} | {"recordings": (params.recordings, mappings)}
+
+
+def used_in_tables(project: Project) -> dict[str, object]:
+    params = as_written_out(project.params)
+    return {"score": params.score, "splits": params.splits, "extend": _own_files(project)}
+
+
+def digest_of(value: object) -> str:
+    return hashlib.sha256(msgspec.json.encode(value, order="deterministic")).hexdigest()
 
 
 def as_written_out(params: Params) -> Params:
@@ -48,11 +54,7 @@ def as_written_out(params: Params) -> Params:
     return msgspec.convert(msgspec.to_builtins(params), Params)
 
 
-def mappings_of(project: Project) -> list[str]:
-    return [read_mapping(project.root, s.mapping).text for s in project.params.recordings.values() if s.mapping]
-
-
-def own_files(project: Project) -> object:
+def _own_files(project: Project) -> object:
     """The team's own SQL, and the hashes of the files that it may read."""
     own = [
         (kind, {name: file.read_bytes() for name, file in project.own_sql(kind).items()})

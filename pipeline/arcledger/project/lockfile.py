@@ -54,11 +54,6 @@ class Lockfile:
         return next((IndexId(each["md5"], each["size"]) for each in dependencies if each["path"] == _INDEX), None)
 
     @property
-    def source_paths(self) -> dict[str, str]:
-        sources = self.stages.get("validate", {}).get("params", {}).get("params.yaml", {}).get("recordings") or {}
-        return {str(name): source["path"] for name, source in sources.items()}
-
-    @property
     def has_other_stages(self) -> bool:
         return any("arcledger stage" not in str(stage.get("cmd")) for stage in self.stages.values())
 

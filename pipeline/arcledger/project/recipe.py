@@ -1,12 +1,11 @@
 """What a build was made from. `validate` begins it, `tables` completes it, and `arc.duckdb` keeps it."""
 
-import hashlib
 from pathlib import Path
 
 import msgspec
 from msgspec.structs import replace
 
-from arcledger.project.fingerprints import as_written_out, mappings_of, own_files
+from arcledger.project.fingerprints import as_written_out, digest_of, used_in_tables, used_in_validating
 from arcledger.project.folders import Project
 from arcledger.project.lockfile import md5_of
 from arcledger.project.params import Params, Resets, Score
@@ -25,15 +24,13 @@ class Recipe(msgspec.Struct, frozen=True):
 
     @classmethod
     def for_validating(cls, project: Project) -> "Recipe":
-        params, index = as_written_out(project.params), project.data("raw") / "index.jsonl"
-        used = {name: getattr(params, name) for name in ("environments", "api", "validate", "groups")}
-        digests = _digests(used | {"recordings": (params.recordings, mappings_of(project))})
-        return cls(md5_of(index.read_bytes()) if index.exists() else None, digests, params.validate.resets)
+        index = project.data("raw") / "index.jsonl"
+        md5 = md5_of(index.read_bytes()) if index.exists() else None
+        return cls(md5, _digests(used_in_validating(project)), project.params.validate.resets)
 
     def for_tables(self, project: Project) -> "Recipe":
-        params = as_written_out(project.params)
-        digests = _digests({"score": params.score, "splits": params.splits, "extend": own_files(project)})
-        return replace(self, digests=self.digests | digests, score=params.score, splits=params.splits)
+        params, digests = as_written_out(project.params), self.digests | _digests(used_in_tables(project))
+        return replace(self, digests=digests, score=params.score, splits=params.splits)
 
     @classmethod
     def open(cls, validated: Path) -> "Recipe":
@@ -62,5 +59,4 @@ class Recipe(msgspec.Struct, frozen=True):
 
 
 def _digests(values: dict[str, object]) -> dict[str, str]:
-    encoded = {name: msgspec.json.encode(value, order="deterministic") for name, value in values.items()}
-    return {name: hashlib.sha256(text).hexdigest()[:16] for name, text in encoded.items()}
+    return {name: digest_of(value)[:16] for name, value in values.items()}

@@ -1,6 +1,7 @@
 """Making a new project, without changing any file that is there."""
 
 import json
+import logging
 import os
 from collections.abc import Sequence
 from pathlib import Path
@@ -12,13 +13,12 @@ from msgspec.structs import replace
 
 from arcledger.project.folders import OUTPUTS, SUBFOLDER, Project, is_project
 from arcledger.project.params import API_SOURCE, Source, read_mapping
-from arcledger.project.programs import ask_git, dvc, git
+from arcledger.project.pipeline_file import TEMPLATES
+from arcledger.project.programs import ask_git, git
 from arcledger.project.toolkit_folders import default_environments
-from arcledger.runtime.errors import UsageError
+from arcledger.runtime.errors import LedgerError, UsageError
 from arcledger.runtime.filenames import ARCHIVE
 
-# Not named dvc.yaml and params.yaml, which DVC would take for a second pipeline.
-_TEMPLATES = Path(__file__).with_name("template")
 _PLOT = "arcledger-trend.json"
 # DVC adds to data/.gitignore, and would refuse outputs inside a data/ that it tracks as a whole.
 _NEEDED = ("dvc.yaml", "dvc.lock", "params.yaml", "data/.gitignore", "data.dvc", *OUTPUTS)
@@ -58,10 +58,10 @@ def init_project(
         if mapping and not is_human:
             sources[name] = replace(sources[name], mapping=_from_root(str(mapping), root, repository), match=match)
 
-    (root / "dvc.yaml").write_bytes((_TEMPLATES / "stages.yaml").read_bytes())
+    (root / "dvc.yaml").write_bytes((TEMPLATES / "stages.yaml").read_bytes())
     _ignore_outputs(root / "data")
     _add_plot_template(Project(root.resolve()))
-    params = Template((_TEMPLATES / "params.template").read_text("utf-8")).substitute(
+    params = Template((TEMPLATES / "params.template").read_text("utf-8")).substitute(
         environments=_yaml([_from_root(path, root, repository) for path in environments]),
         recordings="\n".join(f"  {_yaml(name)}: {_yaml(source)}" for name, source in sources.items()),
     )
@@ -77,7 +77,7 @@ def _free_root(folder: Path) -> Path:
         taken += [path for path in (root / "data",) if path.is_symlink() or path.is_file()]
         if not taken:
             return root
-    raise UsageError(f"{taken[0]} exists already, and a project needs that name. Choose another folder.")
+    raise UsageError(f"{taken[0]} exists already, and a ledger needs that name. Choose another folder.")
 
 
 def _start_git(folder: Path) -> None:
@@ -91,10 +91,19 @@ def _start_dvc(project: Project) -> Path:
     """Returns the top of the git repository."""
     folders = project.folders_to_repository
     is_users_own = any((folder / ".dvc").is_dir() for folder in folders)
-    if not is_users_own:
-        dvc(project.root, "init", "--quiet", *(["--subdir"] if len(folders) > 1 else []))
-    for setting in ("core.analytics", "core.check_update"):
-        dvc(project.root, "config", *(["--local"] if is_users_own else []), setting, "false")
+    # In this process, which spares three starts of DVC. Its library reports nothing, unlike its command line.
+    from dvc.config import Config  # noqa: PLC0415
+    from dvc.exceptions import DvcException  # noqa: PLC0415
+    from dvc.repo import Repo  # noqa: PLC0415
+
+    logging.getLogger("dvc").setLevel(logging.CRITICAL)
+    try:
+        if not is_users_own:
+            Repo.init(str(project.root), subdir=len(folders) > 1).close()
+        with Config(str(project.dvc_root / ".dvc")).edit("local" if is_users_own else "repo") as settings:
+            settings["core"].update(analytics="false", check_update="false")
+    except DvcException as error:
+        raise LedgerError(f"DVC could not be set up in {project.root}: {error}") from error
     return folders[-1]
 
 
@@ -110,7 +119,7 @@ def _add_plot_template(project: Project) -> None:
     plots = project.dvc_root / ".dvc/plots"
     if not os.path.lexists(plots / _PLOT):
         plots.mkdir(exist_ok=True)
-        (plots / _PLOT).write_bytes((_TEMPLATES / _PLOT).read_bytes())
+        (plots / _PLOT).write_bytes((TEMPLATES / _PLOT).read_bytes())
 
 
 def _yaml(value: object) -> str:

@@ -7,9 +7,9 @@ from typing import NamedTuple
 import msgspec
 from msgspec.structs import replace
 
+from arcledger.replay.judgements import Case, Judgement, Run, failure_of, prove
 from arcledger.replay.messages import Move, Outcome, Replay, Search
 from arcledger.replay.moves import by_guid, completed_levels, opened, with_echoes
-from arcledger.replay.verdicts import Case, Run, Verdict, failure_of, prove
 from arcledger_schemas.domain import RESET
 
 _OTHER_RUNS = (
@@ -24,15 +24,18 @@ class Original(NamedTuple):
     runs: dict[int, int]  # The number of the run that begins on each line.
 
 
-def trim(case: Case, run: Run, original: Original, steps_a_level: int) -> Verdict:
+def trim(case: Case, run: Run, original: Original, steps_a_level: int) -> Judgement:
     # The engine must begin a run where the tables do, or the scores before and after would not pair up.
     counted = [move for move, _ in _moves_in_runs(case, original)]
     moves = [replace(move, full_reset=move.action == RESET and move.line in original.runs) for move in counted]
-    verdict, fit = prove(dataclasses.replace(case, moves=moves, output=None), run)
+    judgement, fit = prove(dataclasses.replace(case, moves=moves, output=None), run)
     if not fit:
-        if verdict.status == "replay-mismatch" and prove(dataclasses.replace(case, moves=counted, output=None), run)[1]:
-            return Verdict("not replayable", _OTHER_RUNS)
-        return verdict
+        if (
+            judgement.status == "replay-mismatch"
+            and prove(dataclasses.replace(case, moves=counted, output=None), run)[1]
+        ):
+            return Judgement("not replayable", _OTHER_RUNS)
+        return judgement
     goals = opened([_goal(move, _guid(case, "trimmed", move.guid)) for move in fit.moves if not move.is_ignored])
     whole = replace(fit, moves=goals)
     # Few games carry anything from level to level, so the cheap search is nearly always borne out.
@@ -43,15 +46,15 @@ def trim(case: Case, run: Run, original: Original, steps_a_level: int) -> Verdic
             found if found.failure else run(_writing(replace(whole, moves=found.moves), case, original, "trimmed"))
         )
         if not (outcome.failure or outcome.mismatch):
-            return replace(verdict, guid=goals[0].guid, unfinished_searches=found.unfinished_searches)
+            return replace(judgement, guid=goals[0].guid, unfinished_searches=found.unfinished_searches)
     return failure_of(outcome)
 
 
-def play_as(case: Case, run: Run, original: Original, game_id: str) -> Verdict:
+def play_as(case: Case, run: Run, original: Original, game_id: str) -> Judgement:
     """Each run gets a game of its own, so that what one does on the new version cannot affect the next."""
     source = next((source for source in case.sources if source.game_id == game_id), None)
     if source is None:
-        return Verdict("not replayable", f"there is no source for {game_id}")
+        return Judgement("not replayable", f"there is no source for {game_id}")
     guids = {number: _guid(case, game_id, number) for number in original.runs.values()}
     moves = [
         replace(move, guid=guids[number], full_reset=None, win_levels=None)
@@ -64,7 +67,7 @@ def play_as(case: Case, run: Run, original: Original, game_id: str) -> Verdict:
     if outcome.failure:
         return failure_of(outcome)
     partings = {number: outcome.partings[guid] for number, guid in guids.items() if guid in outcome.partings}
-    return Verdict("replayed", "", resets=play.resets, fits_game_id=game_id, guid=moves[0].guid, partings=partings)
+    return Judgement("replayed", "", resets=play.resets, fits_game_id=game_id, guid=moves[0].guid, partings=partings)
 
 
 def _moves_in_runs(case: Case, original: Original) -> list[tuple[Move, int]]:

@@ -10,7 +10,7 @@ from pathlib import Path
 import msgspec
 
 from arcledger.formats.inputs import Input, Opener
-from arcledger.replay.verdicts import Verdict
+from arcledger.replay.judgements import Judgement
 from arcledger.runtime.errors import UsageError
 from arcledger.runtime.writing import publish, refuse_foreign_file
 
@@ -33,9 +33,9 @@ class OutputNames:
             used.add(name.casefold())
             self._folders[scorecard_id] = output / name
 
-    def take(self, scorecard_id: str, verdict: Verdict) -> Path:
+    def take(self, scorecard_id: str, judgement: Judgement) -> Path:
         """A name that overwrites neither an input nor another result."""
-        game_id, guid = _safe(verdict.fits_game_id or ""), _safe(verdict.guid or "")
+        game_id, guid = _safe(judgement.fits_game_id or ""), _safe(judgement.guid or "")
         names = (self._folders[scorecard_id] / f"{start}-{guid}.jsonl" for start in _numbered(game_id, "-restored"))
         with self._lock:
             target = next(name for name in names if name.resolve() not in self._taken)

@@ -108,7 +108,7 @@ def spending(curve: Curve, unit: str, colour: str) -> Figure:
         "line": {"color": colour, "shape": "hv"},
     }
     hover = {"hovertemplate": f"%{{y:.2f}} within %{{x}} {unit}<extra></extra>"}
-    x_axis = _axis(f"{unit.capitalize()} a run", range=[0, 1.05 * max(spent) or 1])  # So that the last rise shows.
+    x_axis = _axis(f"{unit.capitalize()} a play", range=[0, 1.05 * max(spent) or 1])  # So that the last rise shows.
     return _figure([line | hover], 240, xaxis=x_axis, yaxis=_axis("Score"))
 
 

@@ -112,7 +112,7 @@ def _pack_job(job: Sequence[tuple[Input, Lines]]) -> dict[str, bytes]:
             try:
                 packings |= pack_frames(frames_in(item, opener), lines)
             except UnreadableError as error:
-                raise LedgerError(f"{item.path}: {error.problem.message}. In a project, run `dvc pull`.") from error
+                raise LedgerError(f"{item.path}: {error.problem.message}. In a ledger, run `dvc pull`.") from error
     return packings
 
 
@@ -121,11 +121,11 @@ def restore_boards(tables: Connection, origin: Origin, runs: Sequence[Row]) -> t
     lines, failures = lines_by_recording(tables, runs), {}
     packings: dict[str, bytes] = {}
     # The tables were built from this origin, so its cache answers and nothing is read twice.
-    for sha256, verdict in restored_frames(validate(origin), origin, lines):
-        if verdict.grids:
-            packings |= pack_frames(sorted(verdict.grids.items()), lines[sha256])
+    for sha256, judgement in restored_frames(validate(origin), origin, lines):
+        if judgement.grids:
+            packings |= pack_frames(sorted(judgement.grids.items()), lines[sha256])
         else:
-            failures[sha256] = verdict.message
+            failures[sha256] = judgement.message
     say(f"Restored the frames of {len(lines) - len(failures):,} of {count_of(len(lines), 'recording')}.")
     if failures:
         say(f"The viewers of the others say why not, such as: {failures[min(failures)]}.")

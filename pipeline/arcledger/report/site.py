@@ -38,7 +38,7 @@ from arcledger.runtime.database import Connection, limit_memory
 from arcledger.runtime.personal import public_text
 from arcledger.runtime.terminal import count_of
 from arcledger.sources.origin import Origin
-from arcledger.tables.losses import describe_tie, splits_by_side
+from arcledger.tables.losses import describe_tie, shares_by_side
 
 _HERE = Path(__file__).parent
 _MOST_ROWS = 200
@@ -68,7 +68,7 @@ class Written(NamedTuple):
     ranking: Ranking | None
 
     def describe(self) -> str:
-        runs = count_of(self.recorded_runs, "recorded run")
+        runs = count_of(self.recorded_runs, "recorded play")
         return f"{self.viewers:,} of {runs} {'has' if self.viewers == 1 else 'have'} a viewer"
 
 
@@ -102,8 +102,8 @@ def write_site(tables: Connection, origin: Callable[[], Origin], folder: ReportF
     for values in game_pages(tables, standings, games):
         write_page(addresses.page_of_game(values["game"]["game_id"]), "game.html", values)
     write_run_lists(tables, folder, games, standings.budget, public)
-    splits = splits_by_side(tables, standings.sides)
-    for values in agent_pages(tables, standings, splits):
+    shares = shares_by_side(tables, standings.sides)
+    for values in agent_pages(tables, standings, shares):
         write_page(addresses.page_of_agent(values["agent"]["agent"]), "agent.html", values)
 
     front = overview(tables, standings, games, revised)

@@ -8,7 +8,7 @@ from arcledger.project.params import Params
 from arcledger.runtime.database import Connection, Row, fetch
 from arcledger.runtime.terminal import count_of, passes
 from arcledger.tables.finding_texts import describe_finding
-from arcledger.tables.totals import as_range
+from arcledger.tables.totals import SCORED_PLAYS, as_range
 
 _MOST_LISTED = 8
 
@@ -17,11 +17,11 @@ def summarise_project(tables: Connection, params: Params, ranking: Ranking | Non
     """What a newcomer needs at the end of `dvc repro`."""
     (counts,) = fetch(
         tables,
-        """SELECT count(score) AS runs, count(DISTINCT game_id) FILTER (score IS NOT NULL) AS games,
+        f"""SELECT {SCORED_PLAYS} AS plays, count(DISTINCT game_id) FILTER (score IS NOT NULL) AS games,
             (SELECT count(*) FROM recordings) AS recordings FROM runs""",
     )
     lines = [
-        f"Scored {count_of(counts['runs'], 'run')} of {count_of(counts['games'], 'game version')} "
+        f"Scored {count_of(counts['plays'], 'play')} of {count_of(counts['games'], 'game version')} "
         f"from {count_of(counts['recordings'], 'recording')}, under the {params.score.rules} rules."
     ]
     lines += _standings(ranking) if ranking else []

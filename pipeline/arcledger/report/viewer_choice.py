@@ -40,7 +40,7 @@ def named_runs(tables: Connection, ids: Sequence[str]) -> list[Row]:
     runs = fetch(tables, _RUNS_BY_LOSS, ids, True) if ids else []
     if unknown := set(ids) - {run["id"] for run in runs}:
         raise UsageError(
-            f"no recorded run has the id {min(unknown)}. An id is the first 16 digits of the recording's hash, "
+            f"no recorded play has the id {min(unknown)}. An id is the first 16 digits of the recording's hash, "
             "a hyphen and the run's number."
         )
     return runs

@@ -13,6 +13,7 @@ from msgspec.structs import replace
 from arcledger.formats.cards import CardRun, read_card
 from arcledger.formats.documents import canonical_json, parse_fields
 from arcledger.formats.inputs import Input, Opener
+from arcledger.formats.kinds import Kind
 from arcledger.project.params import API_SOURCE, Api
 from arcledger.runtime.workers import Compute
 from arcledger.runtime.writing import draft_in
@@ -21,8 +22,8 @@ from arcledger.sources.intake import take
 from arcledger.sources.jobs import Part
 from arcledger.sources.learning import tokens_of, with_known_tokens
 from arcledger.sources.outcome import FetchError, PullOutcome
-from arcledger.sources.stored import as_input
-from arcledger.store.index import Entry, Forgotten, Kind, Store
+from arcledger.store.entries import Forgotten, SettingsFile, StoredFile
+from arcledger.store.index import Store
 
 _FINAL = "final"
 _SESSION_ENDS_AFTER = timedelta(days=1)  # No route says that a session is over, and servers close idle ones sooner.
@@ -125,7 +126,7 @@ class ApiPull:
         if isinstance(session := self._client.json("sessions", guid, may_be_absent=True), dict):
             self._keep_json("config", path, {key: session[key] for key in _DESCRIPTION if key in session})
         elif is_final:
-            self._outcome.entries += self._store.append([Entry("config", API_SOURCE, path, as_of=_FINAL)])
+            self._outcome.entries += self._store.append([SettingsFile(API_SOURCE, path, as_of=_FINAL)])
 
     def _pull_replay(self, guid: str) -> None:
         folder = f"replays/{guid}"
@@ -168,20 +169,20 @@ class ApiPull:
             if not is_whole:
                 self._outcome.notes.append(f"Recording {game_id}/{guid} is behind its card, and will be fetched again.")
 
-    def _known(self, path: str) -> Entry | None:
+    def _known(self, path: str) -> StoredFile | None:
         known = self._store.latest.get((API_SOURCE, None, path, None))
         # A forgotten card must be fetched again, because it lists the recordings.
         return None if known and known.kind != "recording" and known in self._forgotten else known
 
-    def _document(self, entry: Entry) -> Any:
+    def _document(self, entry: StoredFile) -> Any:
         with Opener() as opener:
-            return parse_fields(opener.document(as_input(self._store, entry)))
+            return parse_fields(opener.document(self._store.input_of(entry)))
 
     def _download(self, file: Path, *route: str, may_be_absent: bool = False) -> bool:
         with file.open("wb") as stream:
             is_found = self._client.download(stream, *route, may_be_absent=may_be_absent)
         if is_found and not file.stat().st_size:
-            raise FetchError("the reply is empty, so a later run will fetch it")
+            raise FetchError("the reply is empty, so a later build will fetch it")
         return is_found
 
     def _keep_json(self, kind: Kind, path: str, document: Any, as_of: str | None = None) -> None:
@@ -198,7 +199,7 @@ class ApiPull:
         self._outcome.entries += self._store.append([entry])
 
 
-def _entry_of(item: Input, as_of: str | None, into: tuple[Path, Path] | None) -> Entry:
+def _entry_of(item: Input, as_of: str | None, into: tuple[Path, Path] | None) -> StoredFile:
     (entry,) = take([Part(0, item)], into)
     if entry.problem:
         raise FetchError(entry.problem.message)

@@ -18,13 +18,13 @@ from arcledger.formats.about import SETTINGS_FILES
 from arcledger.formats.cards import read_scorecard
 from arcledger.formats.documents import storable
 from arcledger.formats.inputs import Input, Opener, as_finding, decompressed
+from arcledger.formats.kinds import Kind
 from arcledger.formats.layouts import blocks
 from arcledger.formats.lines import Notes, decode_block
 from arcledger.formats.metadata import is_another_programs
 from arcledger.formats.signs import shows_a_card, shows_steps
 from arcledger.runtime.filenames import ARCHIVE, COMPRESSED
 from arcledger.runtime.problems import Problem, UnreadableError
-from arcledger.store.index import Kind
 from arcledger.store.selection import matching
 from arcledger_schemas.codes import FindingCode
 
@@ -120,7 +120,7 @@ def inputs_in(found: DiskFile, source: str, wanted: Wanted, match: str | None = 
                 sniffed = _kind_by_content(item, opener) if wanted == "recordings" else None
                 if sniffed or is_named:
                     items.append(msgspec.structs.replace(item, kind=sniffed or fallback))
-            elif kind and (kind != "metadata" or is_named or _is_a_games(item, opener)):
+            elif kind and (kind != "metadata" or is_named or _describes_a_game(item, opener)):
                 items.append(msgspec.structs.replace(item, kind=kind))
     if len(items) == 1 and items[0].member:
         items = [msgspec.structs.replace(items[0], is_alone=True)]
@@ -184,7 +184,7 @@ def _may_be_card(text: bytes) -> bool:
         return error.problem.code != FindingCode.NOT_A_RECORDING
 
 
-def _is_a_games(item: Input, opener: Opener) -> bool:
+def _describes_a_game(item: Input, opener: Opener) -> bool:
     try:
         return not is_another_programs(opener.document(item))
     except UnreadableError:

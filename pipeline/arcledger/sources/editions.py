@@ -5,18 +5,22 @@ from collections.abc import Collection, Iterable, Iterator
 
 from msgspec.structs import replace
 
-from arcledger.formats.likeness import hold_two_plays
 from arcledger.formats.names import is_uuid
 from arcledger.runtime.filenames import EVALUATION, is_declaration
-from arcledger.sources.stored import as_input, signs_of_stored_log
-from arcledger.store.index import Entry, Store, edition_of, evaluation_folder
+from arcledger.sameness.files import has_a_play
+from arcledger.store.entries import StoredFile, edition_of, evaluation_folder
+from arcledger.store.index import Store
 
-type _Edition = dict[str, list[Entry]]  # What each of its paths has held, oldest first.
+type _Edition = dict[str, list[StoredFile]]  # What each of its paths has held, oldest first.
 
 
-def in_editions(store: Store, history: Iterable[Entry], present: list[Entry], news: set[str]) -> Iterator[Entry]:
+def in_editions(
+    store: Store, history: Iterable[StoredFile], present: list[StoredFile], news: set[str]
+) -> Iterator[StoredFile]:
     """The present files of each unit that has news, each with its edition. Their originals must be stored."""
-    units: dict[str, list[Entry]] = {unit: [] for unit in sorted({each.unit for each in present if each.path in news})}
+    units: dict[str, list[StoredFile]] = {
+        unit: [] for unit in sorted({each.unit for each in present if each.path in news})
+    }
     editions: dict[str, dict[str | None, _Edition]] = defaultdict(lambda: defaultdict(lambda: defaultdict(list)))
     for entry in present:
         units.get(entry.unit, []).append(entry)
@@ -27,7 +31,9 @@ def in_editions(store: Store, history: Iterable[Entry], present: list[Entry], ne
         yield from _placed(store, files, news, editions[unit], is_uuid(unit.rpartition("/")[2]))
 
 
-def earlier_declarations(history: list[Entry], on_disk: Collection[str], fresh: Collection[Entry]) -> Iterator[Entry]:
+def earlier_declarations(
+    history: list[StoredFile], on_disk: Collection[str], fresh: Collection[StoredFile]
+) -> Iterator[StoredFile]:
     """An `arcledger.json` that changes as new plays arrive is about those. Each evaluation below it that is no longer
     on disk keeps the earlier one, as a file of its own folder.
     """
@@ -47,29 +53,14 @@ def earlier_declarations(history: list[Entry], on_disk: Collection[str], fresh: 
                     yield replace(old, path=f"{folder}/{EVALUATION}", edition=entry.edition)
 
 
-def are_two_plays(store: Store, old: Entry, new: Entry) -> bool:
-    is_of_plays = old.origin is not None  # The API names each play by its id, and games' files are no plays.
-    if not (is_of_plays and old.sha256 and new.sha256 and old.sha256 != new.sha256 and old.kind == new.kind):
-        return False
-    if old.kind != "log":
-        return hold_two_plays(as_input(store, old), as_input(store, new))
-    # A log without a play, such as one that is being written, says nothing yet.
-    before, now = signs_of_stored_log(store, old), signs_of_stored_log(store, new)
-    return bool(before and now and now.reached and not now.goes_on_from(before.ends))
-
-
-def _fullest(store: Store, versions: Iterable[Entry]) -> Entry | None:
-    """A file that is written again passes through states that are too short, or too broken, to tell from its play."""
-
-    def has_a_play(entry: Entry) -> bool:
-        return entry.kind != "log" or bool(entry.sha256 and (signs := signs_of_stored_log(store, entry)) and signs.ends)
-
-    return next(filter(has_a_play, sorted(versions, key=lambda entry: -entry.bytes)), None)
+def _fullest(store: Store, versions: Iterable[StoredFile]) -> StoredFile | None:
+    largest_first = sorted(versions, key=lambda entry: -entry.bytes)
+    return next((entry for entry in largest_first if has_a_play(store.input_of(entry), store.project)), None)
 
 
 def _placed(
-    store: Store, files: list[Entry], news: set[str], editions: dict[str | None, _Edition], is_named_by_id: bool
-) -> Iterator[Entry]:
+    store: Store, files: list[StoredFile], news: set[str], editions: dict[str | None, _Edition], is_named_by_id: bool
+) -> Iterator[StoredFile]:
     """A file that an edition only took over from an earlier one is not its own, and may be overwritten later."""
     owners: dict[str | None, str | None] = {}
     for name, edition in editions.items():
@@ -80,7 +71,7 @@ def _placed(
             path: _fullest(store, (each for each in edition[path] if owners[each.sha256] == name))
             for path in edition.keys() & news
         }
-        displaced = [old for new in files if (old := own.get(new.path)) and are_two_plays(store, old, new)]
+        displaced = [old for new in files if (old := own.get(new.path)) and store.are_two_plays(old, new)]
         if not displaced and (is_named_by_id or _only_declares(files) or _shares_a_file(files, edition)):
             yield from (replace(entry, edition=name) for entry in files)
             return
@@ -89,14 +80,14 @@ def _placed(
     yield from (replace(entry, edition=name) for entry in files)
 
 
-def _only_declares(files: list[Entry]) -> bool:
+def _only_declares(files: list[StoredFile]) -> bool:
     """Anyone may say what a folder is, even where its plays are only in the store."""
     return all(is_declaration(entry.path) for entry in files)
 
 
-def _shares_a_file(files: list[Entry], edition: _Edition) -> bool:
+def _shares_a_file(files: list[StoredFile], edition: _Edition) -> bool:
     """Settings that were left in an emptied folder do not tie a new evaluation to the old."""
-    held = [versions[-1] for versions in edition.values() if versions[-1].sha256 or versions[-1].problem]
+    held = [versions[-1] for versions in edition.values() if versions[-1].exists]
     has_plays = all(any(entry.kind != "config" for entry in side) for side in (files, held))
     known = {key for entry in held if entry.kind != "config" or not has_plays for key in (entry.path, entry.sha256)}
     return any(entry.path in known or (entry.sha256 and entry.sha256 in known) for entry in files)

@@ -52,7 +52,7 @@ class RateLimit:
 
 def _pause(seconds: float) -> None:
     if seconds > _LONGEST_WAIT_SECONDS:
-        raise FetchError(f"the rate limit is used up for {seconds / 60:.0f} minutes, so a later run will fetch it")
+        raise FetchError(f"the rate limit is used up for {seconds / 60:.0f} minutes, so a later build will fetch it")
     if seconds > 0:
         time.sleep(seconds)
 

@@ -5,20 +5,20 @@ from collections import defaultdict
 from contextlib import suppress
 
 from arcledger.formats.inputs import Input
+from arcledger.formats.locations import Location, crc32_of
 from arcledger.project.folders import Project
 from arcledger.project.lockfile import Lockfile
 from arcledger.runtime.errors import LedgerError
 from arcledger.runtime.memo import Memo
 from arcledger.runtime.terminal import count_of, say
-from arcledger.runtime.workers import Compute, run_jobs
-from arcledger.sources.editions import are_two_plays
-from arcledger.sources.intake import take
+from arcledger.runtime.workers import Compute
+from arcledger.sources.intake import take, take_all
 from arcledger.sources.jobs import plan_jobs
-from arcledger.sources.stored import as_input
 from arcledger.store.ancestry import include_history
+from arcledger.store.entries import Recording, files_among, originals_in
 from arcledger.store.holding import Hold
-from arcledger.store.index import Entry, Store, crc32_of, originals_in
-from arcledger.store.originals import Location, object_file
+from arcledger.store.index import Store
+from arcledger.store.originals import object_file
 
 
 def require_whole_history(project: Project, store: Store) -> None:
@@ -29,7 +29,7 @@ def require_whole_history(project: Project, store: Store) -> None:
             "data/raw lacks the history that dvc.lock records, and going on would replace that history. "
             "Run `dvc pull` first, or `dvc checkout` if there is no remote."
         )
-    regained = Hold(store).restore(are_two_plays) + include_history(store, are_two_plays)
+    regained = files_among(Hold(store).restore() + include_history(store))
     if files := sum(bool(entry.sha256) for entry in regained):
         say(f"Brought back {count_of(files, 'file')} that data/raw had held, and had lost by being rolled back.")
 
@@ -50,15 +50,13 @@ def damaged_originals(project: Project, store: Store) -> set[str]:
             status = os.stat(file)  # noqa: PTH116 - pathlib is slow over thousands
             stamps[file] = status.st_size, status.st_mtime_ns, status.st_ino
     changed = {sha256 for file, stamp in stamps.items() if memo.known.get(file) != stamp for sha256 in hashes_in[file]}
-    checksums = {(entry.sha256, entry.crc32) for entry in store.history if entry.sha256 in changed}
+    checksums = {(entry.sha256, entry.crc32) for entry in store.files if entry.sha256 in changed}
     unchecked = [
-        as_input(store, Entry("recording", source="", path=sha256, sha256=sha256, bytes=originals[sha256].bytes))
+        store.input_of(Recording(source="", path=sha256, sha256=sha256, bytes=originals[sha256].bytes))
         for sha256 in sorted(changed)
         if (sha256, crc32_of(store.originals.locate(sha256))) not in checksums
     ]
-    found: list[Entry] = []
-    local = Compute(project.params.compute.workers)
-    run_jobs(take, plan_jobs(unchecked, local, can_stripe=False), found.extend, local, "Checking the store")
+    found = take_all(unchecked, project, None, "Checking the store")
     altered = {entry.path for entry in found if entry.sha256 != entry.path}
     memo.save({file: stamp for file, stamp in stamps.items() if altered.isdisjoint(hashes_in[file])})
     return altered | {sha256 for file in hashes_in.keys() - stamps.keys() for sha256 in hashes_in[file]}

@@ -17,6 +17,7 @@ from arcledger.runtime.problems import UnreadableError
 from arcledger.runtime.workers import Compute, run_jobs
 from arcledger.sources.discover import Wanted, discover
 from arcledger.sources.jobs import Part, plan_jobs
+from arcledger.sources.survey import Survey
 
 _HEADER_LINES = 10  # A title may stand above the header.
 
@@ -31,6 +32,20 @@ def tokens_of_each(items: Sequence[Input], compute: Compute) -> list[Tokens | No
 
 def tokens_of(items: Sequence[Input], compute: Compute) -> Tokens:
     return frozenset(chain.from_iterable(filter(None, tokens_of_each(items, compute))))
+
+
+def tokens_in_survey(survey: Survey) -> Tokens:
+    """The credentials that a source names. They may be written nowhere, so their files are read each time."""
+    source, holders, items = survey.source, [], []
+    files = survey.opened | {found.path: source.inputs_in(found) for found in survey.unopened_with_credentials}
+    for path, own in files.items():
+        for item in own:
+            if item.kind != "recording" or not source.is_excluded(item.path):
+                holders.append(path)
+                items.append(item)
+    found = tokens_of_each(items, Compute(source.project.params.compute.workers))
+    survey.now.with_credentials = {path for path, tokens in zip(holders, found, strict=True) if tokens}
+    return frozenset(chain.from_iterable(filter(None, found)))
 
 
 def tokens_in_sources(project: Project) -> Tokens:

@@ -9,7 +9,7 @@ from arcledger.formats.inputs import Input
 from arcledger.formats.names import read_name
 from arcledger.project.params import Params, Source
 from arcledger.runtime.problems import Problem
-from arcledger.store.index import Entry
+from arcledger.store.entries import StoredFile
 
 
 class Withdrawn(NamedTuple):
@@ -34,7 +34,7 @@ class Origin:
     params: Params
     caches: Path
     scratch: Path
-    pulls: Callable[[], Sequence[Entry]] = tuple  # Each time that a file was taken into the store.
+    pulls: Callable[[], Sequence[StoredFile]] = tuple  # Each time that a file was taken into the store.
     problems: Sequence[tuple[Input, Problem]] = ()  # What only the files' history shows.
     withdrawn: Sequence[Withdrawn] = ()
     root: Path = Path()  # Where the names of mappings start from.

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from arcledger.runtime.errors import LedgerError
 from arcledger.runtime.problems import UnreadableError
-from arcledger.store.index import Entry
+from arcledger.store.entries import StoredFile
 
 
 class FetchError(LedgerError):
@@ -20,14 +20,14 @@ class FetchError(LedgerError):
 @dataclass
 class PullOutcome:
     source: str
-    entries: list[Entry] = field(default_factory=list)  # All that it added to the index.
+    entries: list[StoredFile] = field(default_factory=list)  # All that it added to the index.
     failures: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     is_failed: bool = False  # The source could not be pulled at all.
 
     @property
-    def pulled(self) -> list[Entry]:
-        return [entry for entry in self.entries if entry.sha256 or entry.problem]
+    def pulled(self) -> list[StoredFile]:
+        return [entry for entry in self.entries if entry.exists]
 
     @contextmanager
     def trying(self, what: str) -> Iterator[None]:

@@ -12,7 +12,7 @@ import msgspec
 
 from arcledger.formats.documents import storable
 from arcledger.formats.inputs import Input
-from arcledger.formats.likeness import signs_of_excluded
+from arcledger.formats.kinds import ENVIRONMENT_KINDS
 from arcledger.project.params import Params, Source
 from arcledger.project.toolkit_folders import default_environments
 from arcledger.runtime.advising import is_of_a_project
@@ -20,11 +20,11 @@ from arcledger.runtime.credentials import Tokens
 from arcledger.runtime.errors import UsageError
 from arcledger.runtime.filenames import ARCHIVE
 from arcledger.runtime.workers import Compute, sharing_workers
+from arcledger.sameness.signs import signs_of_excluded
 from arcledger.sources.discover import discover
 from arcledger.sources.learning import searched, tokens_of_each, with_known_tokens
 from arcledger.sources.mapping_hint import mapping_hint
 from arcledger.sources.origin import Origin, Withdrawn
-from arcledger.store.index import ENVIRONMENT_KINDS
 from arcledger.store.selection import exclusion
 
 
@@ -98,7 +98,7 @@ def _find_inputs(request: Request) -> tuple[list[Input], dict[str, Source]]:
         if not any(item.kind not in {"game-source", "config"} for item in found):
             if match:
                 raise UsageError(f"{root} holds no file that matches {match}.")
-            raise UsageError(f"{root} holds no recording, scorecard or metadata. {mapping_hint([root], inputs)}")
+            raise UsageError(f"{root} holds no recording, card or metadata. {mapping_hint([root], inputs)}")
         inputs += found
     if not roots:
         raise UsageError("there is nothing to read. Give a file, a folder or an archive.")

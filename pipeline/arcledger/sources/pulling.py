@@ -11,15 +11,16 @@ from arcledger.runtime.credentials import Tokens
 from arcledger.runtime.errors import LedgerError
 from arcledger.runtime.terminal import count_of, say
 from arcledger.sources.api_client import ApiClient
-from arcledger.sources.downloaded import urls_to_fetch
 from arcledger.sources.forgetting import keep_forgotten
 from arcledger.sources.integrity import damaged_originals, require_whole_history, restore_from
-from arcledger.sources.learning import with_known_tokens
+from arcledger.sources.learning import tokens_in_survey, with_known_tokens
+from arcledger.sources.local import local_sources
 from arcledger.sources.outcome import PullOutcome
-from arcledger.sources.survey import Survey, surveys_of
+from arcledger.sources.storing import store_changes, store_downloads
+from arcledger.sources.survey import Survey
 from arcledger.store.holding import Hold
 from arcledger.store.index import Store
-from arcledger.store.selection import selected
+from arcledger.store.selection import selected, urls_to_fetch
 
 _under_way: ContextVar["Pulling | None"] = ContextVar("pulling", default=None)
 
@@ -28,10 +29,10 @@ class Pulling:
     def __init__(self, project: Project) -> None:
         self.project, self.store = project, Store(project)
         require_whole_history(project, self.store)
-        self.is_first = not any(entry.sha256 for entry in self.store.history)
+        self.is_first = not any(entry.sha256 for entry in self.store.files)
         params, damaged = project.params, damaged_originals(project, self.store)
         self.urls = urls_to_fetch(self.store, params)
-        self.surveys = surveys_of(project, self.store)
+        self.surveys = [Survey(source, self.store) for source in local_sources(project)]
         for survey in self.surveys:
             survey.look(damaged)
         self.outcomes: list[PullOutcome] = []
@@ -43,10 +44,10 @@ class Pulling:
     def _tokens(self) -> Tokens:
         """Those of every local source, learnt before anything is stored."""
         has_work = any(survey.changed or survey.spares for survey in self.surveys)
-        return frozenset(token for survey in self.surveys if has_work for token in survey.tokens())
+        return frozenset(token for survey in self.surveys if has_work for token in tokens_in_survey(survey))
 
     def take(self, survey: Survey) -> PullOutcome:
-        return survey.pull(self._tokens)
+        return store_changes(survey, self._tokens)
 
     def _repair(self, before: set[str]) -> None:
         project, store = self.project, self.store
@@ -56,10 +57,10 @@ class Pulling:
         damaged = damaged_originals(project, store)
         if restored := before - damaged:
             say(f"Restored {count_of(len(restored), 'missing or damaged original')} in data/raw from the sources.")
-        for entry in {entry.sha256: entry for entry in store.history if entry.sha256 in damaged}.values():
+        for entry in {entry.sha256: entry for entry in store.files if entry.sha256 in damaged}.values():
             file = Path(store.originals.locate(str(entry.sha256)).file).relative_to(project.root)
             say(f"{file}, the original of {entry.path}, is missing or does not match its hash.")
-        if any(entry.sha256 in damaged for entry, *_ in selected(store, project.params)):
+        if any(item.sha256 in damaged for item in selected(store, project.params).inputs):
             raise LedgerError(
                 "the raw store is damaged. Restore it with `dvc checkout --force data/raw` or `dvc pull --force`. "
                 "If no copy is left, add the path to its source's `exclude`."
@@ -76,7 +77,7 @@ def pulling(project: Project) -> Iterator[Pulling]:
         token = _under_way.set(pull := Pulling(project))
         try:
             yield pull
-            pull.outcomes += (each.pull_downloads() for each in pull.surveys if each.wanted == "environments")
+            pull.outcomes += (store_downloads(each) for each in pull.surveys if each.source.is_of_games)
         finally:
             _under_way.reset(token)
             if pull.api:

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Literal
 
 from arcledger.project.folders import Project
+from arcledger.project.pipeline_file import require_todays_stages
 from arcledger.runtime.errors import LedgerError
 from arcledger.runtime.workers import sharing_workers
 
@@ -14,6 +15,7 @@ Stage = Literal["pull", "validate", "tables", "report"]
 def run_stage(name: str) -> None:
     """Imports only the stage that runs."""
     project = Project.find(Path())
+    require_todays_stages(project, name)
     try:
         with project.writing(), sharing_workers():
             importlib.import_module(f"arcledger.stages.{name}").run(project)

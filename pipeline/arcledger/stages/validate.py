@@ -2,7 +2,6 @@
 
 import shutil
 
-from arcledger.preparing import prepared
 from arcledger.project.folders import Project
 from arcledger.project.recipe import Recipe
 from arcledger.runtime.caches import READING
@@ -11,6 +10,7 @@ from arcledger.runtime.terminal import count_of, say
 from arcledger.sources.stored import origin_of_project
 from arcledger.tables.finding_texts import describe_finding
 from arcledger.tables.ledger import Ledger
+from arcledger.tables.preparing import prepared
 from arcledger.validate.validated import LINES_FOLDER, Validated
 from arcledger.validate.validating import validate
 

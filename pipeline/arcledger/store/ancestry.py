@@ -1,6 +1,5 @@
 """A build's store includes the store of every commit in its history."""
 
-from collections.abc import Iterator
 from pathlib import Path
 
 import msgspec
@@ -11,8 +10,9 @@ from arcledger.project.lockfile import md5_of
 from arcledger.runtime.errors import LedgerError
 from arcledger.runtime.memo import memorise, recall
 from arcledger.runtime.terminal import say
-from arcledger.store.index import OUTPUT, Entry, Store, originals_in
-from arcledger.store.merging import TwoPlays, fetch_originals, store_of, take_in
+from arcledger.store.entries import Entry, originals_needed, without_outputs
+from arcledger.store.index import Store
+from arcledger.store.merging import fetch_originals, store_of, take_in
 from arcledger.store.union import lacking_in
 
 
@@ -34,7 +34,7 @@ def commits_not_included(store: Store) -> dict[IndexId, str]:
     return {index: commit for index, commit in committed.items() if index not in included}
 
 
-def include_history(store: Store, hold_two_plays: TwoPlays) -> list[Entry]:
+def include_history(store: Store) -> list[Entry]:
     """Returns what the store gained."""
     gained, unfetched = list[Entry](), list[tuple[IndexId, str]]()
     doubtful, head = commits_not_included(store) | dict(_checked(store).unfetched), tips_of(store.project.root, "HEAD")
@@ -43,12 +43,11 @@ def include_history(store: Store, hold_two_plays: TwoPlays) -> list[Entry]:
         commit, settled, is_lacking = Commit(store.project, sha[:12], sha), {index}, index.size > len(store.text)
         try:
             theirs = store_of(commit)
-            # What another stage wrote follows DVC, which has it.
-            history = [entry for entry in theirs.history if entry.edition != OUTPUT]
+            history = without_outputs(theirs.history)
             if lacking := lacking_in(store.history, history):
                 is_lacking = True
-                fetch_originals(commit, set(_wanted(store, lacking)), store)
-                take_in(store, history, hold_two_plays)
+                fetch_originals(commit, originals_needed(lacking, store.history), store)
+                take_in(store, history)
             gained += lacking
             settled |= theirs.includes(doubtful)
             store.note_included(settled - store.includes(settled))
@@ -63,11 +62,6 @@ def include_history(store: Store, hold_two_plays: TwoPlays) -> list[Entry]:
     if head:
         memorise(_memory(store), _Checked(head, IndexId(md5_of(text := store.text), len(text)), unfetched))
     return gained
-
-
-def _wanted(store: Store, lacking: list[Entry]) -> Iterator[str]:
-    kept = originals_in(store.history + lacking)
-    return (entry.sha256 for entry in lacking if entry.sha256 and entry.sha256 in kept)
 
 
 def _checked(store: Store) -> _Checked:

@@ -15,8 +15,10 @@ from locket import lock_file
 from arcledger.project.history import committed_indexes, tips_of
 from arcledger.project.lockfile import Lockfile, md5_of
 from arcledger.runtime.writing import remove_all_but, replacing
-from arcledger.store.index import INDEX, OUTPUT, Entry, Place, Store, decode_index, originals_in
-from arcledger.store.merging import TwoPlays, take_in
+from arcledger.store.entries import Entry, Place, originals_needed, without_outputs
+from arcledger.store.index import Store
+from arcledger.store.merging import take_in
+from arcledger.store.migrations import held_by_release_0_4
 from arcledger.store.originals import Originals
 from arcledger.store.union import lacking_in, union
 
@@ -41,7 +43,7 @@ class Hold:
     def lacking(self) -> list[Entry]:
         return self._lacking(self._read())
 
-    def restore(self, hold_two_plays: TwoPlays) -> list[Entry]:
+    def restore(self) -> list[Entry]:
         """Gives the store what it has lost, and returns that."""
         store = self._store
         with self._locked():
@@ -49,12 +51,12 @@ class Hold:
             self._write(held := self._adding(self._read(), self._unrecorded()), with_index=False)
             if not (lacking := self._lacking(held)):
                 return []
-            wanted, kept = originals_in(store.history + lacking), Originals(self._folder, store.scratch)
-            for sha256 in wanted.keys() & {entry.sha256 for entry in lacking}:
+            kept = Originals(self._folder, store.scratch)
+            for sha256 in originals_needed(lacking, store.history):
                 if not store.originals.has(sha256) and kept.locate(sha256).content_hash() == sha256:
                     store.originals.put(sha256, kept.locate(sha256))
             # An original that was damaged here is then named as missing, and restored from its source if it can be.
-            take_in(store, held.entries, hold_two_plays)
+            take_in(store, held.entries)
         return lacking
 
     def update(self) -> None:
@@ -87,17 +89,11 @@ class Hold:
         return _Held([entry for entry in held.entries if entry.place in turns], list(turns.items()), indexes, tips)
 
     def _adopt_earlier_hold(self) -> None:
-        """Release 0.4 kept the whole index, and the originals that were pulled since the last commit."""
-        earlier = self._home.memory(f"uncommitted-{self._store.clone}")
-        if (earlier / INDEX).exists() and not self._folder.exists():
-            kept, (_, history) = (
-                Originals(earlier, self._store.scratch),
-                decode_index((earlier / INDEX).read_bytes(), earlier),
-            )
-            pulled = [entry for entry in lacking_in(self._store.history, history) if entry.edition != OUTPUT]
-            places = {entry.place for entry in pulled if entry.sha256 and kept.has(entry.sha256)}
+        earlier, store = self._home.memory(f"uncommitted-{self._store.clone}"), self._store
+        entries = None if self._folder.exists() else held_by_release_0_4(earlier, store.history, store.scratch)
+        if entries is not None:
             earlier.rename(self._folder)
-            held = _Held([entry for entry in history if entry.place in places], [(place, 1) for place in places])
+            held = _Held(entries, list({entry.place: 1 for entry in entries}.items()))
             self._write(self._adding(held, self._unrecorded()), with_index=False)
 
     def _unrecorded(self) -> list[Entry]:
@@ -111,8 +107,7 @@ class Hold:
         return [entry for entry in store.history[max(0, start.count(b"\n") - 1) :] if entry.clone == store.clone]
 
     def _adding(self, held: _Held, pulled: list[Entry]) -> _Held:
-        # What another stage wrote follows DVC, which has it.
-        if not (places := {entry.place for entry in pulled if entry.edition != OUTPUT}):
+        if not (places := {entry.place for entry in without_outputs(pulled)}):
             return held
         turn = 1 + max((turn for _, turn in held.turns), default=0)
         entries = union([entry for entry in self._store.history if entry.place in places], held.entries)
@@ -128,7 +123,7 @@ class Hold:
         if not self._is_possible or (file.exists() and file.read_bytes() == text):
             return
         kept, links = Originals(self._folder, store.scratch), {file}
-        for sha256 in originals_in(store.history + held.entries).keys() & {entry.sha256 for entry in held.entries}:
+        for sha256 in originals_needed(held.entries, store.history):
             if store.originals.has(sha256):
                 original = Path(store.originals.locate(sha256).file)
                 links.add(link := self._folder / original.relative_to(store.root))

@@ -1,189 +1,96 @@
 """The raw store: compressed originals named by SHA-256, and an index that only grows."""
 
-import hashlib
 import os
 import platform
-import posixpath
-import zlib
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from datetime import UTC, datetime, timedelta
-from typing import Literal
 
 import msgspec
 from msgspec.structs import replace
 
+from arcledger.formats.inputs import Input
 from arcledger.project.folders import Project
 from arcledger.project.history import IndexId, beginnings_of
 from arcledger.project.lockfile import Lockfile
-from arcledger.project.params import Source
-from arcledger.runtime.errors import LedgerError
-from arcledger.runtime.problems import Problem
+from arcledger.runtime.credentials import EDITION
 from arcledger.runtime.writing import replacing
-from arcledger.store.originals import Location, Originals
+from arcledger.sameness.files import are_two_plays
+from arcledger.store.entries import (
+    FORMAT,
+    NEVER,
+    Entry,
+    Header,
+    Metadata,
+    Place,
+    StoredFile,
+    decode_index,
+    encode_index,
+    files_among,
+    short_hash,
+)
+from arcledger.store.migrations import upgraded_header, upgraded_history
+from arcledger.store.originals import Originals
 
-Kind = Literal["recording", "log", "scorecard", "config", "metadata", "game-source", "withdrawn", "forgotten"]
-type Place = tuple[str, str | None, str, str | None]  # Source, origin, path and edition.
-
-ENVIRONMENT_KINDS = ("metadata", "game-source")
-FORMAT = 4
 INDEX = "index.jsonl"
 INCLUDED = "included.txt"  # The MD5 of each earlier index that the store holds all of, and does not begin with.
-OUTPUT = "output"  # The edition of what another DVC stage wrote.
-NEVER = datetime.min.replace(tzinfo=UTC)
-
-
-class Entry(msgspec.Struct, frozen=True, omit_defaults=True):
-    """What a path held when it was pulled. With neither content nor problem, it says that the path is gone.
-
-    A `log` is a file for a mapping. One of the kind `withdrawn` only says which plays an excluded recording holds.
-    One of the kind `forgotten` has the hash of an erased original as its path, and in `guids` what other files with
-    that play are known by. With `only_at`, the same bytes are still kept for any other place that holds them.
-    """
-
-    kind: Kind
-    source: str
-    path: str
-    sha256: str | None = None
-    bytes: int = 0
-    revision: str | None = None
-    problem: Problem | None = None
-    origin: str | None = None  # See `origin_of`. The API and the games' folders have none: their name says where.
-    is_cut: bool = False  # The content is as much as a cut-off compressed file held.
-    as_of: str | None = None  # The state of the play when the API gave this.
-    pulled_at: datetime | None = None
-    clone: str | None = None  # Tells the clones of a project apart.
-    position: int | None = None  # Orders what format 1 stored, which has no times.
-    crc32: int | None = None  # Of the compressed original, so that it can be checked without being unpacked.
-    edition: str | None = None  # Tells apart the evaluations that one folder has held. See also `OUTPUT`.
-    guids: tuple[str, ...] = ()
-    only_at: tuple[Place, ...] = ()
-    blanking: int | None = None  # The edition of the rules by which its credentials were blanked.
-
-    @property
-    def place(self) -> Place:
-        return self.source, self.origin, self.path, self.kind if self.kind == "withdrawn" else self.edition
-
-    @property
-    def unit(self) -> str:
-        """What has editions: a folder of recordings, or a log, which can hold a whole evaluation by itself."""
-        return self.path if self.kind == "log" else evaluation_folder(self.path)
-
-    @property
-    def identity(self) -> str:
-        """Equal for two entries of one place unless it really changed."""
-        content = self.revision or self.sha256 or self.problem or self.only_at or None
-        return f"{self.kind} {content} {self.is_cut} {self.as_of} {self.guids}"
-
-
-class Header(msgspec.Struct, frozen=True, omit_defaults=True):
-    format: int
-    continues: str | None = None  # The MD5 that dvc.lock had for this index before its first line was rewritten.
-
-
-def origin_of(path: str) -> str:
-    """Identifies where a source of recordings points. It is a hash because a URL may hold a secret."""
-    return _short_hash(path if Source(path).is_url else posixpath.normpath(path))
-
-
-def evaluation_folder(path: str) -> str:
-    """Duck keeps its logs in `artifacts`, one folder below the rest of its run."""
-    return f"/{path.rpartition('/')[0]}".removesuffix("/artifacts")[1:]
-
-
-def edition_of(files: Iterable[Entry]) -> str:
-    """Named after its first files, so that two clones which pull the same folder agree on it."""
-    return _short_hash(repr(sorted((entry.path, entry.sha256) for entry in files)))[:8]
-
-
-class Forgotten:
-    """What a history says to forget, each with the signs of its play."""
-
-    def __init__(self, history: Sequence[Entry]) -> None:
-        lines = [entry for entry in history if entry.kind == "forgotten"]
-        self._everywhere = {line.path: line.guids for line in lines if not line.only_at}
-        self._at = {(line.path, place): line.guids for line in lines for place in line.only_at}
-        used = {entry.sha256 for entry in history if self._at and (entry.sha256, entry.place) not in self._at}
-        unused = {sha256: signs for (sha256, _), signs in self._at.items() if sha256 not in used}
-        self.originals = unused | self._everywhere  # These must have no file.
-
-    def __contains__(self, entry: Entry) -> bool:
-        return entry.sha256 in self._everywhere or (entry.sha256, entry.place) in self._at
-
-    def signs_of(self, entry: Entry) -> tuple[str, ...]:
-        return self._everywhere.get(str(entry.sha256)) or self._at.get((str(entry.sha256), entry.place), ())
-
-
-def originals_in(history: Sequence[Entry]) -> dict[str, Entry]:
-    """The last entry of each hash that must have a file."""
-    forgotten = Forgotten(history).originals
-    return {entry.sha256: entry for entry in history if entry.sha256 and entry.sha256 not in forgotten}
-
-
-def crc32_of(location: Location) -> int:
-    checksum = 0
-    with location.open() as stream:
-        while block := stream.read(2**18):
-            checksum = zlib.crc32(block, checksum)
-    return checksum
-
-
-def decode_index(text: bytes, name: object) -> tuple[Header, list[Entry]]:
-    first, _, lines = _whole_lines(text).partition(b"\n")
-    try:
-        header = msgspec.json.decode(first, type=Header)
-        if header.format > FORMAT:
-            raise LedgerError(f"{name} has format {header.format}, and this arcledger reads {FORMAT}. Upgrade it.")
-        return header, msgspec.json.Decoder(Entry).decode_lines(lines)
-    except msgspec.DecodeError as error:
-        raise LedgerError(f"{name} is damaged ({error}). Run `dvc checkout --force data/raw`.") from error
-
-
-def encode_index(header: Header, entries: Iterable[Entry]) -> bytes:
-    return msgspec.json.Encoder().encode_lines([header, *entries])
 
 
 def included_by(index: bytes, md5s: Collection[str], among: Collection[IndexId]) -> set[IndexId]:
     return beginnings_of(index, among) | {each for each in among if each.md5 in md5s}
 
 
-def from_format_1(
-    entries: list[Entry], lockfile: Lockfile, sources: Mapping[str, Source], clone: str | None = None
-) -> list[Entry]:
-    """Format 1 did not say where a local source pointed, so its files belong to the path of the last build."""
-    paths = {name: source.path for name, source in sources.items()} | lockfile.source_paths
-    origins = {name: origin_of(path) for name, path in paths.items()}
-    return [
-        replace(
-            entry,
-            position=position,
-            clone=clone,
-            origin=None if entry.kind in ENVIRONMENT_KINDS else entry.origin or origins.get(entry.source),
-        )
-        for position, entry in enumerate(entries, 1)
-    ]
-
-
 class Store:
-    """`history` is oldest first. `latest` has the last entry of each place."""
-
     def __init__(self, project: Project, lockfile: Lockfile | None = None) -> None:
         self.project = project
         self.root, self.scratch = project.data("raw"), project.scratch
         self.index, self.originals = self.root / INDEX, Originals(self.root, self.scratch)
-        self.clone = _short_hash(f"{platform.node()} {project.root}")[:8]
-        self.header, self.history = Header(FORMAT), list[Entry]()
+        self.clone = short_hash(f"{platform.node()} {project.root}")[:8]
+        self.header, history = Header(FORMAT), list[Entry]()
         if self.index.exists():
-            self.header, self.history = decode_index(self.index.read_bytes(), self.index)
+            self.header, history = decode_index(self.index.read_bytes(), self.index)
         self.stored_format, self.continues = self.header.format, self.header.continues
         if self.stored_format < FORMAT:
-            lockfile = lockfile or Lockfile.read(project.root)
-            self.header = Header(FORMAT, lockfile.index[0] if lockfile.index else None)
-            if self.stored_format == 1:
-                self.history = from_format_1(self.history, lockfile, project.params.recordings, self.clone)
-        self.latest = {entry.place: entry for entry in self.history}
+            self.header = upgraded_header(lockfile := lockfile or Lockfile.read(project.root))
+            history = upgraded_history(self.stored_format, history, lockfile, project.params.recordings, self.clone)
         self._is_written = self.index.exists() and self.stored_format == FORMAT
-        self._can_append = False
         self.appended: list[Entry] = []  # What this process has pulled.
+        self._start_from(history)
+
+    def _start_from(self, history: Sequence[Entry]) -> None:
+        self.history: list[Entry] = []  # Oldest first.
+        self.files: list[StoredFile] = []  # The files among those.
+        self.latest: dict[Place, StoredFile] = {}  # The last file of each place.
+        self._last: dict[Place, Entry] = {}
+        self._can_append = False
+        self._note(history)
+
+    def _note(self, entries: Sequence[Entry]) -> None:
+        last = {entry.place: entry for entry in entries}
+        self.history += entries
+        self.files += files_among(entries)
+        self.latest |= {place: entry for place, entry in last.items() if isinstance(entry, StoredFile)}
+        self._last |= last
+
+    def input_of(self, file: StoredFile, *, is_present: bool = True) -> Input:
+        on_disk, span = self.originals.locate(file.sha256) if file.sha256 else ("", None)
+        return Input(
+            file.kind,
+            file.source,
+            file.path,
+            on_disk,
+            file.bytes,
+            pack_span=span,
+            sha256=file.sha256,
+            problem=file.problem,
+            is_present=is_present,
+            pulled_at=file.pulled_at if isinstance(file, Metadata) else None,
+            is_cut=file.is_cut,
+            is_searched=file.blanking == EDITION,
+        )
+
+    def are_two_plays(self, old: StoredFile, new: StoredFile) -> bool:
+        """Of two contents of one path. The API names each play by its id, and games' files are no plays."""
+        return old.source_key is not None and are_two_plays(self.input_of(old), self.input_of(new), self.project)
 
     @property
     def text(self) -> bytes:
@@ -203,37 +110,31 @@ class Store:
         file = self.root / INCLUDED
         return set(file.read_text(errors="replace").split()) if file.exists() else set()
 
-    def rewrite(self, history: list[Entry]) -> None:
-        self.history, self.latest = history, {entry.place: entry for entry in history}
-        self._can_append = False
+    def rewrite(self, history: Sequence[Entry]) -> None:
+        self._start_from(history)
         self._write([])
 
     def is_news(self, entry: Entry) -> bool:
-        known = self.latest.get(entry.place)
+        known = self._last.get(entry.place)
         return known is None or known.identity != entry.identity
 
-    def append(self, entries: Iterable[Entry], *, always: bool = False) -> list[Entry]:
+    def append[Line: Entry](self, entries: Iterable[Line], *, always: bool = False) -> list[Line]:
         """Records the entries that are news, whose originals must be stored already, and returns them."""
         last = (self.history[-1].pulled_at if self.history else None) or NEVER
         # Times only rise, whatever the clock does, because a merge orders the entries by them.
         start = max(datetime.now(UTC), last + timedelta(microseconds=1))
         last_of_each = {entry.place: entry for entry in entries}.values()
         news = [
-            replace(entry, pulled_at=start + timedelta(microseconds=number), clone=self.clone, position=None)
+            replace(entry, pulled_at=start + timedelta(microseconds=number), clone=self.clone)
             for number, entry in enumerate(last_of_each if always else filter(self.is_news, last_of_each))
         ]
-        self.extend(news)
+        if news or not self._is_written:
+            self._write(news)
+            self._note(news)
         self.appended += news
         return news
 
-    def extend(self, entries: list[Entry]) -> None:
-        """Records the entries as they are."""
-        if entries or not self._is_written:
-            self._write(entries)
-            self.history += entries
-            self.latest |= {entry.place: entry for entry in entries}
-
-    def _write(self, news: list[Entry]) -> None:
+    def _write(self, news: Sequence[Entry]) -> None:
         can_append, self._can_append = self._can_append, False
         if can_append:
             with self.index.open("ab") as file:
@@ -243,14 +144,5 @@ class Store:
         else:
             # The file may be a link into DVC's cache, be in an earlier format, or end in half a line.
             with replacing(self.index, self.scratch, durable=True) as draft:
-                draft.write_bytes(encode_index(self.header, self.history + news))
+                draft.write_bytes(encode_index(self.header, [*self.history, *news]))
         self._is_written = self._can_append = True
-
-
-def _whole_lines(text: bytes) -> bytes:
-    """A kill or a full disk can leave half of the last line, whose file is then pulled again."""
-    return text[: text.rfind(b"\n") + 1]
-
-
-def _short_hash(text: str) -> str:
-    return hashlib.sha256(text.encode(errors="backslashreplace")).hexdigest()[:16]

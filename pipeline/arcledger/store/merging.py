@@ -1,12 +1,10 @@
 """Uniting the workspace's store with that of another commit."""
 
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
-
-from msgspec.structs import replace
 
 from arcledger.project.committed import Commit, UnavailableError
 from arcledger.project.folders import Project
@@ -16,26 +14,14 @@ from arcledger.project.params import CONFLICT
 from arcledger.project.programs import ask_git, dvc, git
 from arcledger.runtime.errors import LedgerError, UsageError
 from arcledger.runtime.writing import replacing
-from arcledger.store.index import (
-    FORMAT,
-    INCLUDED,
-    INDEX,
-    Entry,
-    Header,
-    Store,
-    decode_index,
-    from_format_1,
-    included_by,
-    originals_in,
-)
+from arcledger.store.entries import FORMAT, Entry, Header, StoredFile, decode_index, originals_in
+from arcledger.store.index import INCLUDED, INDEX, Store, included_by
+from arcledger.store.migrations import as_committed, upgraded_history
 from arcledger.store.originals import PACKS, Originals, object_name
 from arcledger.store.union import contested, set_apart, union
 
 _RAW = Path("data/raw")
 _SETTLED = ("dvc.lock", "metrics.json")
-
-
-type TwoPlays = Callable[[Store, Entry, Entry], bool]  # Whether two contents of one path are of different plays.
 
 
 class CommittedStore(NamedTuple):
@@ -50,18 +36,17 @@ class CommittedStore(NamedTuple):
 @dataclass(frozen=True)
 class Merge:
     other: str
-    gained: list[Entry]
-    contested: list[tuple[Entry, bool]]  # The entry that now counts at each such place, and whether it is ours.
+    gained: list[StoredFile]
+    contested: list[tuple[StoredFile, bool]]  # The entry that now counts at each such place, and whether it is ours.
 
 
-def merge(project: Project, revision: str | None, hold_two_plays: TwoPlays) -> Merge:
+def merge(project: Project, revision: str | None) -> Merge:
     """The store changes only once every original is at hand, and running it again changes nothing."""
     _ = project.params  # DVC cannot work until a conflict in params.yaml is settled.
     head = _commit(project, "HEAD")
     other = _commit(project, revision) if revision else _incoming(project) or head
     store = Store(project, head.lockfile)
-    # Format 1 does not say which clone pulled what, and the union must not depend on who makes it.
-    here = [replace(entry, clone=None) for entry in store.history] if store.stored_format == 1 else store.history
+    here = as_committed(store.stored_format, store.history)
     stores = {}
     for commit in (head, other):
         with _fetching(commit):
@@ -72,13 +57,13 @@ def merge(project: Project, revision: str | None, hold_two_plays: TwoPlays) -> M
     if other is head and united == here and not _is_in_conflict(project.root / "dvc.lock"):
         raise UsageError("git is not merging, and data/raw lacks nothing. Run `git merge` first, or name a revision.")
     if not united:
-        raise UsageError(f"neither this project nor {other.name} has pulled anything yet. Run `dvc repro`.")
+        raise UsageError(f"neither this ledger nor {other.name} has pulled anything yet. Run `dvc repro`.")
 
     for commit, history in histories.items():
         with _fetching(commit):
             fetch_originals(commit, originals_in(history).keys() & originals_in(united), store)
     rivals = contested(ours, theirs)
-    apart = [pair for pair in rivals if hold_two_plays(store, *pair)]
+    apart = [pair for pair in rivals if store.are_two_plays(*pair)]
     united = union(united, [*united, *set_apart(apart, ours, theirs)])
     known = {(entry.place, entry.identity) for entry in store.history}
     committed = committed_indexes(project.root, [head.sha, other.sha])
@@ -87,10 +72,10 @@ def merge(project: Project, revision: str | None, hold_two_plays: TwoPlays) -> M
     store.rewrite(united)
     store.note_included(included - store.includes(included))
     _settle(project, head, other, store.text)
-    latest, kept = {entry.place: entry for entry in united}, originals_in(united)
+    latest, kept = store.latest, originals_in(united)
     return Merge(
         other.name,
-        [entry for entry in united if entry.sha256 in kept and (entry.place, entry.identity) not in known],
+        [entry for entry in store.files if entry.sha256 in kept and (entry.place, entry.identity) not in known],
         [
             (latest[own.place], latest[own.place].identity == own.identity)
             for own, other in rivals
@@ -99,10 +84,10 @@ def merge(project: Project, revision: str | None, hold_two_plays: TwoPlays) -> M
     )
 
 
-def take_in(store: Store, theirs: Sequence[Entry], hold_two_plays: TwoPlays) -> None:
+def take_in(store: Store, theirs: Sequence[Entry]) -> None:
     """Unites the store with entries whose originals it has already."""
     ours, root = store.history, store.project.root
-    apart = [pair for pair in contested(ours, theirs) if hold_two_plays(store, *pair)]
+    apart = [pair for pair in contested(ours, theirs) if store.are_two_plays(*pair)]
     united = union(ours, theirs)
     united = union(united, [*united, *set_apart(apart, ours, theirs)])
     if united[: len(ours)] != ours:  # The index will no longer begin with those that the locks record.
@@ -134,8 +119,7 @@ def store_of(commit: Commit) -> CommittedStore:
     folder, names = commit.project.scratch / commit.sha, {INDEX, *(commit.files_in(_RAW.as_posix()) & {INCLUDED})}
     commit.fetch({f"{_RAW}/{name}": folder / name for name in names})
     header, entries = decode_index(index := (folder / INDEX).read_bytes(), f"the store of {commit.name}")
-    if header.format == 1:
-        entries = from_format_1(entries, commit.lockfile, commit.project.params.recordings)
+    entries = upgraded_history(header.format, entries, commit.lockfile, commit.project.params.recordings)
     included = (folder / INCLUDED).read_text().split() if INCLUDED in names else []
     return CommittedStore(entries, index, (*included, str(header.continues)))
 

@@ -13,45 +13,19 @@ from collections.abc import Collection, Iterator
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
-from typing import IO, NamedTuple, cast
 
 import msgspec
-from xopen import xopen
 
+from arcledger.formats.locations import Location
 from arcledger.runtime.errors import LedgerError
 from arcledger.runtime.writing import replacing
 
 PACKS = "packs"
-BUFFER_BYTES = 2**16
 _MOST_LOOSE = 256
 _SMALL_BYTES = 2**20
 _PACK_BYTES = 64 * 2**20
 _HEX = "[0-9a-f]"  # File managers leave files of their own, such as `._NAME`.
 _LISTING = "listing.json"  # Each original's hash and compressed size, in order.
-
-
-class Location(NamedTuple):
-    file: str
-    span: tuple[int, int] | None = None  # The offset and the length, in a pack.
-
-    def open(self) -> IO[bytes]:
-        """The original, still compressed."""
-        stream = Path(self.file).open("rb", BUFFER_BYTES)  # noqa: SIM115
-        if self.span is None:
-            return stream
-        with stream:
-            stream.seek(self.span[0])
-            return io.BufferedReader(io.BytesIO(stream.read(self.span[1])))
-
-    def content_hash(self) -> str | None:
-        """None if it cannot be unpacked."""
-        with (
-            suppress(Exception),
-            self.open() as packed,
-            xopen(packed, "rb", threads=0) as content,
-        ):  # Any error is damage.
-            return hashlib.file_digest(cast(io.BufferedReader, content), "sha256").hexdigest()
-        return None
 
 
 def object_file(root: Path, sha256: str) -> str:
@@ -161,7 +135,7 @@ def _members_of(pack: Path) -> dict[str, Location]:
     if _name_of_pack(listing) != pack.name:
         raise LedgerError(
             f"{pack} is damaged. Restore it with `dvc checkout --force data/raw`. If no copy is left, unpack it into "
-            "data/raw with `tar`, and move it out of the project. The next pull restores what the sources still have."
+            "data/raw with `tar`, and move it out of the ledger. The next pull restores what the sources still have."
         )
     members, file, end = {}, os.fspath(pack), _with_header(len(listing))
     for sha256, size in msgspec.json.decode(listing, type=dict[str, int]).items():

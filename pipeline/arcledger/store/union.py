@@ -7,7 +7,7 @@ from datetime import datetime, timedelta
 import msgspec
 from msgspec.structs import replace
 
-from arcledger.store.index import NEVER, Entry, Place, edition_of
+from arcledger.store.entries import NEVER, Entry, Metadata, Place, StoredFile, edition_of, files_among
 
 type _Event = tuple[Place, str, int]  # A place came to hold something, for the nth time.
 
@@ -26,8 +26,9 @@ def lacking_in(ours: Sequence[Entry], theirs: Sequence[Entry]) -> list[Entry]:
     return [entry for event, entry in _events(theirs).items() if event not in known]
 
 
-def contested(ours: Sequence[Entry], theirs: Sequence[Entry]) -> list[tuple[Entry, Entry]]:
+def contested(ours: Sequence[Entry], theirs: Sequence[Entry]) -> list[tuple[StoredFile, StoredFile]]:
     """Our and their last entry of each place that both sides changed, to different ends."""
+    ours, theirs = files_among(ours), files_among(theirs)
     our_events, their_events = _events(ours).keys(), _events(theirs).keys()
     places = {event[0] for event in our_events - their_events} & {event[0] for event in their_events - our_events}
     our_last, their_last = ({entry.place: entry for entry in side if entry.place in places} for side in (ours, theirs))
@@ -36,14 +37,14 @@ def contested(ours: Sequence[Entry], theirs: Sequence[Entry]) -> list[tuple[Entr
     ]
 
 
-def set_apart(rivals: Sequence[tuple[Entry, Entry]], *sides: Sequence[Entry]) -> list[Entry]:
+def set_apart(rivals: Sequence[tuple[StoredFile, StoredFile]], *sides: Sequence[Entry]) -> list[Entry]:
     """Entries by which each side keeps its own evaluation, where the two put different plays under one path.
 
     The side that pulled first moves its folder into an edition of its own, and leaves only the other's files behind.
     """
-    views: list[dict[object, list[Entry]]] = [defaultdict(list) for _ in sides]
+    views: list[dict[object, list[StoredFile]]] = [defaultdict(list) for _ in sides]
     for view, side in zip(views, sides, strict=True):
-        for entry in {entry.place: entry for entry in side}.values():
+        for entry in {entry.place: entry for entry in files_among(side)}.values():
             if entry.sha256:
                 view[_folder(entry)].append(entry)
     added: list[Entry] = []
@@ -53,13 +54,12 @@ def set_apart(rivals: Sequence[tuple[Entry, Entry]], *sides: Sequence[Entry]) ->
         now = max(map(_order, earlier + later))[0] + timedelta(microseconds=1)
         added += [replace(entry, edition=edition) for entry in earlier]
         for entry in earlier:
-            gone = Entry(entry.kind, entry.source, entry.path, origin=entry.origin, edition=entry.edition)
-            added.append(replace(kept.get(entry.path, gone), pulled_at=now))
+            added.append(replace(kept.get(entry.path, entry.gone()), pulled_at=now))
     return added
 
 
-def _folder(entry: Entry) -> object:
-    return entry.source, entry.origin, entry.unit, entry.edition
+def _folder(entry: StoredFile) -> object:
+    return entry.source, entry.source_key, entry.unit, entry.edition
 
 
 def _events(history: Sequence[Entry]) -> dict[_Event, Entry]:
@@ -67,11 +67,12 @@ def _events(history: Sequence[Entry]) -> dict[_Event, Entry]:
     events = {}
     for entry in history:
         # Two downloads of one list differ in their dates, which decide between lists.
-        state = entry.place, f"{entry.identity} {entry.sha256}" if entry.kind == "metadata" else entry.identity
+        state = entry.place, f"{entry.identity} {entry.sha256}" if isinstance(entry, Metadata) else entry.identity
         times[state] += 1
         events[*state, times[state]] = entry
     return events
 
 
 def _order(entry: Entry) -> tuple[datetime, int, bytes]:
-    return entry.pulled_at or NEVER, entry.position or 0, msgspec.json.encode(entry)
+    position = entry.position if isinstance(entry, StoredFile) else None
+    return entry.pulled_at or NEVER, position or 0, msgspec.json.encode(entry)

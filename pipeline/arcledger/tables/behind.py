@@ -6,7 +6,9 @@ from arcledger.project.recipe import Recipe
 from arcledger.runtime.database import Connection
 from arcledger.runtime.errors import LedgerError, UsageError
 from arcledger.runtime.terminal import say
-from arcledger.sources.survey import surveys_of
+from arcledger.sources.local import local_sources
+from arcledger.sources.survey import Survey
+from arcledger.sources.unpulled import unpulled_paths
 from arcledger.store.ancestry import commits_not_included
 from arcledger.store.holding import Hold
 from arcledger.store.index import Store
@@ -40,8 +42,8 @@ def _lag_of(project: Project, built: Recipe | None) -> str | None:
         return None
     if commits_not_included(store) or Hold(store).lacking():
         return "the tables lack files that were pulled or committed before the store was rolled back. Run `dvc repro`."
-    for survey in surveys_of(project, store):
-        if paths := survey.unpulled():
+    for source in local_sources(project):
+        if paths := unpulled_paths(Survey(source, store)):
             others = f" and {len(paths) - 1:,} more" if len(paths) > 1 else ""
-            return f"the tables are behind the source {survey.name}, in {paths[0]}{others}. Run `dvc repro`."
+            return f"the tables are behind the source {source.name}, in {paths[0]}{others}. Run `dvc repro`."
     return None

@@ -12,7 +12,7 @@ from arcledger.project.folders import Project
 from arcledger.project.recipe import Recipe
 from arcledger.runtime.advising import is_of_a_project
 from arcledger.runtime.database import CONFIG, DAMAGE, Connection, is_corrupt, literal
-from arcledger.runtime.errors import LedgerError
+from arcledger.runtime.errors import LedgerError, UsageError
 from arcledger.sources.origin import Origin
 from arcledger_schemas.tables import TABLES
 
@@ -60,6 +60,11 @@ def is_of_this_version(tables: Connection) -> bool:
     query = "SELECT table_name, column_name FROM duckdb_columns() SEMI JOIN duckdb_tables() USING (table_oid)"
     built = set(tables.execute(query).fetchall())
     return all((table, name) in built for table, model in TABLES.items() for name in model.to_schema().columns)
+
+
+def require_this_version(tables: Connection) -> None:
+    if not is_of_this_version(tables):
+        raise UsageError("an earlier arcledger built the tables, so only `arcledger sql` reads them. Run `dvc repro`.")
 
 
 def recipe_of(tables: Connection) -> Recipe | None:

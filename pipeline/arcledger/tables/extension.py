@@ -135,7 +135,7 @@ class Extension:
             if refused := re.match(r'Permission Error: Cannot access \w+ "(.*)"', reason):
                 reason = (
                     f"it reads {refused[1]}, and a change to that would rebuild nothing. Put the file in a folder "
-                    "under `extend`, other than the project's own, and name it from the project's folder."
+                    "under `extend`, other than the ledger's own, and name it from the ledger's folder."
                 )
             raise LedgerError(f"{self._shown(file)}:{line}: {reason}\nThe tables are as they were.") from error
 

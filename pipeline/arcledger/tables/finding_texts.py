@@ -3,11 +3,11 @@
 from collections import Counter
 from pathlib import PurePosixPath
 
+from arcledger.formats.kinds import Kind
 from arcledger.project.params import API_SOURCE, Params
 from arcledger.runtime.database import Row
 from arcledger.runtime.filenames import ARCHIVE, is_of_file
 from arcledger.runtime.terminal import count_of
-from arcledger.store.index import Kind
 
 
 def locate(finding: Row, params: Params | None = None) -> str:

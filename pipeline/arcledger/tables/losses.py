@@ -137,7 +137,7 @@ _COSTLIEST_LEVELS = f"""
 """
 
 
-class Split(NamedTuple):
+class Shares(NamedTuple):
     score: float
     score_ceiling: float
     unreached: float
@@ -152,14 +152,14 @@ class Split(NamedTuple):
         return max(0.0, round(100 - self.score - self.unreached - self.stalled - self.slow, 9))
 
 
-def splits_by_side(tables: Connection, sides: Sides) -> dict[str, Split]:
+def shares_by_side(tables: Connection, sides: Sides) -> dict[str, Shares]:
     """A side with no score is absent."""
-    return {row.pop("side"): Split(**row) for row in fetch_for_sides(tables, _SPLIT, sides)}
+    return {row.pop("side"): Shares(**row) for row in fetch_for_sides(tables, _SPLIT, sides)}
 
 
-def split_of(tables: Connection, scorecard_ids: Sequence[str]) -> Split | None:
+def shares_of_side(tables: Connection, scorecard_ids: Sequence[str]) -> Shares | None:
     """None if none of the scorecards has a score."""
-    return splits_by_side(tables, {"": scorecard_ids}).get("")
+    return shares_by_side(tables, {"": scorecard_ids}).get("")
 
 
 def plays_by_loss(tables: Connection, scorecard_ids: Sequence[str]) -> dict[str, Row]:
@@ -187,9 +187,9 @@ def describe_tie(levels: list[Row]) -> str | None:
         return None
     own = [level for level in levels if level["cost"] == tied["cost"]]
     order = (
-        "Those that most runs of any agent have completed come first."
+        "Those that most plays of any agent have completed come first."
         if any(level["runs_completed"] for level in own)
-        else "No run has completed any of them, so their order says little."
+        else "No play has completed any of them, so their order says little."
     )
     return f"{tied['ties']:,} levels tie, at {tied['cost']:.2f} points each. {order}"
 

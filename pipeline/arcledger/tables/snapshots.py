@@ -12,6 +12,7 @@ from arcledger.runtime.database import Connection
 from arcledger.runtime.errors import LedgerError
 from arcledger.tables.built import REBUILD
 from arcledger.tables.workbench import Workbench
+from arcledger.validate.narrowing import narrowed
 from arcledger_schemas.tables import TABLES
 
 type Snapshot = dict[str, pl.DataFrame]
@@ -184,3 +185,16 @@ def rescored(snapshot: Snapshot, terms: Terms, scratch: Path) -> Snapshot:
     )
     cards = cards.with_columns(rules=pl.lit(terms.score.rules), budget=pl.lit(terms.score.budget, pl.Float64))
     return snapshot | tables | {"scorecard_scores": cards}
+
+
+def only_games(snapshot: Snapshot, games: Collection[str]) -> Snapshot:
+    """For the tables that sides read."""
+    return narrowed(snapshot, games, "scorecard_plays", ("recordings", "scorecard_scores"))
+
+
+def opened(snapshot: Snapshot, scratch: Path) -> Workbench:
+    """Its connection has the snapshot's tables, for any number of queries."""
+    bench = Workbench({f"given_{name}": rows for name, rows in snapshot.items()}, Score(), scratch)
+    for name in snapshot:
+        bench.define(name, f"FROM given_{name}")
+    return bench

@@ -12,6 +12,9 @@ TABLES = ("games", "runs", "scorecard_plays", "scorecard_scores")
 
 type Sides = Mapping[str, Sequence[str]]
 
+# Of the rows of `runs`. A play that was started again has several.
+SCORED_PLAYS = """count(DISTINCT (game_id, coalesce(guid, concat(source, '/', path, if(is_recorded, NULL, run)))))
+    FILTER (score IS NOT NULL)"""
 _SIDES = "SELECT DISTINCT unnest($1::TEXT[]) AS side, unnest($2::TEXT[]) AS scorecard_id"
 _TOTALS = ", ".join(f"{name} AS ({query_of(name)})" for name in ("side_passes", "side_games", "side_totals"))
 

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from arcledger.formats.inputs import Input, Made, Opener
+from arcledger.formats.inputs import Input, Opener, WrittenOut
 from arcledger.formats.names import Folder, folder_of, read_name
 from arcledger.formats.step_shapes import ActionData
 from arcledger.formats.writers import duck
@@ -55,7 +55,7 @@ def with_histories(origin: Origin) -> Origin:
 def _benchmarks_in(origin: Origin) -> list[_Benchmark]:
     copies = defaultdict(list)
     for item in origin.inputs:
-        if item.kind == "scorecard" and not item.made and "benchmark" in item.path.lower():
+        if item.kind == "scorecard" and not item.written_out and "benchmark" in item.path.lower():
             copies[item.sha256 or hashlib.sha256(_text(item)).hexdigest()].append(item)
     logged, benchmarks = _logged_plays(origin) if copies else {}, []
     for sha256, cards in copies.items():
@@ -91,8 +91,8 @@ def _write_out(benchmarks: list[_Benchmark], shelf: Shelf) -> dict[str, list[Inp
 
 
 def _slot_of(play: Input) -> _Slot:
-    assert play.made
-    return play.made.game_id, play.made.duck_pass or 0
+    assert play.written_out
+    return play.written_out.game_id, play.written_out.duck_pass or 0
 
 
 def _text(card: Input) -> bytes:
@@ -108,9 +108,9 @@ def _plays(benchmark: _Benchmark, shelf: Shelf) -> list[Input]:
         number = passes[run.game_id] if run.pass_index is None else run.pass_index
         passes[run.game_id] += run.pass_index is None
         if run.is_whole and run.has_actions and (run.game_id, number) not in logged:
-            made = Made(duck.NAME, (sha256,), run.game_id, duck_pass=number)
+            written_out = WrittenOut(duck.NAME, (sha256,), run.game_id, duck_pass=number)
             play = replace(card, kind="recording", path=f"{card.path}#{run.game_id.replace('/', '_')}_p{number}")
-            plays.append(shelf.holding(replace(play, made=made), *shelf.put(_lines(run))))
+            plays.append(shelf.holding(replace(play, written_out=written_out), *shelf.put(_lines(run))))
     return plays
 
 

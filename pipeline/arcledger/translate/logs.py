@@ -12,7 +12,8 @@ import msgspec
 from msgspec.structs import replace
 
 from arcledger.formats import limits
-from arcledger.formats.inputs import Input, Made
+from arcledger.formats.inputs import Input, WrittenOut
+from arcledger.formats.kinds import ENVIRONMENT_KINDS
 from arcledger.formats.mapped_plays import MappedPlay, Row, counts_of, plays_of
 from arcledger.formats.sandbox import KEY, PlayKey, QueryError, Sandbox
 from arcledger.formats.writers.common import MAPPING
@@ -22,7 +23,6 @@ from arcledger.runtime.problems import Problem
 from arcledger.sources.intake import take
 from arcledger.sources.jobs import Part
 from arcledger.sources.origin import Origin
-from arcledger.store.index import ENVIRONMENT_KINDS
 from arcledger.store.selection import exclusion, matching
 from arcledger.translate.shelf import Action, Shelf
 from arcledger_schemas.codes import FindingCode
@@ -81,20 +81,24 @@ def _plays(mapping: MappingFile, logs: list[Input], shelf: Shelf, origin: Origin
         else:
             largest = max(largest, size)
 
-    def made(files: Iterable[Input]) -> Made:
-        return Made(MAPPING.name, tuple(filter(None, map(hashes.get, files))), mapping_hash=mapping.hash)
+    def written_out(files: Iterable[Input]) -> WrittenOut:
+        return WrittenOut(MAPPING.name, tuple(filter(None, map(hashes.get, files))), mapping_hash=mapping.hash)
 
     plays, names = [], Counter[str]()
     with Sandbox(mapping, origin.scratch / "mapping", largest) as sandbox:
         alone = _alone(sandbox, [log for log in logs if log not in faults], faults)
         for files, play in _plays_with_files(sandbox, alone):
             names[path := f"{files[0].path}#{_label(play.first)}"] += 1  # Each row of a summary is a play.
-            item = replace(files[0], path=f"{path},{names[path]}" if names[path] > 1 else path, made=made(files))
+            item = replace(
+                files[0], path=f"{path},{names[path]}" if names[path] > 1 else path, written_out=written_out(files)
+            )
             item = _written(item, play, shelf, is_summary=sandbox.model is not MappedAction)
             if fault := _fault_of(play, files, faults, sandbox):
                 item = _rejected(item, Problem(FindingCode.INVALID_ROW, fault))
             plays.append(item)
-    return plays + [_rejected(replace(log, made=made([log])), faults[log]) for log in logs if log in faults]
+    return plays + [
+        _rejected(replace(log, written_out=written_out([log])), faults[log]) for log in logs if log in faults
+    ]
 
 
 def _label(row: Row) -> str:
@@ -192,9 +196,11 @@ def _written(item: Input, play: MappedPlay, shelf: Shelf, *, is_summary: bool) -
     scorecard, agent, _, game = (play.first[name] for name in KEY)
     if scorecard and item.earlier:  # The evaluation that took its place may go by the same name.
         scorecard = f"{scorecard}~{item.earlier[1]}"
-    assert item.made
-    made = replace(item.made, game_id=game, scorecard=scorecard, agent=agent, **about)
-    return shelf.holding(replace(item, kind="scorecard" if is_summary else "recording", made=made), *content)
+    assert item.written_out
+    written_out = replace(item.written_out, game_id=game, scorecard=scorecard, agent=agent, **about)
+    return shelf.holding(
+        replace(item, kind="scorecard" if is_summary else "recording", written_out=written_out), *content
+    )
 
 
 def _steps(rows: Iterator[Row]) -> Iterator[bytes]:

@@ -9,10 +9,10 @@ import msgspec
 from msgspec.structs import replace
 
 from arcledger.formats.inputs import Input, zstd
+from arcledger.formats.locations import Location
 from arcledger.runtime.caches import PLAYING
 from arcledger.runtime.memo import Memo
 from arcledger.runtime.writing import draft_in, publish
-from arcledger.store.originals import Location
 
 
 class Action(NamedTuple):

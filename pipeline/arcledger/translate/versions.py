@@ -16,9 +16,9 @@ type Versions = Callable[[], dict[str, str]]
 def with_versions(origin: Origin, versions: Versions) -> Origin:
     inputs, problems = [], list(origin.problems)
     for item in origin.inputs:
-        game = item.made.game_id if item.made and item.made.duck_pass is None else None
-        if item.made and game and "-" not in game and (game_id := versions().get(game, game)) != game:
-            item = replace(item, made=replace(item.made, game_id=game_id))
+        game = item.written_out.game_id if item.written_out and item.written_out.duck_pass is None else None
+        if item.written_out and game and "-" not in game and (game_id := versions().get(game, game)) != game:
+            item = replace(item, written_out=replace(item.written_out, game_id=game_id))
             problems.append(assumed(item, game, f"the current {game_id} is taken"))
         inputs.append(item)
     return dataclasses.replace(origin, inputs=inputs, problems=problems)

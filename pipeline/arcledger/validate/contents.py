@@ -13,28 +13,13 @@ from arcledger.formats.cards import CardRun
 from arcledger.formats.step_shapes import Aside, Derived
 from arcledger.formats.writers.base import Traits
 from arcledger.runtime.problems import Problem
+from arcledger.sameness.sessions import Session
 from arcledger_schemas.codes import FindingCode
 
 # With one of these, some line was not understood, so the order of the others proves nothing.
 UNREADABLE_CODES = frozenset(
     {FindingCode.INVALID_JSON, FindingCode.INVALID_FIELD, FindingCode.TOO_LARGE, FindingCode.NOT_A_RECORDING}
 )
-
-
-class Session(msgspec.Struct):
-    """What one guid played in one file."""
-
-    guid: str | None
-    first_line: int
-    actions: int  # Its steps, less an opening RESET and those sent after the game had ended.
-    started_at: int | None  # In microseconds.
-    ended_at: int | None
-    opens_with_reset: bool
-    first_levels: int | None  # Completed after its first step.
-    last_levels: int | None
-    ends_in_a_win: bool
-    trace: bytes = b""  # Without a guid: a short hash of each step and thought, by which copies are found.
-    is_distinctive: bool = False  # The trace has a thought or a time, which no other play would repeat.
 
 
 class Contents(msgspec.Struct):

@@ -10,9 +10,9 @@ import msgspec
 import polars as pl
 
 from arcledger.formats.inputs import Input
-from arcledger.replay.verdicts import Verdict
+from arcledger.replay.judgements import Judgement
 from arcledger.runtime.problems import Problem
-from arcledger.store.index import Entry
+from arcledger.store.entries import StoredFile
 from arcledger_schemas import validated
 from arcledger_schemas.metadata import MetadataFile
 from arcledger_schemas.rules import Rows
@@ -21,7 +21,7 @@ from arcledger_schemas.tables.recordings import Cards, Pulls
 MODELS: dict[str, type[Rows]] = {
     "files": validated.File,
     "plays": validated.Play,
-    "entries": validated.Entry,
+    "entries": validated.ScorecardPlay,
     "card_runs": validated.PlacedCardRun,
     "card_files": Cards,
     "evaluations": validated.Evaluation,
@@ -65,7 +65,7 @@ def from_columns(name: str, columns: Mapping[str, Sequence[Any]]) -> pl.DataFram
     return pl.DataFrame([series(*each) for each in MODELS[name].polars_schema().items()])
 
 
-def pull_rows(entries: Sequence[Entry]) -> pl.DataFrame:
+def pull_rows(entries: Sequence[StoredFile]) -> pl.DataFrame:
     # polars takes a number several times as fast as a time with a zone.
     times = [entry.pulled_at and (entry.pulled_at - _EPOCH) // _MICROSECOND for entry in entries]
     named = {name: list(map(attrgetter(name), entries)) for name in ("kind", "source", "path", "sha256")}
@@ -76,8 +76,10 @@ def problem_rows(problems: Iterable[tuple[Input, Problem]]) -> pl.DataFrame:
     return rows_of("problems", ((item.source, item.path, *msgspec.structs.astuple(each)) for item, each in problems))
 
 
-def verdict_rows(verdicts: Iterable[tuple[Input, Verdict]]) -> pl.DataFrame:
-    def doubt_of(verdict: Verdict) -> tuple[Any, ...]:
-        return msgspec.structs.astuple(verdict.doubt) if verdict.doubt else (None,) * 3
+def judgement_rows(judgements: Iterable[tuple[Input, Judgement]]) -> pl.DataFrame:
+    def doubt_of(judgement: Judgement) -> tuple[Any, ...]:
+        return msgspec.structs.astuple(judgement.doubt) if judgement.doubt else (None,) * 3
 
-    return rows_of("verified", ((item.source, item.path, each.is_verified, *doubt_of(each)) for item, each in verdicts))
+    return rows_of(
+        "verified", ((item.source, item.path, each.is_verified, *doubt_of(each)) for item, each in judgements)
+    )

@@ -9,16 +9,16 @@ import msgspec
 import polars as pl
 from msgspec.structs import replace
 
-from arcledger.formats.inputs import Input, Made, Opener
+from arcledger.formats.inputs import Input, Opener, WrittenOut
+from arcledger.formats.kinds import ENVIRONMENT_KINDS
 from arcledger.formats.lines import Notes, decode_block
 from arcledger.project.params import Validate
-from arcledger.replay.verdicts import Case, Run, Verdict, judge
+from arcledger.replay.judgements import Case, Judgement, Run, judge
 from arcledger.runtime.memo import Memo
 from arcledger.runtime.problems import UnreadableError
 from arcledger.runtime.terminal import count_of, say
 from arcledger.runtime.writing import draft_in
 from arcledger.sources.origin import Origin
-from arcledger.store.index import ENVIRONMENT_KINDS
 from arcledger.translate.shelf import Shelf
 from arcledger.translate.versions import Versions, assumed
 from arcledger.validate.replays import Replayer
@@ -39,30 +39,30 @@ def with_results(origin: Origin, versions: Versions) -> Origin:
     current = versions().values() if not files["game_id"].str.contains("-").all() else ()
     work = partial(_played, shelf=shelf, origin=origin)
     replayer = Replayer(validated, origin, folder, files=files, work=work, preferred=set(current))
-    replayer.still_holds = lambda verdict: not verdict.written or shelf.has(verdict.written[0])
+    replayer.still_holds = lambda judgement: not judgement.written or shelf.has(judgement.written[0])
     results = replayer.replay_all()
-    if played := sum(result.was_played and result.verdict.written is not None for result in results):
+    if played := sum(result.was_played and result.judgement.written is not None for result in results):
         say(f"The engine played {count_of(played, 'list')} of actions.")
 
     outcomes = defaultdict(set)
     for result in results:
-        outcomes[result.recording_hash].add(result.verdict.written)
+        outcomes[result.recording_hash].add(result.judgement.written)
     rows = {(row["source"], row["path"]): row for row in files.iter_rows(named=True)}
     completed, problems = dict[tuple[str, str], Input](), list(origin.problems)
-    for item, sha256, named, verdict in ((r.item, str(r.recording_hash), r.game_id, r.verdict) for r in results):
-        if verdict.written:
+    for item, sha256, named, judgement in ((r.item, str(r.recording_hash), r.game_id, r.judgement) for r in results):
+        if judgement.written:
             row = rows[item.source, item.path]
-            made = item.made or Made(row["writer"], (item.sha256 or sha256, *row["continued_in"]))
-            proof = msgspec.json.encode(replace(verdict, status="verified"))
-            item = replace(item, made=replace(made, game_id=verdict.fits_game_id), verdict=proof)
-            item = shelf.holding(item, *verdict.written)
+            written_out = item.written_out or WrittenOut(row["writer"], (item.sha256 or sha256, *row["continued_in"]))
+            proof = msgspec.json.encode(replace(judgement, status="verified"))
+            item = replace(item, written_out=replace(written_out, game_id=judgement.fits_game_id), judgement=proof)
+            item = shelf.holding(item, *judgement.written)
             # The same bytes may lie under the names of two games, and then cannot stand for both.
             is_one_play = len(outcomes[sha256]) == 1
             completed[item.source, item.path] = (
                 replace(item, sha256=sha256, played_hash=item.sha256) if is_one_play else item
             )
-            if verdict.fits_game_id != named:
-                problems.append(assumed(item, str(named), f"it was played on {verdict.fits_game_id}"))
+            if judgement.fits_game_id != named:
+                problems.append(assumed(item, str(named), f"it was played on {judgement.fits_game_id}"))
     joined = {place for place, row in rows.items() if (row["source"], row["part_of"]) in completed}
     places = ((item, (item.source, item.path)) for item in origin.inputs)
     inputs = [completed.get(place, item) for item, place in places if place not in joined]
@@ -74,10 +74,10 @@ def _unplayed(inputs: list[Input], memo: Memo[dict[str, bool]]) -> list[Input]:
     known, found = dict[str, bool](), []
     with Opener() as opener:
         for item in (item for item in inputs if item.kind == "recording" and not item.problem):
-            is_list = True if item.made else memo.known.get(item.sha256 or "")
+            is_list = True if item.written_out else memo.known.get(item.sha256 or "")
             if is_list is None:
                 is_list = _begins_without_results(item, opener)
-            known |= {item.sha256: is_list} if item.sha256 and not item.made else {}
+            known |= {item.sha256: is_list} if item.sha256 and not item.written_out else {}
             if is_list:
                 found.append(item)
     memo.save(known)
@@ -92,20 +92,20 @@ def _begins_without_results(item: Input, opener: Opener) -> bool:
     return False
 
 
-def _played(case: Case, run: Run, shelf: Shelf, origin: Origin) -> Verdict:
+def _played(case: Case, run: Run, shelf: Shelf, origin: Origin) -> Judgement:
     """A game without a version is played on each. The first that bears out the most levels is taken."""
     game_ids = list(dict.fromkeys(source.game_id for source in case.sources))
-    verdicts = []
+    judgements = []
     for game_id in [case.game_id] if "-" in case.game_id or case.game_id in game_ids or not game_ids else game_ids:
         own = [source for source in case.sources if source.game_id == game_id]
         with draft_in(origin.scratch) as draft:
             one = dataclasses.replace(
                 case, game_id=game_id, sources=own, output=draft.resolve(), adds_only_results=True
             )
-            if (verdict := judge(one, run)).resets:
+            if (judgement := judge(one, run)).resets:
                 with draft.open("rb") as lines:
-                    verdict.written = shelf.put(iter(partial(lines.read, _CHUNK_BYTES), b""))
-        if verdict.is_transient or verdict.status == "verified":
-            return verdict
-        verdicts.append(verdict)
-    return max(verdicts, key=lambda verdict: (verdict.written is not None, verdict.levels_completed))
+                    judgement.written = shelf.put(iter(partial(lines.read, _CHUNK_BYTES), b""))
+        if judgement.is_transient or judgement.status == "verified":
+            return judgement
+        judgements.append(judgement)
+    return max(judgements, key=lambda judgement: (judgement.written is not None, judgement.levels_completed))

@@ -109,8 +109,8 @@ def _with_cut(found: Contents, cut: Problem | None) -> Contents:
 
 def _refuse_damage(item: Input, found: Contents) -> None:
     if item.sha256 and found.sha256 != (item.played_hash or item.sha256) and not item.continued_in:
-        fix = "Delete .arcledger/cache" if item.made else "Restore it with `dvc checkout --force data/raw`"
+        fix = "Delete .arcledger/cache" if item.written_out else "Restore it with `dvc checkout --force data/raw`"
         raise LedgerError(
             f"{item.file}, the stored original of {item.path}, cannot be read or does not match its hash. "
-            f"{fix}. Dask workers need the project at the same path."
+            f"{fix}. Dask workers need the ledger at the same path."
         )

@@ -15,11 +15,11 @@ import polars as pl
 
 from arcledger.formats.inputs import Input
 from arcledger.formats.writers import duck
+from arcledger.replay.judgements import Case, Judgement, Run, judge
 from arcledger.replay.messages import Move
 from arcledger.replay.outputs import OutputNames, mark_in, publish_recording
 from arcledger.replay.runner import Runner
 from arcledger.replay.sources import game_sources
-from arcledger.replay.verdicts import Case, Run, Verdict, judge
 from arcledger.runtime.caches import PLAYING
 from arcledger.runtime.memo import memorise, recall
 from arcledger.runtime.terminal import count_of, progress, say
@@ -27,7 +27,7 @@ from arcledger.runtime.workers import worker_count
 from arcledger.runtime.writing import draft_in
 from arcledger.sources.origin import Origin
 from arcledger.validate.contents import UNREADABLE_CODES
-from arcledger.validate.handed_rows import problem_rows, verdict_rows
+from arcledger.validate.handed_rows import judgement_rows, problem_rows
 from arcledger.validate.validated import Validated
 
 type _File = dict[str, Any]
@@ -38,7 +38,7 @@ class Result:
     item: Input
     recording_hash: str | None
     game_id: str | None
-    verdict: Verdict
+    judgement: Judgement
     output: Path | None = None
     was_played: bool = False
 
@@ -51,8 +51,8 @@ class Replayer:
     output: Path | None = None
     keeps_grids: bool = False
     files: pl.DataFrame | None = None  # Rows of `validated.files`, if not all are wanted.
-    work: Callable[[Case, Run], Verdict] = judge
-    still_holds: Callable[[Verdict], bool] = lambda _: True  # Asked of each verdict from the cache.
+    work: Callable[[Case, Run], Judgement] = judge
+    still_holds: Callable[[Judgement], bool] = lambda _: True  # Asked of each judgement from the cache.
     force: bool = False  # Lets an output replace a file that arcledger did not write.
     preferred: Collection[str] = ()  # The game ids that come first among their game's versions.
 
@@ -74,9 +74,9 @@ class Replayer:
         files = files.filter(~pl.col("is_card"), pl.col("part_of").is_null())
         waiting: dict[str, list[_File]] = {}
         for file in files.iter_rows(named=True):
-            if verdict := self._obstacle(file) or self._cached(file):
+            if judgement := self._obstacle(file) or self._cached(file):
                 yield Result(
-                    self._inputs[file["source"], file["path"]], file["recording_hash"], file["game_id"], verdict
+                    self._inputs[file["source"], file["path"]], file["recording_hash"], file["game_id"], judgement
                 )
             else:
                 waiting.setdefault(file["recording_hash"], []).append(file)
@@ -95,17 +95,17 @@ class Replayer:
             for runner in list(self._runners.values()):
                 runner.close()
 
-    def _obstacle(self, file: _File) -> Verdict | None:
+    def _obstacle(self, file: _File) -> Judgement | None:
         if not file["is_whole"]:
             faults = self.validated.problems.filter(
                 pl.col("code").is_in(UNREADABLE_CODES), source=file["source"], path=file["path"]
             )
             fault = faults.row(0, named=True)
-            return Verdict("not replayable", f"{fault['code']}: {fault['message']}", fault["line"])
+            return Judgement("not replayable", f"{fault['code']}: {fault['message']}", fault["line"])
         if file["has_lost_actions"]:
-            return Verdict("not replayable", "its writer lost the actions")
+            return Judgement("not replayable", "its writer lost the actions")
         if file["game_id"] is None:
-            return Verdict("not replayable", "neither its content nor its name gives a game id")
+            return Judgement("not replayable", "neither its content nor its name gives a game id")
         return None
 
     def _batches(self, waiting: dict[str, list[_File]]) -> Iterator[list[tuple[_File, pl.DataFrame]]]:
@@ -142,11 +142,11 @@ class Replayer:
                 mark_in(item) if self.output and file["derived_from"] else None,
             )
             result = Result(item, case.recording_hash, case.game_id, self.work(case, runner.run), was_played=True)
-            if self._names and result.verdict.resets:
-                result.output = self._names.take(file["scorecard_id"] or file["folder_name"], result.verdict)
+            if self._names and result.judgement.resets:
+                result.output = self._names.take(file["scorecard_id"] or file["folder_name"], result.judgement)
                 publish_recording(draft, result.output, force=self.force)
-        if self.cache and not result.verdict.is_transient:
-            memorise(self._cache_file(self.cache, file), result.verdict)
+        if self.cache and not result.judgement.is_transient:
+            memorise(self._cache_file(self.cache, file), result.judgement)
         return result
 
     def _cache_file(self, cache: Path, file: _File) -> Path:
@@ -159,33 +159,33 @@ class Replayer:
         )
         return cache / hashlib.sha256(msgspec.json.encode(key)).hexdigest()
 
-    def _cached(self, file: _File) -> Verdict | None:
+    def _cached(self, file: _File) -> Judgement | None:
         is_only_judged = self.work is judge and not self.output and not self.keeps_grids
-        if is_only_judged and (known := self._inputs[file["source"], file["path"]].verdict):
-            return msgspec.json.decode(known, type=Verdict)
-        verdict = recall(self._cache_file(self.cache, file), Verdict) if self.cache else None
-        return verdict if verdict and self.still_holds(verdict) else None
+        if is_only_judged and (known := self._inputs[file["source"], file["path"]].judgement):
+            return msgspec.json.decode(known, type=Judgement)
+        judgement = recall(self._cache_file(self.cache, file), Judgement) if self.cache else None
+        return judgement if judgement and self.still_holds(judgement) else None
 
 
-def restored_frames(validated: Validated, origin: Origin, hashes: Iterable[str]) -> Iterator[tuple[str, Verdict]]:
-    """Each recording's hash and verdict, a few in memory at a time. This runs the games' Python.
+def restored_frames(validated: Validated, origin: Origin, hashes: Iterable[str]) -> Iterator[tuple[str, Judgement]]:
+    """Each recording's hash and judgement, a few in memory at a time. This runs the games' Python.
 
-    `verdict.grids` has all the grids of each line, one byte a cell. If it is empty, `verdict.message` says why.
+    `judgement.grids` has all the grids of each line, one byte a cell. If it is empty, `judgement.message` says why.
     """
     files = validated.files.filter(pl.col("recording_hash").is_in(list(hashes)))
     files = files.sort(pl.col("game_id").is_null(), maintain_order=True).unique("recording_hash", keep="first")
     for result in Replayer(validated, origin, keeps_grids=True, files=files).results():
-        yield str(result.recording_hash), result.verdict
+        yield str(result.recording_hash), result.judgement
 
 
-def add_verdicts(validated: Validated, origin: Origin) -> None:
+def add_judgements(validated: Validated, origin: Origin) -> None:
     results = Replayer(validated, origin, PLAYING.cache_in(origin.caches)).replay_all()
-    problems = problem_rows((result.item, result.verdict.problem) for result in results if result.verdict.problem)
+    problems = problem_rows((result.item, result.judgement.problem) for result in results if result.judgement.problem)
     validated.tables["problems"] = pl.concat([validated.problems, problems])
-    validated.tables["verified"] = verdict_rows((result.item, result.verdict) for result in results)
+    validated.tables["verified"] = judgement_rows((result.item, result.judgement) for result in results)
     played, verified = (
         sum(result.was_played for result in results),
-        sum(r.verdict.status == "verified" for r in results),
+        sum(r.judgement.status == "verified" for r in results),
     )
-    if not all(result.item.verdict for result in results):
+    if not all(result.item.judgement for result in results):
         say(f"Replayed {count_of(played, 'recording')}; {verified:,} of {len(results):,} are verified.")

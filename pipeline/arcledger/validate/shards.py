@@ -13,13 +13,11 @@ from xxhash import xxh3_64_hexdigest
 from arcledger.read.texts import Texts
 from arcledger.runtime.memo import memorise, recall
 from arcledger.runtime.writing import replacing
+from arcledger.sameness.sessions import COMPARED
 from arcledger.validate.buckets import LINES, digest_of, divide, files_of, row_group_for
 from arcledger.validate.contents import Contents
 from arcledger.validate.line_checks import Batch
 from arcledger_schemas.validated import KeptLine, Stretch
-
-# What two files of one play are compared by, where both have it. Writers differ in what they keep.
-COMPARED = ("action", "x", "y", "state", "levels_completed", "frame_hash")
 
 _FOR_COMPARING = ("recording_hash", "line", "guid", "timestamp", "is_ignored", *COMPARED)
 _LINES, _STRETCHES = KeptLine.polars_schema(), Stretch.polars_schema()

@@ -7,13 +7,13 @@ from pathlib import Path
 from posixpath import dirname
 from typing import Any
 
+from arcledger.formats.kinds import ENVIRONMENT_KINDS
 from arcledger.replay.messages import Replay
 from arcledger.replay.runner import Runner
 from arcledger.replay.sources import game_sources
 from arcledger.runtime.problems import Problem
 from arcledger.runtime.terminal import count_of, progress, say
 from arcledger.sources.origin import Origin
-from arcledger.store.index import ENVIRONMENT_KINDS
 from arcledger.validate.game_checks import present_games
 from arcledger.validate.metadata_checks import check_revisions
 from arcledger_schemas.codes import FindingCode

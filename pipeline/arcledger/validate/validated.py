@@ -7,12 +7,12 @@ from pathlib import Path
 import polars as pl
 from polars.exceptions import PanicException, PolarsError
 
-from arcledger.formats.names import game_of, games_among
-from arcledger.runtime.errors import LedgerError, UsageError
+from arcledger.runtime.errors import LedgerError
 from arcledger.runtime.terminal import count_of, say
 from arcledger.runtime.writing import publish, remove_all_but, replacing
 from arcledger.validate.buckets import files_of
 from arcledger.validate.handed_rows import MODELS
+from arcledger.validate.narrowing import games_named, narrowed, of_games
 
 LINES_FOLDER = "recordings"
 
@@ -68,25 +68,16 @@ class Validated:
 
     def only(self, choice: str, splits: Mapping[str, Sequence[str]]) -> "Validated":
         """Without the plays of other games. `choice` lists splits, games and game ids, joined by commas."""
-        tables = dict(self.tables)
-        played = {each for name in ("entries", "files") for each in tables[name]["game_id"].drop_nulls().unique()}
-        known = {*played, *tables["metadata"]["game_id"], *tables["catalogue"]["game_id"]}
-        names = [name.strip() for name in choice.split(",")]
-        if unknown := set(names) - {*splits, *known, *map(game_of, known)}:
-            raise UsageError(f"--games names {min(unknown)}, which is no game and none of the project's `splits`.")
-        wanted = {game for name in names for game in splits.get(name, [name])}
-        # A play of an unknown game may have been of any.
-        is_kept = pl.col("game_id").is_in(games_among(known, wanted)).fill_null(True)
-        entries = tables["entries"] = tables["entries"].filter(is_kept)
-        is_listed = pl.col("scorecard_id").is_in(entries["scorecard_id"].unique().implode()).fill_null(True)
-        place = ["source", "path"]
-        runs = tables["card_runs"] = tables["card_runs"].filter(is_kept)
-        holders = tables["files"].join(runs, on=place, how="semi")
-        files = pl.concat([tables["files"].filter(is_kept, is_listed), holders]).unique(place, maintain_order=True)
+        with_games = ("entries", "files", "metadata", "catalogue")
+        known = {game_id for name in with_games for game_id in self.tables[name]["game_id"].drop_nulls().unique()}
+        games, place = games_named(choice, splits, known), ["source", "path"]
+        tables = narrowed(self.tables, games, "entries", ("card_runs", "files", "evaluations", "card_files"))
+        # A file stays, with its problems, if it has a card of a game that is kept.
+        with_cards = self.files.join(tables["card_runs"], on=place, how="semi")
+        files = tables["files"] = pl.concat([tables["files"], with_cards]).unique(place, maintain_order=True)
         tables["problems"] = self.problems.join(self.files.join(files, on=place, how="anti"), on=place, how="anti")
-        tables["plays"] = tables["plays"].join(files.filter(is_kept), on=place, how="semi")
-        tables |= {name: tables[name].filter(is_listed) for name in ("evaluations", "card_files")}
-        return replace(self, tables=tables | {"files": files})
+        tables["plays"] = tables["plays"].join(of_games(files, games), on=place, how="semi")
+        return replace(self, tables=tables)
 
     def tell_of_bystanders(self) -> None:
         if self.passed_over:

@@ -12,15 +12,16 @@ from arcledger.sources.origin import Origin
 from arcledger.validate.card_checks import read_documents
 from arcledger.validate.game_checks import check_games
 from arcledger.validate.handed_rows import problem_rows, pull_rows, rows_of
+from arcledger.validate.identity.claims import with_logs_named_by_cards
 from arcledger.validate.identity.files import File, check_files, name_files
 from arcledger.validate.identity.groups import put_in_groups
 from arcledger.validate.identity.handover import file_rows, hand_over
-from arcledger.validate.identity.plays import gather_plays, with_logs_named_by_cards
-from arcledger.validate.identity.sessions import find_parts, find_plays
+from arcledger.validate.identity.pieces import find_parts, find_recorded_plays
+from arcledger.validate.identity.rules import identify
 from arcledger.validate.metadata_checks import check_revisions
 from arcledger.validate.own_baselines import with_ducks_baselines
 from arcledger.validate.reading import read_recordings
-from arcledger.validate.replays import add_verdicts
+from arcledger.validate.replays import add_judgements
 from arcledger.validate.shards import Shards
 from arcledger.validate.validated import Validated
 from arcledger_schemas.codes import FindingCode
@@ -54,11 +55,11 @@ def validate(origin: Origin, kept: Path | None = None) -> Validated:
     if origin.params.validate.replay:
         _replay(files, validated, origin)
     game_ids = {*published, *metadata["game_id"]}
-    plays = gather_plays(files, find_plays(files, shards), origin.withdrawn, game_ids)
-    blanks = {file for play in plays for file in play.blanks}
+    identity = identify(files, find_recorded_plays(files, shards), origin.withdrawn, game_ids)
+    blanks = {file for play in identity.plays for file in play.blanks}
     validated.passed_over = sum(file.contents.is_foreign and file not in blanks for file in files)
     files = [file for file in files if not file.contents.is_foreign or file in blanks]
-    tables |= hand_over(files, plays, game_ids)
+    tables |= hand_over(files, identity)
     tables["pulls"] = pull_rows(origin.pulls())
     tables["problems"] = problem_rows(
         [*_problems_of(files), *metadata_problems, *check_games(origin.inputs, metadata), *origin.problems]
@@ -85,9 +86,7 @@ def _with_parts_joined(files: list[File], shards: Shards, origin: Origin) -> tup
         whole.folder, whole.folder_name = first.folder, first.folder_name
         for part in rest:
             part.part_of, part.problems = whole, []
-            part.warn(
-                FindingCode.SESSION_SPLIT, f"the file continues {whole.item.path}, expected a session in one file"
-            )
+            part.warn(FindingCode.SESSION_SPLIT, f"the file continues {whole.item.path}, expected a play in one file")
             whole.name = whole.name._replace(agent=whole.name.agent or part.name.agent)
     return [wholes.get(file, file) for file in files], recordings_read
 
@@ -97,7 +96,7 @@ def _replay(files: list[File], validated: Validated, origin: Origin) -> None:
     played = [file for file in files if not file.part_of and not file.contents.is_foreign]
     validated.tables["files"] = file_rows(played)
     known = validated.tables["problems"] = problem_rows(_problems_of(played))
-    add_verdicts(validated, origin)
+    add_judgements(validated, origin)
     by_place = {(file.item.source, file.item.path): file for file in played}
     for source, path, *problem in validated.problems.slice(len(known)).iter_rows():
         by_place[source, path].problems.append(Problem(*problem))

@@ -7,7 +7,7 @@ import pytest
 from xopen import xopen
 
 import arcledger
-from arcledger.validate.identity import sessions
+from arcledger.sameness import sessions
 from scripted import A, B, C, D, Play, Result, benchmark_of, card_of, new_id, write_games, write_json
 from support import cli, cli_rows, read_lines, write_lines
 

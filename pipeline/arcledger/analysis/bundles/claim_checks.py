@@ -10,6 +10,7 @@ from arcledger.analysis.bundles.manifest import Claim, GameClaim, Manifest, Scor
 from arcledger.analysis.bundles.rescoring import scored
 from arcledger.analysis.checks import Check, replay_checks
 from arcledger.formats.inputs import Input
+from arcledger.formats.kinds import ENVIRONMENT_KINDS
 from arcledger.formats.names import game_of
 from arcledger.project.toolkit_folders import default_environments
 from arcledger.runtime.database import Connection, fetch
@@ -19,7 +20,6 @@ from arcledger.runtime.workers import Compute
 from arcledger.sources.catalogue import catalogue
 from arcledger.sources.discover import discover
 from arcledger.sources.origin import Origin
-from arcledger.store.index import ENVIRONMENT_KINDS
 
 # These findings have a check of their own here.
 _SAID_ELSEWHERE = ["recording-missing", "baseline-stale", "not-a-recording", "source-missing", "class-missing"]
@@ -46,12 +46,15 @@ def verify_bundle(
         if not path.exists():
             raise UsageError(f"{path} does not exist.")
     if not bundle.is_file():
-        raise UsageError(f"{bundle} is no file. Name a zip from `arcledger bundle`, or nothing to verify the project.")
+        raise UsageError(f"{bundle} is no file. Name a zip from `arcledger bundle`, or nothing to verify the ledger.")
     manifest, checks = check_files(bundle)
     if manifest is None:
         return checks
     left_out = manifest.rejected, manifest.excluded
-    with scored(bundle, manifest.scoring, compute, *left_out, manifest.made, manifest.format) as (tables, origin):
+    with scored(bundle, manifest.scoring, compute, *left_out, manifest.written_out, manifest.format) as (
+        tables,
+        origin,
+    ):
         claim = claim_of(tables)
         checks += _claim_checks(manifest, claim)
         checks += _baseline_checks(tables, claim)
@@ -137,7 +140,7 @@ def _unplayed_checks(claim: Claim) -> Iterator[Check]:
 
 def _evidence_checks(tables: Connection, manifest: Manifest) -> Iterator[Check]:
     for card in fetch(tables, _UNRECORDED):
-        message = f"Taken from a card alone, with no recording: {count_of(card['runs'], 'run')} of "
+        message = f"Taken from a card alone, with no recording: {count_of(card['runs'], 'play')} of "
         yield Check(
             "warning", "card-alone", card["scorecard_id"], f"{message}{', '.join(card['games'] or ['no game'])}."
         )
@@ -148,7 +151,9 @@ def _evidence_checks(tables: Connection, manifest: Manifest) -> Iterator[Check]:
         )
     for each in manifest.excluded:
         yield Check("warning", "excluded", each.path, "Its author excluded it, so no card's count of it is taken.")
-    for mapping, plays in sorted(Counter(made.mapping_hash or "" for made in manifest.made.values()).items()):
+    for mapping, plays in sorted(
+        Counter(written_out.mapping_hash or "" for written_out in manifest.written_out.values()).items()
+    ):
         if mapping:
             message = f"The author's own logs, which are not in the bundle, gave {count_of(plays, 'play')} through it."
             yield Check("warning", "mapping", mapping, message)

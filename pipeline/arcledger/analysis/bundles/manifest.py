@@ -7,7 +7,7 @@ from typing import Annotated
 
 import msgspec
 
-from arcledger.formats.inputs import Made
+from arcledger.formats.inputs import WrittenOut
 from arcledger.project.params import Resets, Rules
 from arcledger.runtime.database import Connection, fetch
 from arcledger.runtime.errors import LedgerError
@@ -88,7 +88,8 @@ class Manifest(_Header, frozen=True, forbid_unknown_fields=True):
     rejected: tuple[LeftOut, ...]
     files: dict[str, Digest]
     excluded: tuple[LeftOut, ...] = ()
-    made: dict[str, Made] = {}  # Of the files that arcledger wrote out from the author's.
+    # Of the files that arcledger wrote out from the author's.
+    written_out: dict[str, WrittenOut] = msgspec.field(default_factory=dict, name="made")
 
     @property
     def summary(self) -> str:
@@ -99,7 +100,7 @@ class Manifest(_Header, frozen=True, forbid_unknown_fields=True):
             terms.append("level-only resets")
         played = {game.game_id for card in claim.scorecards for game in card.games}
         unrecorded = sum(game.unrecorded_runs for card in claim.scorecards for game in card.games)
-        caveats = [f"takes {count_of(unrecorded, 'run')} from a card alone"] if unrecorded else []
+        caveats = [f"takes {count_of(unrecorded, 'play')} from a card alone"] if unrecorded else []
         if self.rejected:
             caveats.append(f"has {count_of(len(self.rejected), 'rejected recording')}")
         if self.excluded:

@@ -10,14 +10,14 @@ from arcledger.analysis.bundles.manifest import ENVIRONMENTS, RECORDINGS, LeftOu
 from arcledger.analysis.results import results_of
 from arcledger.analysis.sides import Side
 from arcledger.formats.about import GIT_FILES
-from arcledger.formats.inputs import Input, Made
-from arcledger.formats.likeness import guids_in
+from arcledger.formats.inputs import Input, WrittenOut
 from arcledger.formats.names import read_name
 from arcledger.replay.sources import game_sources
 from arcledger.runtime.database import Connection, Row, fetch
 from arcledger.runtime.errors import LedgerError, UsageError
 from arcledger.runtime.filenames import ARCHIVE, COMPRESSED, is_of_file
 from arcledger.runtime.personal import public_name, public_text
+from arcledger.sameness.marks import guids_in
 from arcledger.sources.origin import Origin
 from arcledger.validate.metadata_checks import check_revisions
 
@@ -78,10 +78,10 @@ class PackingList:
             LeftOut(self._name(item), each.game_id, guids_in(item)) for item, each in zip(items, rejected, strict=True)
         )
 
-    def made(self) -> dict[str, Made]:
+    def written_out(self) -> dict[str, WrittenOut]:
         rejected = (self._inputs[each.source, each.path] for each in self._rejected)
         named = self.recordings_and_cards() | {self._name(item): item for item in rejected}
-        return {name: _public(item.made) for name, item in named.items() if item.made}
+        return {name: _public(item.written_out) for name, item in named.items() if item.written_out}
 
     def withdrawn(self) -> tuple[LeftOut, ...]:
         """Those of the bundled sources, so the recordings must have been named first."""
@@ -139,9 +139,11 @@ class PackingList:
                 yield f"{home}/{stem}.py", source.code
 
 
-def _public(made: Made) -> Made:
-    texts = {name: getattr(made, name) for name in ("scorecard", "agent", "model")}
-    return msgspec.structs.replace(made, **{name: public_name(name, text) for name, text in texts.items() if text})
+def _public(written_out: WrittenOut) -> WrittenOut:
+    texts = {name: getattr(written_out, name) for name in ("scorecard", "agent", "model")}
+    return msgspec.structs.replace(
+        written_out, **{name: public_name(name, text) for name, text in texts.items() if text}
+    )
 
 
 def _metadata(game: Row) -> bytes:

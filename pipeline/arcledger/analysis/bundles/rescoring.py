@@ -8,7 +8,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from arcledger.analysis.bundles.manifest import ENVIRONMENTS, FORMAT, RECORDINGS, LeftOut, Scoring
-from arcledger.formats.inputs import Input, Made
+from arcledger.formats.inputs import Input, WrittenOut
 from arcledger.formats.names import read_name
 from arcledger.project.params import Params, Score, Source, Validate
 from arcledger.runtime.database import Connection
@@ -34,7 +34,7 @@ def scored(
     compute: Compute,
     rejected: Sequence[LeftOut],
     excluded: Sequence[LeftOut],
-    made: Mapping[str, Made],
+    written_out: Mapping[str, WrittenOut],
     bundle_format: int = FORMAT,
 ) -> Iterator[tuple[Connection, Origin]]:
     """Paths in the tables are the names in the zip. Only the bundle's own baselines are used."""
@@ -51,10 +51,12 @@ def scored(
         ]
         packed = (item for item in inputs_in(archive, RECORDINGS, "recordings") if item.member)
         plays = [_placed(item, str(item.member)) for item in packed if str(item.member).startswith(f"{RECORDINGS}/")]
-        plays += [_placed(_UNREAD, each.path if each.path in made else _telling_name(each)) for each in rejected]
-        plays = [replace(item, made=made.get(item.path)) for item in plays]
+        plays += [_placed(_UNREAD, each.path if each.path in written_out else _telling_name(each)) for each in rejected]
+        plays = [replace(item, written_out=written_out.get(item.path)) for item in plays]
         if bundle_format < 3:  # Its claim takes every mapped play to lie at the top of its source.
-            plays = [_at_the_top(item) if item.made and item.made.mapping_hash else item for item in plays]
+            plays = [
+                _at_the_top(item) if item.written_out and item.written_out.mapping_hash else item for item in plays
+            ]
         withdrawn = [Withdrawn(_placed(_UNREAD, each.path), each.guids) for each in excluded]
         sources = {item.source: Source(f"{RECORDINGS}/{item.source}", _AGENT) for item in plays}
         origin = Origin(inputs + plays, sources, params, Path(folder, "caches"), Path(folder), withdrawn=withdrawn)

@@ -52,16 +52,25 @@ def write_bundle(
             files = _add_recordings(archive, contents, with_thoughts)
             files |= {name: _add(archive, name, [text]) for name, text in contents.games(with_sources=with_sources)}
         # The claim is taken from the bundle itself, where a scorecard that is named after a folder has no local path.
-        rejected, excluded, made = contents.rejected(), contents.withdrawn(), contents.made()
-        with scored(draft, scoring, params.compute, rejected, excluded, made) as (bundled, _):
+        rejected, excluded, written_out = contents.rejected(), contents.withdrawn(), contents.written_out()
+        with scored(draft, scoring, params.compute, rejected, excluded, written_out) as (bundled, _):
             claim = claim_of(bundled)
         if _results(claim) != _results(expected):
             raise LedgerError(
                 f"the files of {side.name} do not give its scores on their own, so no bundle was written. In a "
-                "project, run `dvc repro` first. If one card covers several passes, name their agent instead of a pass."
+                "ledger, run `dvc repro` first. If one card covers several passes, name their agent instead of a pass."
             )
         written = Manifest(
-            manifest.FORMAT, version("arcledger"), agent, scoring, with_thoughts, claim, rejected, files, excluded, made
+            manifest.FORMAT,
+            version("arcledger"),
+            agent,
+            scoring,
+            with_thoughts,
+            claim,
+            rejected,
+            files,
+            excluded,
+            written_out,
         )
         with zipfile.ZipFile(draft, "a") as archive:
             _add(archive, manifest.MANIFEST, [written.encoded()])
@@ -85,7 +94,7 @@ def _add_recordings(archive: zipfile.ZipFile, contents: PackingList, with_though
     except UnreadableError as error:
         raise LedgerError(
             f"a file that was scored cannot be read now: {error.problem.message}. "
-            "`arcledger verify` names it in a project, and `arcledger check` elsewhere."
+            "`arcledger verify` names it in a ledger, and `arcledger check` elsewhere."
         ) from error
     return files
 

@@ -176,6 +176,6 @@ def _remarks(changes: Changes) -> Iterator[str]:
     if any("mapping" in row["cause"] for row in rows):
         yield "A mapping was edited."
     if unrecorded := sum(row["unrecorded_runs"] or 0 for row in rows):
-        yield f"The totals that moved take {count_of(unrecorded, 'run')} from cards alone."
+        yield f"The totals that moved take {count_of(unrecorded, 'play')} from cards alone."
     if budget := next((row["budget"] for row in rows if row["budget"]), None):
         yield f"The new scores are under a budget of {budget:g} times the baseline."

@@ -134,7 +134,7 @@ function drawCurves(sides, shared) {
     const title = `Score within a limit of ${unit}`;
     const axis = (text) => ({ title: { text }, rangemode: "tozero" });
     const box = element("div", { className: "chart", role: "img", ariaLabel: title, style: "min-height: 260px" });
-    added.push({ box, figure: { data, layout: { height: 260, xaxis: axis(`${unit[0].toUpperCase()}${unit.slice(1)} a run`), yaxis: axis("Score") } } });
+    added.push({ box, figure: { data, layout: { height: 260, xaxis: axis(`${unit[0].toUpperCase()}${unit.slice(1)} a play`), yaxis: axis("Score") } } });
     const lacking =
       curves.includes(null) &&
       element("p", { className: "note" }, `${"AB"[curves.indexOf(null)]} does not state them.`);

@@ -95,13 +95,13 @@ class Side {
     const when = !this.footage ? "" : lastThought ? ", at its last action" : !next ? ", after its last action" : place ? "" : ", before its next action";
     this.reading.firstChild.textContent = `${this.name.toUpperCase()}: ${shortName(playerOf(this.run))}${when}`;
     const said = next || lastThought || { thought: this.final || null, reasoning: null };
-    const absent = next || lastThought ? missingThought(this.run) : this.footage ? "The run has ended." : "";
+    const absent = next || lastThought ? missingThought(this.run) : this.footage ? "The play has ended." : "";
     drawThought(this.reading.lastChild, said, absent);
   }
 
   absence() {
-    if (!this.run.is_recorded) return ["This run has no recording."];
-    if (!isWatchable(this.run)) return ["The report had no room for this run. This opens it:", commandFor([this.run.id])];
+    if (!this.run.is_recorded) return ["This play has no recording."];
+    if (!isWatchable(this.run)) return ["The report had no room for this play. This opens it:", commandFor([this.run.id])];
     if (!this.footage) return [`This copy of the report lacks runs/${this.run.id}.html. Copy its whole folder.`];
     return ["The recording lacks its opening board."];
   }
@@ -131,7 +131,7 @@ class Pair {
     let [level, asked] = ["level", "asked"].map((name) => parseInt(state.get(name)) || 0);
     const runs = chooseRuns(names, level);
     const lacking = runs.indexOf(undefined);
-    if (lacking >= 0 && names[lacking]) byId("nothing").textContent = `This report has no run of ${names[lacking]} on ${game.id}.`;
+    if (lacking >= 0 && names[lacking]) byId("nothing").textContent = `This report has no play of ${names[lacking]} on ${game.id}.`;
     byId("nothing").hidden = lacking < 0;
     byId("pair").hidden = lacking >= 0;
     if (lacking >= 0) return (document.body.dataset.ready = "true");

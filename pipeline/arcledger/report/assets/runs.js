@@ -41,7 +41,7 @@ function columnsFor(level) {
       value: playerOf,
       cell: (run) => (run.is_human ? element("span", { className: "whole" }, "A person") : agentLink(run.agent)),
     },
-    score: decimal(level ? "Run's score" : "Score", (run) => run.score),
+    score: decimal(level ? "Play's score" : "Score", (run) => run.score),
     viewer: { name: "Viewer", cell: (run) => watchLink(run, level) },
     result: {
       name: level ? `Level ${level}` : "Result",
@@ -172,8 +172,8 @@ function drawRuns() {
   byId("runs").hidden = !runs.length;
   const baseline = game.baseline?.[level - 1];
   byId("run-count").textContent =
-    (runs.length ? "" : "No run fits these filters: ") +
-    `${runs.length < game.runs.length ? `${shown(runs.length)} of ` : ""}${counted(game.runs.length, "run")}.` +
+    (runs.length ? "" : "No play fits these filters: ") +
+    `${runs.length < game.runs.length ? `${shown(runs.length)} of ` : ""}${counted(game.runs.length, "play")}.` +
     (level
       ? ` The counts are those of level ${level}${baseline ? `, whose baseline is ${counted(baseline, "action")}` : ""}.`
       : "");

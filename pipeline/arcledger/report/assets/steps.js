@@ -72,7 +72,7 @@ function withoutUsage(recorded) {
 
 const missingThought = (run) =>
   run.lacks_log
-    ? "This run's log is missing, and its thoughts with it. These actions come from the history in benchmark.json."
+    ? "This play's log is missing, and its thoughts with it. These actions come from the history in benchmark.json."
     : "No thought was recorded for this step.";
 
 // Draws a step's thought, unless it is the one that is there. Its reader then keeps their place.

@@ -8,7 +8,7 @@ from arcledger.report.pages.standings import Standings, Values, best_first, grou
 from arcledger.runtime.database import Connection, fetch
 from arcledger.runtime.personal import public_document
 from arcledger.tables.curves import curves_by_side, units
-from arcledger.tables.losses import Split, costliest_levels_by_side
+from arcledger.tables.losses import Shares, costliest_levels_by_side
 
 # The rollup's row, over all games, has no game id of its own. A share counts only the actions for which it is known.
 _WASTE = """
@@ -40,7 +40,7 @@ _SOURCES = """
 """
 
 
-def agent_pages(tables: Connection, standings: Standings, splits: Mapping[str, Split]) -> Iterator[Values]:
+def agent_pages(tables: Connection, standings: Standings, shares_of: Mapping[str, Shares]) -> Iterator[Values]:
     costliest, curves_of = costliest_levels_by_side(tables, standings.sides), curves_by_side(tables, standings.sides)
     games_of = dict(tables.execute(_GAMES).fetchall())
     waste_of, counts, sources = (grouped(fetch(tables, query), "agent") for query in (_WASTE, _RUN_COUNTS, _SOURCES))
@@ -53,7 +53,7 @@ def agent_pages(tables: Connection, standings: Standings, splits: Mapping[str, S
         configs = grouped((card for card in cards if card["config"]), "config")
         yield {
             "agent": agent,
-            "split": splits.get(name),
+            "shares": shares_of.get(name),
             "costliest": costliest[name],
             "results": best_first(results),
             "waste": {row["game_id"]: row for row in waste if not row["is_total"]},

@@ -3,8 +3,10 @@
 An interval needs resampling, so it is worked out here, and only for a number of pairs that grows with the agents.
 """
 
+import tempfile
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import combinations, pairwise, permutations
+from pathlib import Path
 
 from arcledger.analysis.compare import (
     between_leaders,
@@ -14,14 +16,14 @@ from arcledger.analysis.compare import (
     rivals_of_leaders,
     settings_between,
 )
-from arcledger.analysis.results import Basis, LevelMeans, Results, level_means_of
-from arcledger.analysis.sides import agents_in, has_settings
+from arcledger.analysis.results import Basis, LevelMeans, Results, level_means_of, results_of
+from arcledger.analysis.sides import TABLES, agents_in, has_settings
 from arcledger.analysis.verdicts import Verdicts, verdict_between
-from arcledger.formats.names import games_among
 from arcledger.report.addresses import file_of_game
 from arcledger.report.pages.standings import Standings, Values
 from arcledger.runtime.database import Connection
 from arcledger.tables.curves import MEASURES, Curve, curves_by_game
+from arcledger.tables.snapshots import only_games, opened, snapshot_of
 
 MOST_AGENTS_IN_EVERY_PAIR = 12
 _MOST_AGENTS_WITH_EVERY_NOTE = 50
@@ -35,7 +37,11 @@ def comparison(tables: Connection, standings: Standings, splits: Mapping[str, Se
     names, by_name = [row["agent"] for row in rows], {side.name: side for side in agents_in(tables)}
     results, curves = [standings.ranking.results[name] for name in names], curves_by_game(tables, standings.sides)
     game_ids = sorted({basis.game_id for each in results for basis in each.games})
-    sets = {"": game_ids} | {split: games_among(game_ids, games) for split, games in splits.items()}
+    by_split = {"": dict(enumerate(results))} | dict(_results_by_split(tables, names, splits))
+    sets = {
+        split: sorted({basis.game_id for each in sides.values() for basis in each.games})
+        for split, sides in by_split.items()
+    }
     agents = [
         {
             "name": each.name,
@@ -57,10 +63,9 @@ def comparison(tables: Connection, standings: Standings, splits: Mapping[str, Se
         """Most texts are true of many pairs."""
         return texts.setdefault(text, len(texts))
 
-    for split, own in sets.items():
-        sides = [each.only(own) for each in results] if split else results
+    for split, sides in by_split.items():
         for a, b in noted:
-            if shared := sides[a].shared_with(sides[b]):
+            if a in sides and b in sides and (shared := sides[a].shared_with(sides[b])):
                 pair: Values = {
                     "passes": [sides[each].pass_count(shared) for each in (a, b)],
                     "cautions": list(map(kept, cautions_about(sides[a], sides[b]))),
@@ -74,6 +79,20 @@ def comparison(tables: Connection, standings: Standings, splits: Mapping[str, Se
     figures = {"agents": agents, "sets": sets, "files": files, "pairs": pairs, "texts": list(texts), "units": MEASURES}
     figures["opening"] = _opening(standings, names)
     return {"figures": figures, "most_in_every_pair": MOST_AGENTS_IN_EVERY_PAIR}
+
+
+def _results_by_split(
+    tables: Connection, names: list[str], splits: Mapping[str, Sequence[str]]
+) -> Iterator[tuple[str, dict[int, Results]]]:
+    """As under `--games`. Each agent that played the split stands under its place in `names`."""
+    snapshot = snapshot_of(tables, TABLES) if splits else {}
+    for split, games in splits.items():
+        with (
+            tempfile.TemporaryDirectory(prefix="arcledger-") as scratch,
+            opened(only_games(snapshot, games), Path(scratch)) as bench,
+        ):
+            agents = [side for side in agents_in(bench.connection) if side.name in names]
+            yield split, {names.index(each.name): each for each in results_of(agents)}
 
 
 def _game(side: Results, basis: Basis, levels: LevelMeans, curves: dict[str, Curve]) -> Values:

@@ -33,7 +33,7 @@ FINDINGS = """
 
 def findings(tables: Connection, games: list[Row]) -> Values:
     def kind_of(row: Row) -> object:
-        return CODES.get(row["code"]) or row | {"cause": "This is one of the project's own checks."}
+        return CODES.get(row["code"]) or row | {"cause": "This is one of the ledger's own checks."}
 
     groups = grouped(fetch(tables, FINDINGS), "code")
     return {

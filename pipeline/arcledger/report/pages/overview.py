@@ -8,12 +8,13 @@ from arcledger.analysis.names import short_names
 from arcledger.report import figures
 from arcledger.report.pages.standings import Standings, Values, best_first
 from arcledger.runtime.database import Connection, Row, fetch
+from arcledger.tables.totals import SCORED_PLAYS
 
-_TOTALS = """
+_TOTALS = f"""
     SELECT
         count(*) AS recordings,
         (SELECT count(DISTINCT (source, path)) FROM findings WHERE severity = 'error') AS rejected,
-        (SELECT count(score) FROM runs WHERE NOT is_human) AS runs,
+        (SELECT {SCORED_PLAYS} FROM runs WHERE NOT is_human) AS plays,
         (SELECT count(*) FROM runs WHERE is_recorded AND run = steps_run) AS recorded_runs,
         (SELECT count(*) FROM human_plays) AS human_plays
     FROM recordings

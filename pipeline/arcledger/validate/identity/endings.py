@@ -7,12 +7,13 @@ from graphlib import CycleError, TopologicalSorter
 from typing import NamedTuple
 
 from arcledger.formats.about import About
+from arcledger.formats.cards import CardRun
 from arcledger.formats.endings import CRASHED, LOST_MODEL
 from arcledger.formats.names import game_of
 from arcledger.formats.thoughts import amount_in
 from arcledger.runtime.filenames import is_declaration
-from arcledger.validate.identity.passes import Scorecard
 from arcledger.validate.identity.plays import Play
+from arcledger.validate.identity.scorecards import Scorecard
 from arcledger.validate.identity.statements import Statement
 from arcledger_schemas.codes import FindingCode
 
@@ -40,7 +41,7 @@ class Resumptions:
         try:
             latest_first = list(TopologicalSorter(resumed).static_order())[::-1]
         except CycleError as error:
-            self._warn(error.args[1][0], "`resumes` leads back to this evaluation, expected an earlier one")
+            self._warn(error.args[1][0], "`resumes` leads back to this pass, expected an earlier one")
             return
         for each in latest_first:
             for earlier in resumed.get(each, ()):
@@ -63,18 +64,14 @@ class Resumptions:
         said, is_finished = self._statements[scorecard], self.is_stated_finished(scorecard)
         later = {play for each in self._later.get(scorecard, ()) for play in each.plays}
         retried = {game_of(play.game_id) for play in later - scorecard.plays.keys()}
-        most_minutes, most_actions = _limits_in(said.about)
-        endings = {}
+        limits, endings = _limits_in(said.about), {}
         for play in scorecard.plays:
-            runs, ending = [run for claim in play.claims for _, run in claim.runs], play.ending
-            # Duck can stop half a second short of its limit.
-            minutes = max((round(run.seconds / 60) for run in runs if run.seconds), default=0)
-            if ending in {"gave_up", "cancelled"} and most_minutes and minutes and minutes >= round(most_minutes):
-                ending = OUT_OF_TIME
-            is_at_limit = bool(most_actions and any((run.actions or 0) >= most_actions for run in runs))
+            runs = [run for claim in play.claims for _, run in claim.runs]
+            is_stopped_by_time = play.ending in {"gave_up", "cancelled"} and limits.is_time_up(runs)
+            ending = OUT_OF_TIME if is_stopped_by_time else play.ending
             if ending in {CRASHED, LOST_MODEL}:
                 is_cut_short = True
-            elif ending in {"won", "gave_up", OUT_OF_TIME} or is_at_limit or said.declared.is_finished:
+            elif ending in {"won", "gave_up", OUT_OF_TIME} or limits.are_actions_up(runs) or said.declared.is_finished:
                 is_cut_short = False
             else:
                 is_cut_short = ending in _STOPPED or is_finished is False
@@ -97,7 +94,7 @@ class Resumptions:
             if len({each.folder for each in named}) > 1:
                 self._warn(scorecard, f"`resumes` names {name!r:.80}, which several folders are called, expected one")
             elif not named:
-                self._warn(scorecard, f"`resumes` names {name!r:.80}, expected an evaluation that is among the files")
+                self._warn(scorecard, f"`resumes` names {name!r:.80}, expected a pass that is among the files")
             else:
                 found += [each for each in named if _duck_passes(each) == _duck_passes(scorecard)]
         return found
@@ -112,7 +109,21 @@ def _duck_passes(scorecard: Scorecard) -> set[int | None]:
     return {play.duck_pass for play in scorecard.plays}
 
 
-def _limits_in(about: About) -> tuple[float | None, float | None]:
-    """The minutes and the actions that Duck's `run_config.json` allows a play."""
+class _Limits(NamedTuple):
+    """What Duck's `run_config.json` allows a play."""
+
+    minutes: float | None
+    actions: float | None
+
+    def is_time_up(self, runs: list[CardRun]) -> bool:
+        """To the nearest minute, since Duck can stop half a second short of its limit."""
+        lasted = max((round(run.seconds / 60) for run in runs if run.seconds), default=0)
+        return bool(self.minutes and lasted and lasted >= round(self.minutes))
+
+    def are_actions_up(self, runs: list[CardRun]) -> bool:
+        return bool(self.actions and any((run.actions or 0) >= self.actions for run in runs))
+
+
+def _limits_in(about: About) -> _Limits:
     config = json.loads(about.config or "{}")
-    return amount_in(config.get("max_runtime_minutes_per_game")), amount_in(config.get("max_actions"))
+    return _Limits(amount_in(config.get("max_runtime_minutes_per_game")), amount_in(config.get("max_actions")))

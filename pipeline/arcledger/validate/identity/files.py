@@ -42,20 +42,24 @@ class File(msgspec.Struct, eq=False):
     group: str | None = None
 
     @property
+    def key(self) -> str:
+        return f"{self.item.source}/{self.item.path}"
+
+    @property
     def is_official_card(self) -> bool:
         """It speaks of an evaluation. A card that was written out is one play, and lies in its folder as any other."""
-        return self.is_card and not self.item.made
+        return self.is_card and not self.item.written_out
 
     @property
     def scorecard(self) -> str | None:
         """The evaluation that it says it belongs to."""
-        return self.item.made.scorecard if self.item.made else None
+        return self.item.written_out.scorecard if self.item.written_out else None
 
     @property
     def player(self) -> About:
         """What it says, as a card would, of who played."""
-        made = self.item.made
-        return About(made.agent, made.model, made.commit) if made else About()
+        written_out = self.item.written_out
+        return About(written_out.agent, written_out.model, written_out.commit) if written_out else About()
 
     @property
     def is_sound(self) -> bool:
@@ -89,21 +93,27 @@ def shared_depth(*folders: Sequence[str]) -> int:
 
 
 def _named(item: Input, found: Contents, source: Source) -> File:
-    name, place, made = _name_of(item), folder_of(item), item.made
+    name, place, written_out = _name_of(item), folder_of(item), item.written_out
     folder = duck.run_folder(place)
     folder_name = folder[-1] if len(folder) > 1 else _root(item, source)
     game_id, named_game_id = resolve_game_id(found.game_id, name, folder_name)
-    if made and found.cards:
-        found = replace(found, cards=[replace(run, game_id=made.game_id) for run in found.cards])
-    writer = writer_called(made.writer) if made else recognise(found.traits, name.style) if found.steps else None
+    if written_out and found.cards:
+        found = replace(found, cards=[replace(run, game_id=written_out.game_id) for run in found.cards])
+    writer = (
+        writer_called(written_out.writer)
+        if written_out
+        else recognise(found.traits, name.style)
+        if found.steps
+        else None
+    )
     return File(
         item,
         found,
         list(found.problems),
         name,
         writer if found.steps else None,
-        made.game_id if made else game_id,
-        None if made else named_game_id,
+        written_out.game_id if written_out else game_id,
+        None if written_out else named_game_id,
         folder,
         folder_name,
         source.agent and source.agent.replace("{folder}", folder[1] if len(folder) > 1 else item.source),
@@ -116,11 +126,11 @@ def _named(item: Input, found: Contents, source: Source) -> File:
 
 def _name_of(item: Input) -> Name:
     """A play that was taken out of a larger file has no name of its own."""
-    if not (made := item.made) or not made.is_part_of_a_file:
+    if not (written_out := item.written_out) or not written_out.is_part_of_a_file:
         return read_name(item.path)
-    if made.duck_pass is None:
-        return Name(game_id=made.game_id, agent=made.agent)
-    return Name("duck", made.game_id, None, str(made.duck_pass))
+    if written_out.duck_pass is None:
+        return Name(game_id=written_out.game_id, agent=written_out.agent)
+    return Name("duck", written_out.game_id, None, str(written_out.duck_pass))
 
 
 def _root(item: Input, source: Source) -> str:

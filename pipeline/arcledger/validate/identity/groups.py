@@ -8,7 +8,7 @@ from arcledger.runtime.errors import UsageError
 from arcledger.runtime.terminal import say
 from arcledger.store.selection import exclusion
 from arcledger.validate.identity.files import File
-from arcledger.validate.identity.passes import Scorecard
+from arcledger.validate.identity.scorecards import Scorecard
 
 _HINT = "To group folders, name the folder that holds them."
 

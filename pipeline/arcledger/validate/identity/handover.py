@@ -1,7 +1,7 @@
 """Plays and scorecards as the rows that the SQL reads."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
 import polars as pl
 
@@ -11,11 +11,13 @@ from arcledger.project.params import API_SOURCE
 from arcledger.read.timestamps import is_without_zone, parse_timestamps
 from arcledger.validate.card_checks import card_row
 from arcledger.validate.handed_rows import from_columns, in_batches, rows_of
-from arcledger.validate.identity.agents import Agent, name_agents
+from arcledger.validate.identity.agents import Agent
+from arcledger.validate.identity.claims import speaks_of_its_file
 from arcledger.validate.identity.endings import Resumptions
 from arcledger.validate.identity.files import File
-from arcledger.validate.identity.passes import Scorecard, ids_of, likeness, place_plays
-from arcledger.validate.identity.plays import Play, speaks_of_its_file
+from arcledger.validate.identity.plays import Play
+from arcledger.validate.identity.rules import Identity
+from arcledger.validate.identity.scorecards import Scorecard, ids_of
 from arcledger.validate.identity.statements import Statement, Statements
 from arcledger_schemas.codes import FindingCode
 
@@ -24,12 +26,9 @@ type _Row = dict[str, object]
 _SPENDING = (*Spending._fields, "cost_usd")
 
 
-def hand_over(files: list[File], plays: list[Play], game_ids: Collection[str]) -> dict[str, pl.DataFrame]:
-    """Puts the plays on scorecards, and names their agents. Each file that is a copy gets its finding."""
-    said = Statements(files)
-    statements = {scorecard: said.of(scorecard) for scorecard in place_plays(plays)}
-    resumptions = Resumptions(statements)
-    agents = name_agents(statements, resumptions, game_ids)
+def hand_over(files: list[File], identity: Identity) -> dict[str, pl.DataFrame]:
+    """Each file that is a copy gets its finding here."""
+    (plays, statements, resumptions, agents), said = identity, Statements(files)
     ids = ids_of(list(agents))
     homes = {play: scorecard for scorecard in reversed(agents) for play in scorecard.plays}
     places = {file: scorecard for scorecard in reversed(agents) for file in scorecard.files}
@@ -73,8 +72,8 @@ def file_rows(files: Sequence[File], **place: Sequence[object]) -> pl.DataFrame:
     columns: dict[str, Sequence[object]] = {
         "source": [item.source for item in items],
         "path": [item.path for item in items],
-        "made_from": [item.made.originals if item.made else () for item in items],
-        "mapping_hash": [item.made and item.made.mapping_hash for item in items],
+        "made_from": [item.written_out.originals if item.written_out else () for item in items],
+        "mapping_hash": [item.written_out and item.written_out.mapping_hash for item in items],
         "recording_hash": [found.sha256 for found in contents],
         "bytes": [found.size for found in contents],
         "lines": [found.lines for found in contents],
@@ -125,8 +124,8 @@ def _originals(plays: list[Play], scorecards: list[Scorecard]) -> dict[File, Fil
     """For each file that adds nothing, the one that is counted in its place."""
     pairs = [(play, play) for play in plays if len(play.pieces) > 1]
     for scorecard in (each for each in scorecards if each.copies):
-        twins = {likeness(play): play for play in scorecard.plays}
-        pairs += [(play, twins[likeness(play)]) for copy in scorecard.copies for play in copy.plays]
+        twins = {play.outline: play for play in scorecard.plays}
+        pairs += [(play, twins[play.outline]) for copy in scorecard.copies for play in copy.plays]
     repeats: dict[File, dict[str | None, File]] = defaultdict(dict)
     for play, twin in pairs:
         counted = twin.counted or twin.pieces[:1]
@@ -139,7 +138,7 @@ def _originals(plays: list[Play], scorecards: list[Scorecard]) -> dict[File, Fil
         if len(holders) == len(file.contents.sessions):
             originals[file], message = holder, f"the file repeats {holder.item.path}, expected it once"
         else:
-            message = f"session {guid} is also in {holder.item.path}, expected it once; it is counted there"
+            message = f"the play {guid} is also in {holder.item.path}, expected it once; it is counted there"
         if file.is_sound:
             file.warn(FindingCode.DUPLICATE, message)
     return originals
@@ -154,34 +153,30 @@ def _play_rows(plays: list[Play]) -> tuple[list[tuple[object, ...]], list[_Row]]
             runs |= {(claim.card.file, position): (play.key, play.key) for position, _ in claim.runs}
         for file, session in play.scored:
             own = [] if claim or file.contents.derived or not file.contents.cards else _last_card_of(file)
-            card_key = f"{file.item.source}/{file.item.path}" if own else play.key
+            card_key = file.key if own else play.key
             runs |= {(file, position): (card_key, None) for position in own}
             play_rows.append((file.item.source, file.item.path, file.contents.sha256, session.guid, play.key, card_key))
-    # Only one of a Duck play's two cards has its times and tokens.
-    spending: dict[str | None, _Row] = {
-        play.key: {name: getattr(run, name) for name in _SPENDING}
-        for play in plays
-        for claim in play.claims
-        for _, run in claim.runs
-        if run.seconds_by_level or run.total_tokens is not None or run.cost_usd is not None
-    }
-    # The same holds for its baseline.
-    baselines: dict[str | None, _Row] = {
-        play.key: {"baseline_actions": run.baseline_actions}
-        for play in plays
-        for claim in play.claims
-        for _, run in claim.runs
-        if run.duck_pass is not None and run.baseline_actions
-    }
+    beside = {play.key: _from_its_other_cards(play) for play in plays if play.claims}
     card_runs = [
         card_row(0, file.contents.cards[position - 1])
         | {"source": file.item.source, "path": file.item.path, "card_hash": file.contents.sha256}
         | {"position": position, "card_key": card_key, "play_key": play_key, "is_card": file.is_card}
-        | spending.get(play_key, {})
-        | baselines.get(play_key, {})
+        | (beside.get(play_key, {}) if play_key else {})
         for (file, position), (card_key, play_key) in runs.items()
     ]
     return play_rows, card_runs
+
+
+def _from_its_other_cards(play: Play) -> _Row:
+    """Only one of a Duck play's two cards has its times and tokens, and its baseline."""
+    row: _Row = {}
+    for claim in play.claims:
+        for _, run in claim.runs:
+            if run.seconds_by_level or run.total_tokens is not None or run.cost_usd is not None:
+                row |= {name: getattr(run, name) for name in _SPENDING}
+            if run.duck_pass is not None and run.baseline_actions:
+                row["baseline_actions"] = run.baseline_actions
+    return row
 
 
 def _last_card_of(file: File) -> list[int]:

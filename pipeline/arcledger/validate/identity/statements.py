@@ -10,7 +10,7 @@ from arcledger.formats.about import RUN_META, About, merged, overruled
 from arcledger.formats.names import Folder
 from arcledger.runtime.filenames import is_declaration
 from arcledger.validate.identity.files import File
-from arcledger.validate.identity.passes import Scorecard
+from arcledger.validate.identity.scorecards import Scorecard
 
 
 class Statement(NamedTuple):

@@ -56,7 +56,7 @@ SELECT
     path,
     card_line,
     'recording-missing',
-    concat('a run of ', game_id, ' has no usable recording, expected one; the card''s ', actions, ' actions are taken'),
+    concat('a play of ', game_id, ' has no usable recording, expected one; the card''s ', actions, ' actions are taken'),
     NULL
 FROM ref('runs')
 WHERE NOT is_recorded AND actions > 0
@@ -84,7 +84,7 @@ SELECT
     'play-interrupted',
     concat(
         'a play of ', min(game_id), ' was interrupted at action ', sum(actions), ' (',
-        coalesce(min(end_note), if(bool_or(has_crashed), 'it crashed', NULL), min(nullif(ending, 'empty')), 'its evaluation did not finish'),
+        coalesce(min(end_note), if(bool_or(has_crashed), 'it crashed', NULL), min(nullif(ending, 'empty')), 'its pass did not finish'),
         '), expected it to reach its end'
     ),
     NULL

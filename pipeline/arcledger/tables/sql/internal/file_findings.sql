@@ -16,7 +16,7 @@ SELECT
         ELSE concat(
             'the game has ', coalesce(level_count::TEXT, 'at least ' || most_levels), ' levels, expected ', levels,
             ' as in baseline ', baseline_hash, ' of ', f.game_id, '; ',
-            CASE WHEN most_levels > levels THEN 'a run that completes more has no score'
+            CASE WHEN most_levels > levels THEN 'a play that completes more has no score'
             ELSE 'it is scored over the baseline''s levels, as it is officially' END
         )
     END AS message,

@@ -30,7 +30,7 @@ class Doubt(msgspec.Struct):
     level_only_runs: list[list[int]]
 
 
-class Verdict(msgspec.Struct):
+class Judgement(msgspec.Struct):
     """`replayed` is for an actions-only file, which has no results to prove."""
 
     status: Status
@@ -91,12 +91,12 @@ class Case:
         return play
 
 
-def judge(case: Case, run: Run) -> Verdict:
+def judge(case: Case, run: Run) -> Judgement:
     return prove(case, run)[0]
 
 
-def prove(case: Case, run: Run) -> tuple[Verdict, Replay | None]:
-    """The verdict, and the play that bears it out if the recording fits."""
+def prove(case: Case, run: Run) -> tuple[Judgement, Replay | None]:
+    """The judgement, and the play that bears it out if the recording fits."""
     own = [source for source in case.sources if source.game_id == case.game_id]
     fit, outcomes = _first_fit(case, own, run)
     if not fit:
@@ -105,7 +105,7 @@ def prove(case: Case, run: Run) -> tuple[Verdict, Replay | None]:
     message = f"{len(case.moves)} steps of {case.game_id} end in {outcome.last_result}"
     if lines := outcome.animation_lines:
         message += f"; warning: the intermediate grids differ on {len(lines)} of them, first on line {lines[0]}"
-    verdict = Verdict(
+    judgement = Judgement(
         "verified" if case.has_outcomes else "replayed",
         message,
         resets=fit.resets,
@@ -117,16 +117,16 @@ def prove(case: Case, run: Run) -> tuple[Verdict, Replay | None]:
     )
     if outcome.restart_line and not case.has_outcomes:
         other = run(msgspec.structs.replace(fit, resets="level-only", output=None, keeps_grids=False))
-        verdict.doubt = Doubt(outcome.restart_line, outcome.runs, other.runs)
-    return verdict, fit
+        judgement.doubt = Doubt(outcome.restart_line, outcome.runs, other.runs)
+    return judgement, fit
 
 
-def failure_of(outcome: Outcome) -> Verdict:
+def failure_of(outcome: Outcome) -> Judgement:
     message = outcome.failure or f"two replays of the same actions differ: {outcome.mismatch}"
-    return Verdict("not replayable", message, outcome.line, is_transient=outcome.is_transient)
+    return Judgement("not replayable", message, outcome.line, is_transient=outcome.is_transient)
 
 
-def _refusal(case: Case, outcomes: list[Outcome], run: Run) -> Verdict:
+def _refusal(case: Case, outcomes: list[Outcome], run: Run) -> Judgement:
     # The try that got furthest shows best where the recording goes wrong.
     furthest = max(outcomes, key=lambda outcome: outcome.line or 0, default=None)
     if furthest and furthest.failure:
@@ -136,9 +136,9 @@ def _refusal(case: Case, outcomes: list[Outcome], run: Run) -> Verdict:
     hint = f"; the recording fits {other.game_id}" if other else ""
     true_id = other.game_id if other else None
     if furthest is None:
-        return Verdict("not replayable", f"there is no source for {case.game_id}{hint}", fits_game_id=true_id)
+        return Judgement("not replayable", f"there is no source for {case.game_id}{hint}", fits_game_id=true_id)
     message = f"{furthest.mismatch} as {case.game_id} plays it{hint}"
-    return Verdict("replay-mismatch", message, furthest.line, fits_game_id=true_id)
+    return Judgement("replay-mismatch", message, furthest.line, fits_game_id=true_id)
 
 
 def _first_fit(case: Case, sources: list[GameSource], run: Run) -> tuple[Replay | None, list[Outcome]]:

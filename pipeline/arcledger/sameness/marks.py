@@ -1,32 +1,24 @@
-"""Whether a file that changed still holds the same play or evaluation."""
+"""What a recording or a card says of its play. Growth and repair add to that, and never contradict it."""
 
-import hashlib
 import re
 from collections import defaultdict
 from contextlib import suppress
-from itertools import islice
 
 from arcledger.formats.about import read_about
 from arcledger.formats.cards import read_scorecard
 from arcledger.formats.documents import parse_fields
 from arcledger.formats.inputs import Input, Opener
 from arcledger.formats.lines import Notes, decode_block
-from arcledger.formats.names import read_name
-from arcledger.formats.signs import may_be_of_a_play
 from arcledger.formats.step_shapes import NumberedStep
 from arcledger.runtime.credentials import BLANK
 from arcledger.runtime.problems import UnreadableError
 from arcledger_schemas.domain import ACTIONS
 
-RUNNING_SIGN = "#"
-
-# What a file says under each heading. Growth and repair add to this, and never contradict it.
-type _Marks = dict[object, set[object]]
+type _Marks = dict[object, set[object]]  # What a file says under each heading.
 
 
-def hold_two_plays(old: Input, new: Input) -> bool:
+def contradict(ours: _Marks, theirs: _Marks) -> bool:
     """An id decides where both have one. Otherwise they must differ on a step, a thought or a completed level."""
-    ours, theirs = _marks(old), _marks(new)
     shared = ours.keys() & theirs.keys()
     return any(_differ(ours[heading], theirs[heading]) for heading in shared & {"id"} or shared)
 
@@ -49,42 +41,10 @@ def _fits(blanked: str, text: str) -> bool:
 
 def guids_in(item: Input) -> tuple[str, ...]:
     """Those of the sessions that begin near the start of a recording."""
-    return tuple(sorted(map(str, _marks(item, only_ids=True).get("id", ()))))
+    return tuple(sorted(map(str, marks_of(item, only_ids=True).get("id", ()))))
 
 
-def signs_of_excluded(item: Input) -> tuple[str, ...]:
-    """Its guids or, for a play without any, a word that tells it from a log of model calls under the same name."""
-    if guids := guids_in(item):
-        return guids
-    with suppress(UnreadableError), Opener() as opener:
-        for first_line, block in islice(opener.jsonl(item), 1):
-            if may_be_of_a_play(block) and decode_block(block, first_line, Notes()).steps:
-                return ("steps",)
-    return ()
-
-
-def signs_of(item: Input) -> tuple[str, ...]:
-    """What another file of the same play would be known by, in words that reveal nothing.
-
-    Those are its guids. Without any, they are a hash of its start in time, and of its thoughts up to each.
-    """
-    if guids := guids_in(item):
-        return guids
-    name, notes, proofs = read_name(item.path), Notes(), list[object]()
-    with suppress(UnreadableError), Opener() as opener:
-        for first_line, block in opener.jsonl(item):
-            steps = decode_block(block, first_line, notes).steps
-            times = [block.partition(b"\n")[0].strip()] if first_line == 1 and steps and steps[0].timestamp else []
-            proofs += [*times, *(aside.thought for _, aside in notes.asides if aside.thought)]
-            notes.asides.clear()
-    digest, signs = hashlib.sha256(ascii((name.game_id, name.duck_pass)).encode()), []
-    for proof in proofs:
-        digest.update(ascii(proof).encode())
-        signs.append(f"{RUNNING_SIGN}{digest.hexdigest()[:16]}")
-    return tuple(signs)
-
-
-def _marks(item: Input, *, only_ids: bool = False) -> _Marks:
+def marks_of(item: Input, *, only_ids: bool = False) -> _Marks:
     marks: _Marks = defaultdict(set)
     with suppress(UnreadableError), Opener() as opener:
         if item.kind == "recording":

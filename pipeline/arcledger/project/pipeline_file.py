@@ -1,0 +1,39 @@
+"""Keeping arcledger's stages in a ledger's `dvc.yaml` up to date."""
+
+from pathlib import Path
+
+from ruamel.yaml import YAML
+from ruamel.yaml.error import YAMLError
+
+from arcledger.project.folders import Project
+from arcledger.runtime.errors import UsageError
+from arcledger.runtime.writing import replacing
+
+# Not named dvc.yaml and params.yaml, which DVC would take for a second pipeline.
+TEMPLATES = Path(__file__).with_name("template")
+
+
+def require_todays_stages(project: Project, stage: str) -> None:
+    """A stage that does not watch its fingerprint would be skipped after a change of its parameters."""
+    text = (project.root / "dvc.yaml").read_bytes()
+    later = ("validate", "tables", "report") if stage == "pull" else (stage,)
+    listed = [name for name in later if f"arcledger stage {name}".encode() in text]
+    if any(f"params/{name}.sha256".encode() not in text for name in listed):
+        raise UsageError(
+            "dvc.yaml has the stages of an earlier arcledger, which would miss changes to params.yaml. "
+            "Run `arcledger renew`, and then `dvc repro`."
+        )
+
+
+def renew_stages(project: Project) -> None:
+    """Replaces arcledger's stages. The user's own stay, with their comments."""
+    yaml, file = YAML(), project.root / "dvc.yaml"
+    yaml.indent(mapping=2, sequence=4, offset=2)
+    yaml.width = 4096
+    try:
+        pipeline, template = yaml.load(file), yaml.load(TEMPLATES / "stages.yaml")
+        pipeline["stages"].update(template["stages"])
+    except (YAMLError, KeyError, TypeError, AttributeError) as error:
+        raise UsageError(f"{file} cannot be read ({error}). Restore it with `git checkout dvc.yaml`.") from error
+    with replacing(file, project.scratch) as draft:
+        yaml.dump(pipeline, draft)
