@@ -38,7 +38,7 @@ def test_a_new_budget_is_the_cause_and_runs_from_cards_are_counted(tmp_path):
     assert [(row["old"], row["new"], row["cause"]) for row in changes.details] == [("2.500", "0.000", "budget")] * 2
     assert [(row["by_rules"], row["by_plays"], row["cause"]) for row in changes.moved] == [(-2.5, 0, "budget")]
     assert summary(changes).endswith(
-        "take 1 run from cards alone. The new scores are under a budget of 1.5 times the baseline."
+        "take 1 play from cards alone. The new scores are under a budget of 1.5 times the baseline."
     )
 
 

@@ -158,7 +158,7 @@ def test_wrong_arguments_are_explained(bundle, tmp_path):
     (cut := tmp_path / "cut.zip").write_bytes(bundle.read_bytes()[:500])
     assert "damaged" in errors(cut)[0][1]
     assert "does not exist" in cli("verify", tmp_path / "none.zip", status=2).stderr
-    assert "in no arcledger project" in cli("verify", cwd=tmp_path, status=2).stderr
+    assert "in no ledger" in cli("verify", cwd=tmp_path, status=2).stderr
     assert "ends in .zip" in cli("bundle", "v7", "--output", "v7.tar", status=2).stderr
 
 

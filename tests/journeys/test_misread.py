@@ -81,7 +81,7 @@ def test_files_that_no_writer_wrote_are_passed_over(tmp_path, result):
     found = result()
     assert (found.scores, found.codes, found.passed_over) == ({"runs": 30}, [], 5)
     assert "Passed over 5 files" in cli("score", runs, "--environments", tmp_path / "games").stderr
-    assert "no recording or scorecard" in cli("check", runs / "calls.jsonl", status=2).stderr
+    assert "no recording or card" in cli("check", runs / "calls.jsonl", status=2).stderr
 
 
 def test_a_card_that_is_kept_as_a_string_is_read_and_bundled(tmp_path, result):

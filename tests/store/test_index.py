@@ -87,11 +87,11 @@ def test_a_released_index_is_written_back_byte_for_byte(tmp_path, store_format):
 
 
 def test_the_lines_of_excluded_and_forgotten_files_keep_their_released_form():
-    stamp = '"pulled_at":"2026-09-01T10:00:00Z","clone":"1a2b3c4d"'
+    when = '"pulled_at":"2026-09-01T10:00:00Z","clone":"1a2b3c4d"'
     text = (
         '{"format":4}\n'
-        f'{{"kind":"withdrawn","source":"plays","path":"a.jsonl","origin":"00ff",{stamp},"guids":["g"]}}\n'
-        f'{{"kind":"forgotten","source":"","path":"abc",{stamp},"guids":["#1"],"only_at":[["plays","00ff","b",null]]}}\n'
+        f'{{"kind":"withdrawn","source":"plays","path":"a.jsonl","origin":"00ff",{when},"guids":["g"]}}\n'
+        f'{{"kind":"forgotten","source":"","path":"abc",{when},"guids":["#1"],"only_at":[["plays","00ff","b",null]]}}\n'
     ).encode()
     header, (withdrawal, erasure) = decode_index(text, "the index")
     assert (withdrawal.source_key, withdrawal.signs, erasure.original, erasure.signs) == (

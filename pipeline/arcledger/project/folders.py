@@ -48,7 +48,7 @@ class Project:
                 return cls(above)
             if (above == folder or _is_in_repository(above)) and is_project(above / SUBFOLDER):
                 return cls(above / SUBFOLDER)
-        raise UsageError(f"{folder} is in no arcledger ledger. Name some recordings, or run `arcledger init DIR`.")
+        raise UsageError(f"{folder} is in no ledger. Name some recordings, or run `arcledger init DIR`.")
 
     @cached_property
     def params(self) -> Params:

@@ -63,7 +63,7 @@ def test_an_unregistered_code_stops_the_build(severity):
         ({"game_id": "bare-1"}, "baseline-missing", "no baseline under `latest`"),
         ({"game_id": "aa01-0"}, "version-superseded", f"expected the current {GAME}"),
         ({"level_count": 2}, "level-count-mismatch", "has 2 levels, expected 3"),
-        ({"level_count": None, "most_levels": 4}, "level-count-mismatch", "a run that completes more has no score"),
+        ({"level_count": None, "most_levels": 4}, "level-count-mismatch", "a play that completes more has no score"),
         ({"level_count": 2} | UNUSED, None, None),
     ],
 )

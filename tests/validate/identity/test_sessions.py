@@ -54,7 +54,7 @@ def test_files_that_share_some_sessions_count_each_once(runs, result):
     found = result()
     assert sorted(run["score"] for run in found.runs) == [10, 30, 60]
     (finding,) = (each for each in found.findings if each["code"] == "duplicate")
-    assert f"session {shared.guid} is also in" in finding["message"]
+    assert f"the play {shared.guid} is also in" in finding["message"]
 
 
 def test_each_file_counts_the_session_that_it_has_more_of(runs, result):
