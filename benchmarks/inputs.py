@@ -120,11 +120,18 @@ def fill_with_side_files(folder: Path) -> None:
                     break
 
 
-def fill_with_thoughts(folder: Path, sample: Sample, size: float, files: int) -> Path:
-    """Each file is one play that repeats the sample's first action, with a new thought of about 12 KB each time."""
+def thoughts_of(sentences: int) -> Iterator[str]:
+    """Endless texts of invented words, which pack about as well as a model's."""
     chance = random.Random(0)
     words = ["".join(chance.choices(string.ascii_lowercase, k=chance.randint(2, 9))) for _ in range(5_000)]
-    sentences = [" ".join(chance.choices(words, k=15)) for _ in range(20_000)]
+    stock = [" ".join(chance.choices(words, k=15)) for _ in range(20_000)]
+    while True:
+        yield ". ".join(chance.choices(stock, k=sentences))
+
+
+def fill_with_thoughts(folder: Path, sample: Sample, size: float, files: int) -> Path:
+    """Each file is one play that repeats the sample's first action, with a new thought of about 12 KB each time."""
+    thoughts = thoughts_of(120)
     (card := folder / str(uuid.uuid4())).mkdir(parents=True)
     for _ in range(files):
         name, content = sample.head(2).copy()
@@ -134,6 +141,6 @@ def fill_with_thoughts(folder: Path, sample: Sample, size: float, files: int) ->
             print(json.dumps(opening), file=file)
             while file.tell() < size / files:
                 step["timestamp"] = (time := time + timedelta(seconds=1)).isoformat()
-                step["data"]["action_input"]["reasoning"] = {"thought": ". ".join(chance.choices(sentences, k=120))}
+                step["data"]["action_input"]["reasoning"] = {"thought": next(thoughts)}
                 print(json.dumps(step), file=file)
     return folder

@@ -49,7 +49,10 @@ class QuickProject(Project):
         return self.build_from_store()
 
     def build_from_store(self):
-        return "".join(cli("stage", name, cwd=self.root).stderr for name in ("validate", "tables"))
+        return self.stage("validate") + self.stage("tables")
+
+    def stage(self, name):
+        return cli("stage", name, cwd=self.root).stderr
 
     @property
     def store(self):

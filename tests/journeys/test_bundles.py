@@ -66,7 +66,7 @@ def test_a_bundle_verifies_and_says_what_it_rests_on(bundle, tmp_path):
     shutil.copy(bundle, tmp_path / "download")
     said = {(row["status"], row["check"]): row["message"] for row in cli_rows("verify", "download", cwd=tmp_path)}
     assert said["ok", "score"].startswith("v7 scores 20.000 to 65.000 over 2 scorecards and 1 game")
-    assert said["ok", "score"].endswith("takes 1 run from a card alone and has 1 rejected recording.")
+    assert said["ok", "score"].endswith("takes 1 play from a card alone and has 1 rejected recording.")
     assert "None is published" in said["warning", "baseline"]
     assert said["warning", "games"] == "None of the 25 public games was played."
     assert said["warning", "card-alone"].endswith(f"1 run of {NEW}.")

@@ -165,7 +165,7 @@ def test_only_a_games_python_is_stored_and_it_is_stored_as_it_is(tmp_path, new_p
 
 def test_an_empty_project_builds_and_a_misspelt_parameter_is_named(new_project):
     project = new_project(environments=None)
-    assert "Scored 0 runs" in project.repro()
+    assert "Scored 0 plays" in project.repro()
     assert project.rows("SELECT count(*) FROM game_baseline_stats") == [(25,)]
     (project.root / "recordings").rmdir()  # Git does not carry an empty folder to a teammate.
     assert "is not here" in project.repro("pull")
