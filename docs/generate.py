@@ -49,7 +49,7 @@ def commands_page() -> str:
         _NOTICE,
         "",
         "A `PATH` is a file, a folder or an archive. A command that is given paths needs no project, and writes",
-        "nothing beside its input. Without its optional `[PATH]...`, a command uses the project in the current folder.",
+        "nothing beside its input. Without its optional `[PATH]...`, a command uses the ledger in the current folder.",
         "`--version` prints the version.",
         "",
         "| Command | Does |",

@@ -1,8 +1,12 @@
 """Projects whose stages run in this process, with no Prefect, which makes them quick."""
 
+import atexit
 import json
 import shutil
 import tarfile
+import tempfile
+from functools import cache
+from pathlib import Path
 from unittest import mock
 
 import yaml
@@ -10,7 +14,7 @@ import yaml
 from arcledger.project import folders
 from arcledger.sources.stored import origin_of_project
 from arcledger.store.index import Store
-from relay import relayed
+from relay import quick_path
 from scripted import A, B, Play, write_games
 from support import GAMES, NEW, ROOT, Project, cli, edited_json
 
@@ -34,12 +38,9 @@ class QuickProject(Project):
         with mock.patch("arcledger.stages.pull.reason_for_prefect", return_value=None):
             return cli("stage", "pull", cwd=self.root, status=status).stderr
 
-    def dvc(self, *arguments, **options):
-        """Real DVC. The stages get processes of their own only where they need other variables."""
-        if self.env or "env" in options:
-            return self.run("dvc", *arguments, **options).output
-        with relayed() as path:
-            return self.run("dvc", *arguments, env=path, **options).output
+    def dvc(self, *arguments, env=None, **options):
+        """Real DVC, whose stages run in this process."""
+        return self.run("dvc", *arguments, env=(env or {}) | {"PATH": quick_path()}, **options).output
 
     def repro(self, *arguments, **options):
         return self.dvc("repro", *arguments, **options)
@@ -83,6 +84,24 @@ def released_project(folder, store_format=1, renews=True):
     return QuickProject(folder / "project")
 
 
+def built_once(build):
+    """`build` makes a ledger in a folder, and names its sources by relative paths. Each call gets a copy."""
+
+    @cache
+    def original():
+        atexit.register(shutil.rmtree, folder := Path(tempfile.mkdtemp()))
+        return folder, build(folder).root.relative_to(folder)
+
+    def copy_into(folder):
+        source, root = original()
+        project = QuickProject(shutil.copytree(source, folder, symlinks=True, dirs_exist_ok=True) / root)
+        assert project.pull() == "Nothing new to pull.\n"  # From now on this clone knows its files.
+        return project
+
+    return copy_into
+
+
+@built_once
 def scripted_project(folder):
     """Built from two scripted plays, with an empty source of people's plays."""
     write_games(folder / "games")
@@ -90,9 +109,9 @@ def scripted_project(folder):
     Play(3, B).save(folder / "runs/first")
     (folder / "people").mkdir()
     sources = {"runs": {"path": "../runs"}, "people": {"path": "../people", "human": True}}
-    made = QuickProject.make(folder / "p", environments=["../games"], recordings=sources)
-    made.build()
-    return made
+    project = QuickProject.make(folder / "p", environments=["../games"], recordings=sources)
+    project.build()
+    return project
 
 
 def revise(folder, game_id, actions):

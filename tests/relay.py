@@ -1,23 +1,26 @@
 """An `arcledger` for DVC to call that runs in the test's own process. That spares each stage a second of imports."""
 
+import atexit
 import json
 import os
+import shutil
 import sys
 import tempfile
 import threading
-from contextlib import contextmanager
+from contextlib import nullcontext
+from functools import cache
 from pathlib import Path
 from socketserver import StreamRequestHandler, TCPServer
 from unittest import mock
 
 from arcledger.sources.pulling import pulling
 from arcledger.stages import pull
-from support import cli
+from support import cli, with_warm_dvc
 
 _COMMAND = """#!{python} -IS
 import json, os, socket, sys
 with socket.create_connection({address}).makefile("rw") as stream:
-    print(json.dumps([os.getcwd(), sys.argv[1:]]), file=stream, flush=True)
+    print(json.dumps([os.getcwd(), dict(os.environ), sys.argv[1:]]), file=stream, flush=True)
     status, output = json.load(stream)
 print(output, end="")
 sys.exit(status)
@@ -33,21 +36,24 @@ def _pull_without_prefect(project):
 
 class _Handler(StreamRequestHandler):
     def handle(self):
-        folder, arguments = json.loads(self.rfile.readline())
-        # Prefect would take its settings from the first test that loads it. Other tests run it in a real process.
-        with mock.patch.object(pull, "_run_flows", _pull_without_prefect):
+        folder, variables, arguments = json.loads(self.rfile.readline())
+        # A temporary Prefect server costs more than all the rest of a small build. Tests of it use real processes.
+        flows = mock.patch.object(pull, "_run_flows", _pull_without_prefect)
+        with mock.patch.dict(os.environ, variables), nullcontext() if "PREFECT_API_URL" in variables else flows:
             done = cli(*arguments, cwd=folder, status=None)
         self.wfile.write(json.dumps([done.returncode, done.output]).encode())
 
 
-@contextmanager
-def relayed():
-    """Gives the variables that put it first on the path."""
-    with tempfile.TemporaryDirectory() as folder, TCPServer(("127.0.0.1", 0), _Handler) as server:
-        Path(folder, "arcledger").write_text(_COMMAND.format(python=sys.executable, address=server.server_address))
-        Path(folder, "arcledger").chmod(0o755)
-        threading.Thread(target=server.serve_forever, args=(0.01,)).start()
-        try:
-            yield {"PATH": f"{folder}{os.pathsep}{os.environ['PATH']}"}
-        finally:
-            server.shutdown()
+@cache
+def _folder_of_relay():
+    server, folder = TCPServer(("127.0.0.1", 0), _Handler), tempfile.mkdtemp()
+    atexit.register(shutil.rmtree, folder)
+    Path(folder, "arcledger").write_text(_COMMAND.format(python=sys.executable, address=server.server_address))
+    Path(folder, "arcledger").chmod(0o755)
+    threading.Thread(target=server.serve_forever, daemon=True).start()
+    return folder
+
+
+def quick_path():
+    """A PATH on which neither `dvc` nor `arcledger` has to import anything."""
+    return with_warm_dvc(f"{_folder_of_relay()}{os.pathsep}{os.environ['PATH']}")

@@ -136,7 +136,7 @@ def test_the_answers_are_right(tables):
     assert [row[1:] for row in answer("available actions")] == [(4 + len(INTO_LAVA), 1, [1, 2, 3, 4, 6, 7], [1])]
     assert answer("at this line") == [("ACTION4", "change", 5, "Try the right switch.")]
     assert [row[1:] for row in answer("when it lost") if "own" in Path(row[0]).parts] == [(10, 1, "ACTION3", "Hurry.")]
-    assert {row[0]: row[2] for row in answer("evaluation cost") if row[2]} == {"own": 40}
+    assert {row[0]: row[2] for row in answer("pass cost") if row[2]} == {"own": 40}
     what_ifs = {tuple(row[2]): row[4] for row in answer("What if")}
     assert what_ifs[7, 165, 104, 0] == pytest.approx((115 + 2 * 100 * (15 / 20) ** 2 + 3 * 100 * (24 / 104) ** 2) / 10)
     trends = [(row[0], row[4]) for row in answer("getting better") if row[3].startswith("recordings")]

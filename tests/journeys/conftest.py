@@ -7,6 +7,9 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 from playwright.sync_api import sync_playwright
 
+from arcledger.project import programs
+from relay import quick_path
+
 
 @pytest.fixture(scope="module")
 def browser():
@@ -30,3 +33,8 @@ def serve():
             return f"http://127.0.0.1:{server.server_port}"
 
         yield start
+
+
+@pytest.fixture(autouse=True)
+def _quick_dvc_for_merge_and_forget(monkeypatch):
+    monkeypatch.setattr(programs, "DVC", ("env", f"PATH={quick_path()}", "dvc"))

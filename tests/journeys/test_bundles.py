@@ -69,7 +69,7 @@ def test_a_bundle_verifies_and_says_what_it_rests_on(bundle, tmp_path):
     assert said["ok", "score"].endswith("takes 1 play from a card alone and has 1 rejected recording.")
     assert "None is published" in said["warning", "baseline"]
     assert said["warning", "games"] == "None of the 25 public games was played."
-    assert said["warning", "card-alone"].endswith(f"1 run of {NEW}.")
+    assert said["warning", "card-alone"].endswith(f"1 play of {NEW}.")
     assert f"of {NEW} was rejected" in said["warning", "rejected"]
 
 

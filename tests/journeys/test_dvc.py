@@ -7,20 +7,24 @@ import pytest
 import yaml
 
 from arcledger.project.params import Params, Source
-from projects import QuickProject
+from projects import QuickProject, built_once
 from support import GAMES, ROOT, cli, cli_rows, record, winning
+
+
+@built_once
+def slow_play(folder):
+    """A built ledger. Its one play took six times the baseline on level two."""
+    record(folder / "plays", [*winning(1), *[(6, {"x": 0, "y": 0})] * 80, *winning(2, start=1)], frames=False)
+    cli("init", "ledger", "--recordings", "plays", "--environments", GAMES, cwd=folder)
+    project = QuickProject(folder / "ledger")
+    project.repro()
+    project.commit()
+    return project
 
 
 @pytest.fixture
 def project(tmp_path):
-    """A built project. Its one play took six times the baseline on level two."""
-    record(tmp_path / "plays", [*winning(1), *[(6, {"x": 0, "y": 0})] * 80, *winning(2, start=1)], frames=False)
-    cli("init", "ledger", "--recordings", "plays", "--environments", GAMES, cwd=tmp_path)
-    project = QuickProject(tmp_path / "ledger")
-    project.pull()  # Spares Prefect's start.
-    project.repro()
-    project.commit()
-    return project
+    return slow_play(tmp_path)
 
 
 def test_every_parameter_is_written_out_with_its_default(tmp_path):
@@ -49,7 +53,7 @@ def test_a_section_that_is_left_out_has_its_defaults(project):
     assert project.repro().count("didn't change, skipping") == 2
     assert list(project.root.glob("data/report/runs/*")) == []
     file.write_text("")
-    assert "Scored 0 runs" in project.repro()
+    assert "Scored 0 plays" in project.repro()
 
 
 def test_verify_follows_dvcignore_and_trusts_no_file_time(project):

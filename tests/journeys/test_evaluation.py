@@ -265,7 +265,6 @@ def test_a_pass_in_two_processes_of_which_one_is_killed_and_resumed(tmp_path):
 
 def test_a_first_hour(tmp_path):
     def headline():
-        project.pull()  # Spares Prefect's start.
         project.repro()
         return json.loads((root / "metrics.json").read_text())["by_family"]
 

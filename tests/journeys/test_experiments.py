@@ -53,7 +53,6 @@ def test_three_commits_and_a_sweep(tmp_path, monkeypatch):
     def metrics():
         return json.loads((root / "metrics.json").read_text())
 
-    team.pull()  # Spares Prefect's start.
     commits = []
     for tuned, held_out in (1, 1), (2, 2), (4, 1):
         (root / "agent.py").write_text(AGENT.format(levels={"aa01-v1": tuned, "bb01-v1": held_out}))

@@ -73,7 +73,6 @@ def test_a_source_that_holds_other_work_is_not_ignored_whole(tmp_path, place, so
     assert theirs <= added(tmp_path)
     project = QuickProject(tmp_path / place)
     play_into(tmp_path / source)
-    project.pull()  # Spares Prefect's start.
     project.repro("pull")
     assert f"{place}/dvc.lock".removeprefix("./") in added(tmp_path)
 

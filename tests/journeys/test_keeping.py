@@ -56,7 +56,7 @@ def test_nothing_is_lost_by_following_the_manual(tmp_path):
     assert verdicts == {f"sweep@{name}": each for name, each in expected.items()}
     assert len(rows) == 6  # Each of the ledger's own three days stands once.
     assert "B is better" in cli("compare", "sweep@sloppy", "sweep@tidy", "--games", "gt01", cwd=root).stderr
-    assert "Both sides hold 2 runs" in cli("compare", "@HEAD", "@tidy", cwd=root).stderr
+    assert "Both sides hold 2 plays" in cli("compare", "@HEAD", "@tidy", cwd=root).stderr
 
     committed = play("thursday")
     project.repro()

@@ -34,7 +34,7 @@ LATER_STAGES = ("validate", "tables", "report")
 def test_the_demo_builds_once_and_then_rests(tmp_path):
     project = Project(copy_of_checkout(tmp_path))  # With no server of its own, so Prefect starts a temporary one.
     summary = project.repro()
-    for words in ("Scored 9 runs", "Rejected 2 files", ":4 frame-shape", ":1 version-mismatch", "arcledger sql"):
+    for words in ("Scored 9 plays", "Rejected 2 files", ":4 frame-shape", ":1 version-mismatch", "arcledger sql"):
         assert words in summary
     assert {file.stem for file in (tmp_path / "data/tables").iterdir()} == set(TABLES)
     assert project.rows("SELECT DISTINCT is_match FROM reconciliation") == [(True,)]
@@ -71,7 +71,7 @@ def test_only_new_recordings_are_read_and_scores_follow_their_inputs(tmp_path, n
     games = shutil.copytree(GAMES, tmp_path / "games")
     record(tmp_path / "plays", winning(1))
     project = new_project(tmp_path / "plays", environments=games)
-    assert "Packed 1 run" in project.repro()
+    assert "Packed 1 play" in project.repro()
     project.commit()
     frames = project.digests("report/runs")
     assert project.rows("SELECT score FROM runs") == [(10,)]
@@ -82,7 +82,7 @@ def test_only_new_recordings_are_read_and_scores_follow_their_inputs(tmp_path, n
         output = project.repro()
         assert reader.execute("SELECT score FROM runs").fetchall() == [(10,)]
         assert project.rows("SELECT score FROM runs") == [(pytest.approx(10 * (6 / 7) ** 2),)]
-    for words in ("Read 0 recordings", "No run had to be packed", "changed 1 baseline under the same hash"):
+    for words in ("Read 0 recordings", "No play had to be packed", "changed 1 baseline under the same hash"):
         assert words in output
     assert project.digests("report/runs") == frames
     assert "by_agent.plays.mean_score" in project.run("dvc", "metrics", "diff").stdout

@@ -108,7 +108,7 @@ def test_every_command_works_on_a_played_list(tmp_path):
     assert "s.json#gt01:" in cli("explain", bad, *reading).stdout
     assert "Wrote 16 transitions" in cli("export", bad, "--output", tmp_path / "t.parquet", *reading).stderr
     said = cli("report", good, "--output", tmp_path / "site", *reading).stderr
-    assert "1 of 1 recorded run has a viewer" in said
+    assert "1 of 1 recorded play has a viewer" in said
     cli("bundle", good, "--output", tmp_path / "b.zip", *reading)
     checks = cli_rows("verify", tmp_path / "b.zip", "--replay", "--environments", GAMES)
     assert "The engine reproduced 1 recording." in [check["message"] for check in checks]

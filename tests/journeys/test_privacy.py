@@ -161,7 +161,6 @@ def test_a_forgotten_recording_is_in_no_file_after_a_pull_and_a_merge(tmp_path):
     project = QuickProject(root)
 
     def build():
-        project.pull()  # Spares Prefect's start.
         project.repro()
         project.commit()
 

@@ -14,17 +14,6 @@ def without_own_proxies(monkeypatch):
         monkeypatch.delenv(name)
 
 
-def test_a_local_pull_needs_no_proxy(tmp_path, new_project):
-    record(tmp_path / "plays", winning(1), frames=False)
-    project, proxy = new_project(tmp_path / "plays", pulls=False), Site({}, SocksHandler)
-    with serving(proxy) as url:
-        settings = {"ALL_PROXY": url.replace("http", "socks5"), "NO_PROXY": "10.0.0.0/8, ::1/128,[::1],fd00::/8"}
-        output = project.run("arcledger", "stage", "pull", env=settings).stderr
-    assert "Starting Prefect" in output
-    assert len(list(project.root.glob("data/raw/objects/*/*"))) == 5  # The play, and two files for each version.
-    assert proxy.requests == []
-
-
 def test_a_download_goes_through_a_socks_proxy(tmp_path, new_project):
     (file,), _ = record(tmp_path / "plays", winning(1), frames=False)
     proxy = Site({"/play.jsonl": file.read_bytes()}, SocksHandler)

@@ -97,11 +97,19 @@ def test_stages_that_would_miss_a_change_stop_the_build_until_they_are_renewed(t
     project = released_project(tmp_path, store_format, renews=False)
     pipeline, own = project.root / "dvc.yaml", "  # Ours.\n  greet:\n    cmd: echo hello\n"
     pipeline.write_text(pipeline.read_text().replace("stages:\n", f"stages:\n{own}", 1))
+    pipeline.write_text(pipeline.read_text().replace("stage pull\n", "stage pull\n    deps: [params.yaml]\n"))
     stored = project.digests("raw", "tables")
     for stage in ("pull", "validate", "tables", "report"):
         assert "Run `arcledger renew`" in cli("stage", stage, cwd=project.root, status=2).stderr
     assert project.digests("raw", "tables") == stored
     cli("renew", cwd=project.root)
     assert own in pipeline.read_text()
-    stages = yaml.safe_load((ROOT / "dvc.yaml").read_text())["stages"]
-    assert yaml.safe_load(pipeline.read_text())["stages"] == stages | {"greet": {"cmd": "echo hello"}}
+    renewed = yaml.safe_load(pipeline.read_text())["stages"]
+    assert renewed["pull"]["deps"] == ["params.yaml"]
+    for name, stage in yaml.safe_load((ROOT / "dvc.yaml").read_text())["stages"].items():
+        assert set(renewed[name].get("deps", ())) >= set(stage.get("deps", ()))
+        assert [renewed[name].get(key) for key in ("params", "outs")] == [stage.get(key) for key in ("params", "outs")]
+    project.repro()
+    project.set(splits={"held_out": ["gt01"]})
+    assert "Stage 'validate' didn't change" in project.repro()
+    assert project.rows("SELECT DISTINCT split FROM split_scores") == [("held_out",)]

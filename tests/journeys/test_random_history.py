@@ -5,14 +5,11 @@ For a longer trial, set ARCLEDGER_SEEDS to a range such as 0-20.
 
 import os
 import shutil
-import sys
 from random import Random
-from unittest import mock
 
 import pytest
 
 from projects import QuickProject
-from relay import relayed
 from scripted import Play, write_games
 from support import cli, run
 
@@ -119,16 +116,7 @@ class Ledger:
     def forget(self):
         if kept := self.build():
             guid = self.chance.choice(sorted(kept))
-            with relayed() as path, mock.patch.dict(os.environ, path):
-                run(
-                    sys.executable,
-                    "-c",
-                    "from arcledger.cli import main; main()",
-                    "forget",
-                    guid,
-                    "--yes",
-                    cwd=self.project.root,
-                )
+            cli("forget", guid, "--yes", cwd=self.project.root)
             self.store.add(("gone", guid))
             self.held.add(("gone", guid))
             if guid in self.disk:

@@ -22,7 +22,7 @@ def test_the_installed_tool_builds_a_project_anywhere(tmp_path):
     project, careful = tmp_path / "project", DEMO / "recordings" / "careful"
     run("arcledger", "init", project, "--recordings", careful, "--environments", GAMES, env=only_the_tool)
     assert "Run `dvc repro`" in run("arcledger", "verify", cwd=project, env=only_the_tool, status=1).stderr
-    run("dvc", "repro", cwd=project, env=only_the_tool)
+    run(tmp_path / "bin/dvc", "repro", cwd=project, env=only_the_tool)
     assert "92.105" in run("arcledger", "sql", "FROM agent_scores", cwd=project, env=only_the_tool).stdout
     assert (project / "data" / "report" / "index.html").exists()
     cli("bundle", careful, "--environments", GAMES, "--output", tmp_path / "result.zip")

@@ -306,7 +306,7 @@ def test_the_command_on_the_page_opens_a_run_that_was_left_out(browser, tmp_path
     games = shutil.copytree(GAMES, tmp_path / "games")
     cli("report", "it's mine", "--environments", games, "--budget", 5, "--viewers", 1, "--output", "site", cwd=tmp_path)
     with opened(browser, tmp_path / "site", "index.html") as page:
-        expect(page.locator("#viewers")).to_contain_text("1 of 2 recorded runs have a viewer")
+        expect(page.locator("#viewers")).to_contain_text("1 of 2 recorded plays have a viewer")
         expect(page.locator("#agents")).to_contain_text("budget 5×")
     with opened(browser, tmp_path / "site", f"games/{NEW}.html") as page:
         page.get_by_role("button", name="Get the command").click()

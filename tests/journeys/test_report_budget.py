@@ -34,7 +34,7 @@ def test_the_runs_that_lost_most_fill_the_budget_whatever_the_folder_held(plays,
     folder, ids = plays
     monkeypatch.chdir("/")  # The site's command has whole paths only below the working directory.
     report, site, fresh = ("report", folder, "--environments", GAMES, "--output"), tmp_path / "a", tmp_path / "b"
-    assert "4 of 4 recorded runs have a viewer" in cli(*report, site).stderr
+    assert "4 of 4 recorded plays have a viewer" in cli(*report, site).stderr
     assert viewers(site) == set(ids)
 
     whole = contents(site)
@@ -44,7 +44,7 @@ def test_the_runs_that_lost_most_fill_the_budget_whatever_the_folder_held(plays,
     assert viewers(site) == set(ids[:2])
     assert sum(map(len, contents(site).values())) <= budget
     assert contents(site) == contents(fresh)
-    assert "2 of 4 recorded runs have a viewer" in (site / "index.html").read_text()
+    assert "2 of 4 recorded plays have a viewer" in (site / "index.html").read_text()
 
     command = re.search('"command":"(.*?)"', (site / "assets/site.js").read_text())[1]
     cli(*shlex.split(command)[1:], "--output", site, "--viewers", 1, "--run", ids[-1])

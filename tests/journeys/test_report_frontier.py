@@ -181,7 +181,7 @@ def test_what_is_unknown_or_missing_is_said(browser, site, tmp_path):
         page.select_option("#a", MARKUP)
         expect(page.locator("#settings tbody tr")).to_have_count(0)
     with opened(browser, site.root, f"pair.html#game={NEW}&a=nobody&b={site.ids[KEEN]}") as page:
-        expect(page.locator("#nothing")).to_contain_text("no run of nobody")
+        expect(page.locator("#nothing")).to_contain_text("no play of nobody")
     with opened(browser, site.root, f"runs/{site.ids[MARKUP]}.html") as page:
         expect(page.locator(".heading")).to_contain_text("9 actions, of which the last 4 are missing from the")
     copy, page = shutil.copytree(site.root, tmp_path / "site"), browser.new_page()

@@ -20,6 +20,7 @@ from arcledger.formats.inputs import zstd
 from arcledger.project import folders
 from arcledger.store.index import Store
 from projects import QuickProject
+from standin import Site, SocksHandler, serving
 from support import DEMO, Project, cli, record, wait_for, winning
 
 KILLING = """
@@ -178,7 +179,8 @@ def test_no_prefect_server_is_left_behind(new_project, number, target):
             if target == "group":
                 process.wait(60)  # After Ctrl-C, DVC still has its locks to release.
     if target == "group":
-        assert "Pulled" in project.repro("pull", status=255)  # The URL is gone by now, which fails the stage.
+        project.set(recordings={"plays.jsonl": {"path": "."}})
+        assert "Pulled" in QuickProject(project.root).repro("pull")
 
 
 def test_prefects_own_server_copes_with_a_proxy_damage_and_its_death(new_project, free_port):
@@ -186,9 +188,11 @@ def test_prefects_own_server_copes_with_a_proxy_damage_and_its_death(new_project
     database = project.root / ".arcledger/prefect/prefect.db"
     database.parent.mkdir(parents=True)
     database.write_bytes(b"damaged" * 1000)
-    output = project.repro(
-        "pull", env={"HTTP_PROXY": f"http://127.0.0.1:{free_port()}", "NO_PROXY": "", "no_proxy": ""}
-    )
+    with serving(proxy := Site({}, SocksHandler)) as url:
+        proxies = {"ALL_PROXY": url.replace("http", "socks5"), "HTTP_PROXY": f"http://127.0.0.1:{free_port()}"}
+        exempt = dict.fromkeys(("NO_PROXY", "no_proxy"), "10.0.0.0/8, ::1/128,[::1],fd00::/8")
+        output = project.repro("pull", env=proxies | exempt)
+    assert proxy.requests == []
     assert "was damaged" in output
     assert database.with_name("damaged-prefect.db").read_bytes() == b"damaged" * 1000
     with closing(sqlite3.connect(database)) as records:

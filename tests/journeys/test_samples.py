@@ -6,11 +6,10 @@ from unittest import mock
 import pytest
 
 from docs import samples
-from relay import relayed
-from support import with_warm_dvc
+from relay import quick_path
 
 
 @pytest.mark.parametrize("page", list(samples.pages()), ids=os.path.basename)
 def test_samples_show_real_output(page):
-    with relayed() as relay, mock.patch.dict(samples.ENVIRONMENT, PATH=with_warm_dvc(relay["PATH"])):
+    with mock.patch.dict(samples.ENVIRONMENT, PATH=quick_path()):
         assert samples.refreshed(page.read_text()) == page.read_text(), "run docs/samples.py"

@@ -124,7 +124,9 @@ def test_ducks_history_gives_curves_that_end_at_the_score(runs, games):
         "seconds": ([4, 8, 16], [5, 10, 20]),
         "total_tokens": ([20, 40, 80], [5, 10, 20]),
     }
-    assert "90% of its score within 8 actions, or 16 seconds, or 80 tokens a run" in cli("explain", runs, *games).stdout
+    assert (
+        "90% of its score within 8 actions, or 16 seconds, or 80 tokens a play" in cli("explain", runs, *games).stdout
+    )
 
 
 def test_a_curve_ends_at_the_score_though_plays_are_damaged(runs, games):

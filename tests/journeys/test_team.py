@@ -41,7 +41,6 @@ def test_a_ledger_moves_into_a_repository_and_changes_none_of_its_files(tmp_path
     advice = cli("init", folder, *options, cwd=repository.root).stderr
     assert advice.endswith("Next: dvc repro\n" if root == "." else f"Next: cd {root} && dvc repro\n")
     project = QuickProject(repository.root / root)
-    project.pull()  # Spares Prefect's start.
     project.repro("tables")
     changed = repository.run("git", "diff", "--numstat", "--diff-filter=MD", "HEAD").stdout
     assert changed.split()[1:] == (["0", ".dvcignore"] if has_dvc else [])  # It only gains lines.

@@ -57,7 +57,7 @@ def test_an_archive_that_was_stored_as_a_recording_is_fetched_again(tmp_path, la
     site = Site({"/download": served(tmp_path, layout)})
     with serving(site) as url:
         project = project_of(tmp_path, f"{url}/download")
-        with mock.patch("arcledger.sources.urls.name_for", return_value="download"):
+        with mock.patch("arcledger.sources.urls._name_for", return_value="download"):
             fetch_what_is_due(project)
         assert project.paths() == ["download"]
         for _ in range(2):

@@ -52,7 +52,7 @@ def verify_project(project: Project, compute: Compute | None = None, *, replay: 
         if not is_of_this_version(tables):
             return [
                 *checks,
-                Check("error", "tables", "data/arc.duckdb", f"It is not as this arcledger writes it. {REBUILD}"),
+                Check("error", "tables", "data/arc.duckdb", "An earlier arcledger built it. Run `dvc repro`."),
             ]
     with tempfile.TemporaryDirectory(prefix="arcledger-") as folder:
         origin = origin_of_project(project)

@@ -47,7 +47,7 @@ class Gate:
             if self.allows_missing:
                 ruling.cautions.append(f"Missing from B, and allowed to be: {names}.")
             else:
-                ruling.failures.append(f"Missing from B: {names}. Play them again, or pass --allow-missing.")
+                ruling.failures.append(f"Missing from B: {names}. Play them again, or add --allow-missing.")
         if not (verdict := comparison.verdict):
             ruling.failures.append(
                 "The gate cannot decide, as no game has a score on both sides, against one baseline and under the same "

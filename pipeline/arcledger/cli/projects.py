@@ -65,7 +65,7 @@ def init(
 
 
 def renew() -> None:
-    """Replace arcledger's stages in dvc.yaml with those of this release. Your own stages stay."""
+    """Bring arcledger's stages in dvc.yaml up to this release. Your own stages and `deps` stay."""
     renew_stages(Project.find(Path()))
     say("dvc.yaml has the stages of this release. Next: dvc repro")
 

@@ -1,6 +1,7 @@
 """Keeping arcledger's stages in a ledger's `dvc.yaml` up to date."""
 
 from pathlib import Path
+from typing import Any
 
 from ruamel.yaml import YAML
 from ruamel.yaml.error import YAMLError
@@ -26,14 +27,26 @@ def require_todays_stages(project: Project, stage: str) -> None:
 
 
 def renew_stages(project: Project) -> None:
-    """Replaces arcledger's stages. The user's own stay, with their comments."""
+    """Gives arcledger's stages today's inputs and outputs. All else stays: other stages, added `deps` and comments."""
     yaml, file = YAML(), project.root / "dvc.yaml"
     yaml.indent(mapping=2, sequence=4, offset=2)
     yaml.width = 4096
+    todays = YAML(typ="safe", pure=True).load(TEMPLATES / "stages.yaml")["stages"].values()
     try:
-        pipeline, template = yaml.load(file), yaml.load(TEMPLATES / "stages.yaml")
-        pipeline["stages"].update(template["stages"])
+        for stage in (pipeline := yaml.load(file))["stages"].values():
+            for template in (each for each in todays if each["cmd"] in str(stage.get("cmd"))):
+                _renew(stage, template)
     except (YAMLError, KeyError, TypeError, AttributeError) as error:
         raise UsageError(f"{file} cannot be read ({error}). Restore it with `git checkout dvc.yaml`.") from error
     with replacing(file, project.scratch) as draft:
         yaml.dump(pipeline, draft)
+
+
+def _renew(stage: dict[str, Any], template: dict[str, Any]) -> None:
+    if missing := [path for path in template.get("deps", ()) if path not in stage.get("deps", ())]:
+        stage.setdefault("deps", []).extend(missing)
+    for key in ("params", "outs"):
+        if key not in template:
+            stage.pop(key, None)
+        elif stage.get(key) != template[key]:
+            stage[key] = template[key]

@@ -44,7 +44,7 @@ _SHARED: dict[str, tuple[str, dict[str, Any]]] = {
     "levels_completed": ("The number of levels completed.", {"ge": 0}),
     "line": ("The line in the file, from 1.", {"ge": 1}),
     "mapping_hash": ("The first 12 hex digits of the SHA-256 of the mapping that gave it, if one did.", {}),
-    "path": ("The file: below its source in a project, else as given. One of its several plays follows a `#`.", {}),
+    "path": ("The file: below its source in a ledger, else as given. One of its several plays follows a `#`.", {}),
     "played_game_id": ("The game id inside the actions, which is the version that was really played.", {}),
     "played_score": (
         "The score under the baselines and rules of its plays' own days. A play without a date takes today's.",

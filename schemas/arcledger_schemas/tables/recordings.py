@@ -98,7 +98,7 @@ class Cards(Table):
 
 
 class Pulls(Table):
-    """A file that was taken into a project's store."""
+    """A file that was taken into a ledger's store."""
 
     pull: pl.Int32 = column("Rises with each file.")
     pulled_at: pl.Datetime = optional("When, in UTC. Null for what a store of format 1 held.")

@@ -211,7 +211,7 @@ def test_two_duck_runs_that_crash_alike_each_keep_their_zero(runs, result, optio
         Play(WON, B).save_with_thoughts(runs / run / "artifacts")
     found = result()
     assert (found.scores, found.codes, len(found.runs)) == ({"first": 50, "second": 50}, ["empty-play"] * 2, 4)
-    assert "3 of 3 recorded runs" in cli("report", runs, *options, "--output", tmp_path / "site").stderr
+    assert "3 of 3 recorded plays" in cli("report", runs, *options, "--output", tmp_path / "site").stderr
 
 
 @pytest.mark.parametrize("save", [Play.save_with_thoughts, lambda play, *at: play.save(at[0], "duck", duck_pass=at[1])])
