@@ -16,6 +16,7 @@ from jinja2 import FileSystemBytecodeCache
 
 from arcledger.formats.inputs import decompressed
 from arcledger.report import site
+from arcledger.runtime import database
 from arcledger.stats import intervals
 from benchmarks.inputs import Sample
 from projects import QuickProject
@@ -50,6 +51,13 @@ def pytest_collection_finish(session):
     """As the command line does: the libraries' objects are not worth searching for cycles."""
     gc.freeze()
     gc.set_threshold(100_000)
+
+
+@pytest.fixture(scope="module", autouse=True)
+def _one_thread_for_duckdb(request):
+    """Each core has a test of its own. A module about the order of rows or about size sets `USES_THREADS`."""
+    with mock.patch.object(database, "_MOST_THREADS", 4 if hasattr(request.module, "USES_THREADS") else 1):
+        yield
 
 
 @pytest.fixture(scope="session", autouse=True)

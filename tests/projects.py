@@ -5,6 +5,7 @@ import json
 import shutil
 import tarfile
 import tempfile
+from contextlib import nullcontext
 from functools import cache
 from pathlib import Path
 from unittest import mock
@@ -45,12 +46,14 @@ class QuickProject(Project):
     def repro(self, *arguments, **options):
         return self.dvc("repro", *arguments, **options)
 
-    def build(self):
+    def build(self, *, tells=False):
+        """Only if it `tells` does it work out what moved, which is a quarter of a small build."""
         self.pull()
-        return self.build_from_store()
+        return self.build_from_store(tells=tells)
 
-    def build_from_store(self):
-        return self.stage("validate") + self.stage("tables")
+    def build_from_store(self, *, tells=False):
+        with nullcontext() if tells else mock.patch("arcledger.stages.tables._tell_what_moved"):
+            return self.stage("validate") + self.stage("tables")
 
     def stage(self, name):
         return cli("stage", name, cwd=self.root).stderr

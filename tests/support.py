@@ -158,11 +158,11 @@ def run(*command, status=0, env=None, **options):
     return done
 
 
-def wait_for(condition, seconds=240):
+def wait_for(condition, seconds=240, every=0.1):
     deadline = time.monotonic() + seconds
     while not (result := condition()):
         assert time.monotonic() < deadline
-        time.sleep(0.1)
+        time.sleep(every)
     return result
 
 

@@ -62,6 +62,7 @@ def test_each_part_is_the_step_between_two_separate_scores(tmp_path):
     assert changes.moved[0]["cause"] == "baseline, rules, version, plays added"
 
 
+@pytest.mark.sampled
 @pytest.mark.parametrize("seed", range(3))
 def test_scoring_published_rows_again_equals_reading_the_files_on_those_terms(tmp_path, seed):
     chance, plays = Random(seed), tmp_path / "plays"

@@ -187,6 +187,7 @@ def test_a_baseline_that_is_not_the_published_one_is_reported(tmp_path):
     assert "a budget of 5" in said
 
 
+@pytest.mark.sampled
 @pytest.mark.parametrize("writer", ["toolkit", "server", "agents-2026", "duck"])
 @pytest.mark.parametrize("harm", [lambda text: text.replace("\n{", "\n", 1), lambda _: ""], ids=["damaged", "empty"])
 def test_a_lost_game_that_cannot_be_read_counts_in_the_claim(tmp_path, writer, harm):

@@ -52,7 +52,7 @@ def test_diff_takes_ids_and_paths_inside_archives(tmp_path):
     assert parting(f"{first}-1", f"{second}-1", tmp_path / "plays") == 1
     assert "Its run 2 went furthest" in cli("diff", a, b).stderr
     assert "holds 2 recordings. Name one, such as" in cli("diff", archive, b, status=2).stderr
-    assert "no single recorded run" in cli("diff", f"{first}-3", b, archive, status=2).stderr
+    assert "no single recorded play" in cli("diff", f"{first}-3", b, archive, status=2).stderr
 
     project = QuickProject.make(tmp_path / "ledger", recordings={"plays": {"path": "../plays"}})
     assert "Run `dvc repro`" in cli("diff", f"{first}-2", b, cwd=project.root, status=1).stderr

@@ -35,6 +35,7 @@ def duck_run(folder, plays, has_card=True):
         write_json(folder / "benchmark.json", benchmark_of(plays))
 
 
+@pytest.mark.sampled
 @pytest.mark.parametrize("has_card", [False, True])
 @pytest.mark.parametrize("games", [(C, D), (A, B)], ids=["other games", "the same games"])
 def test_a_folder_that_is_used_again_leaves_the_earlier_scorecard_whole(tmp_path, games, has_card):
@@ -91,6 +92,7 @@ def test_a_teammates_play_under_the_same_path_counts_beside_yours(tmp_path, writ
     assert ada.rows("SELECT mean_score FROM agent_scores") == [(80,)]
 
 
+@pytest.mark.sampled
 @pytest.mark.parametrize("writer", ["toolkit", "agents-2026", "duck"])
 @pytest.mark.parametrize("when", ["from the start", "later", "after it was deleted"])
 def test_an_excluded_recording_does_not_come_back_from_its_card(tmp_path, writer, when):
@@ -125,6 +127,7 @@ def test_the_tables_follow_the_output_of_another_stage_exactly(tmp_path):
         assert totals(project) == {"runs": score}
 
 
+@pytest.mark.sampled
 @pytest.mark.parametrize("seed", range(2))
 def test_a_project_equals_a_fresh_one_on_the_same_files(tmp_path, seed):
     """Nothing is deleted or replaced by another play here, which is where history decides."""

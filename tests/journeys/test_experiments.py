@@ -93,7 +93,7 @@ def test_three_commits_and_a_sweep(tmp_path, monkeypatch):
     team.run("dvc", "exp", "run", "--name", "queued", "--queue", "-S", "boost=-1")
     team.run("dvc", "queue", "start")
     team.dvc("exp", "run", "--name", "here", "-S", "boost=1")
-    wait_for(lambda: "Success" in team.run("dvc", "queue", "status").stdout)
+    wait_for(lambda: "Success" in team.run("dvc", "queue", "status").stdout, every=2)
     rows = list(csv.DictReader(io.StringIO(team.run("dvc", "exp", "show", "--csv").stdout)))
     scores = {row["Experiment"] or row["typ"]: float(row["by_family.recordings.mean_score"]) for row in rows[1:]}
     assert scores == {"baseline": 30, "temporary": 100, "queued": 10, "here": 60}

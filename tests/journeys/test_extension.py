@@ -76,8 +76,8 @@ def test_a_mistake_is_named_and_the_last_good_tables_stay(built, name, text, wor
 
 
 @pytest.mark.parametrize(("name", "more"), [("checks/too-long.sql", "\n"), ("tables/labels.csv", "bb01,hard\n")])
-def test_every_dvc_yaml_sees_a_change_to_their_files(built, name, more):
-    code = built.root / "data/code.sha256"
+def test_the_tables_stage_sees_a_change_to_their_files(built, name, more):
+    code = built.root / "data/params/tables.sha256"
     before = code.read_text()
     (built.root / name).write_text((built.root / name).read_text() + more)
     built.build()

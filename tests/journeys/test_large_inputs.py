@@ -7,6 +7,8 @@ from arcledger.formats.inputs import zstd
 from benchmarks.inputs import fill_one_file
 from support import cli_rows, fetch, load_whole
 
+USES_THREADS = True
+
 
 def test_a_striped_file_gives_the_same_tables(tmp_path, sample):
     file = fill_one_file(tmp_path / "one", [sample], 60e6) / "sessions.jsonl"

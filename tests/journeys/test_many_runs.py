@@ -21,6 +21,8 @@ from scripted import GAME_IDS, Play, card_of, write_games, write_json
 from support import cli, column, fetch, write_lines
 from viewers import content_of
 
+USES_THREADS = True
+
 
 def told(play, chance, has_frames):
     """Its lines, with a thought that changes every few steps."""

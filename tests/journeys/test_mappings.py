@@ -228,11 +228,11 @@ def test_a_project_keeps_the_original_and_follows_the_mapping(tmp_path):
     assert stored == [("log", hashlib.sha256((LOGS / "results.json").read_bytes()).hexdigest())]
     assert project.rows("SELECT path, score FROM runs") == [(f"results.json#{NEW}", SCORE)]
 
-    watched = (project.root / "data/code.sha256").read_text()
+    watched = (project.root / "data/params/validate.sha256").read_text()
     (project.root / "own.sql").write_text(f"{query} WHERE (move ->> 'step')::INT < 20")
     shutil.rmtree(log.rpartition("/")[0])
-    assert "1 agent moved. A mapping was edited." in project.build()
-    assert (project.root / "data/code.sha256").read_text() != watched
+    assert "1 agent moved. A mapping was edited." in project.build(tells=True)
+    assert (project.root / "data/params/validate.sha256").read_text() != watched
     assert project.rows("SELECT round(score, 3) FROM runs") == [(6.694,)]
 
     built = project.digests()

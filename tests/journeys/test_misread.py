@@ -16,6 +16,7 @@ def result(tmp_path):
     return lambda: Result(tmp_path / "runs", games=write_games(tmp_path / "games"))
 
 
+@pytest.mark.sampled
 @pytest.mark.parametrize("suffix", ["_final", ".old", "_seed0", "-2"])
 @pytest.mark.parametrize("writer", ["toolkit", "server", "agents-2026"])
 def test_a_suffix_after_the_guid_changes_nothing(tmp_path, result, suffix, writer):

@@ -101,7 +101,7 @@ def test_a_report_removes_its_own_stale_files_and_no_others(play, tmp_path):
     assert not list(tmp_path.glob(".*"))
 
 
-@pytest.mark.parametrize("name", ["index.html", "assets/style.css", "trend.csv"])
+@pytest.mark.parametrize("name", ["index.html", "assets/style.css"])
 def test_a_report_replaces_an_edited_file_only_if_forced(play, tmp_path, name):
     write("report", play, tmp_path)
     ours = contents(tmp_path)

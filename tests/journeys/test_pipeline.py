@@ -28,6 +28,7 @@ from support import (
 )
 from writers import as_writer
 
+USES_THREADS = True
 LATER_STAGES = ("validate", "tables", "report")
 
 

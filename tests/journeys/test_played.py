@@ -37,6 +37,7 @@ def write_solutions(file, **games):
     return write_lines(file, [lists])
 
 
+@pytest.mark.sampled
 @pytest.mark.parametrize("seed", range(3))
 def test_a_list_gives_what_the_toolkit_recorded_and_keeps_its_identity(tmp_path, seed):
     (file,), _ = record(tmp_path / "toolkit", lambda game: _opened(game, seed))

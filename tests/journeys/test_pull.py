@@ -110,6 +110,6 @@ def test_stages_that_would_miss_a_change_stop_the_build_until_they_are_renewed(t
         assert set(renewed[name].get("deps", ())) >= set(stage.get("deps", ()))
         assert [renewed[name].get(key) for key in ("params", "outs")] == [stage.get(key) for key in ("params", "outs")]
     project.repro()
-    project.set(splits={"held_out": ["gt01"]})
+    project.params(splits={"held_out": ["gt01"]})
     assert "Stage 'validate' didn't change" in project.repro()
     assert project.rows("SELECT DISTINCT split FROM split_scores") == [("held_out",)]

@@ -8,6 +8,8 @@ import pytest
 from projects import QuickProject, revise, scripted_project
 from scripted import A, B, Play, card_of, write_json
 
+USES_THREADS = True
+
 
 @pytest.fixture
 def project(tmp_path):

@@ -112,6 +112,7 @@ def edited_and_fresh(folder, seed, recordings):
     yield fresh
 
 
+@pytest.mark.sampled
 @pytest.mark.parametrize("seed", range(10))
 def test_after_random_edits_a_project_selects_what_a_fresh_one_does(tmp_path, recordings, seed):
     projects = list(edited_and_fresh(tmp_path, seed, recordings))
@@ -122,6 +123,7 @@ def test_after_random_edits_a_project_selects_what_a_fresh_one_does(tmp_path, re
     assert edited == fresh
 
 
+@pytest.mark.sampled
 @pytest.mark.parametrize("seed", [10, 11])
 def test_after_random_edits_a_projects_tables_equal_a_fresh_ones(tmp_path, recordings, seed):
     steps = edited_and_fresh(tmp_path, seed, recordings)

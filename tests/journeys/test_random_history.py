@@ -123,6 +123,7 @@ class Ledger:
                 shutil.rmtree(self.disk.pop(guid).parent)
 
 
+@pytest.mark.sampled
 @pytest.mark.parametrize("seed", range(FIRST, LAST))
 def test_a_build_holds_what_its_history_and_its_clone_have_pulled(tmp_path, seed):
     ledger = Ledger(tmp_path, chance := Random(seed))

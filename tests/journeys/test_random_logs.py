@@ -11,7 +11,7 @@ from evaluations import HARMFUL, HARMLESS_TO_LOGS, MAPPINGS, MappedTeam, rows_of
 from scripted import GAME_IDS, Result, write_games, write_json
 
 SLACK = 1e-9
-pytestmark = pytest.mark.parametrize("seed", range(int(os.environ.get("PROPERTY_SEEDS", "2"))))
+pytestmark = [pytest.mark.sampled, pytest.mark.parametrize("seed", range(int(os.environ.get("PROPERTY_SEEDS", "2"))))]
 
 
 @pytest.fixture(params=MAPPINGS)

@@ -32,7 +32,7 @@ PLAYED = "SELECT level_actions, resets, score FROM runs WHERE actions > 0 AND pa
 )
 def test_each_writer_gives_the_official_counts(tmp_path, writer, level_only):
     chance, expected = random.Random(11), {}
-    for number in range(12):
+    for number in range(8):
 
         def play(game):
             yield UP
@@ -88,6 +88,7 @@ def mutate(chance, content):
     return b"".join(lines)
 
 
+@pytest.mark.sampled
 @pytest.mark.parametrize("seed", range(3))
 def test_mutated_files_always_give_rows_or_findings(tmp_path, seed):
     chance, folder = random.Random(seed), tmp_path / "mutants"

@@ -135,6 +135,7 @@ def step(chance, clone, others, commits):
             clone.write(clone.disk | {path: File(game_id, actions, day)})
 
 
+@pytest.mark.sampled
 @pytest.mark.parametrize("seed", range(2))
 def test_the_baseline_and_version_in_force_are_the_models(tmp_path, seed):
     chance, clock, commits = Random(seed), iter(range(10**6)), [{}]

@@ -9,12 +9,13 @@ from evaluations import HARMFUL, HARMLESS, WRITERS, Team
 from scripted import GAME_IDS, Result, write_games
 
 SEEDS = range(int(os.environ.get("PROPERTY_SEEDS", "2")))
+pytestmark = [pytest.mark.sampled, pytest.mark.parametrize("seed", SEEDS)]
 SLACK = 1e-9
 
 
-@pytest.fixture(params=SEEDS)
-def teams(request, tmp_path):
-    chance = Random(request.param)
+@pytest.fixture
+def teams(seed, tmp_path):
+    chance = Random(seed)
     write_games(tmp_path / "games")
     return [Team(tmp_path / f"{writer}-{n}", chance, writer, list(GAME_IDS)) for writer in WRITERS for n in range(4)]
 

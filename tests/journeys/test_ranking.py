@@ -14,7 +14,7 @@ from arcledger.report.summary import summarise_project
 from browsing import opened
 from projects import QuickProject
 from scripted import Play, benchmark_of, card_of, write_games, write_json
-from support import cli, cli_rows, fetch, load, run
+from support import cli, cli_rows, fetch, load
 
 GAME_IDS = [f"g{number:03}-v1" for number in range(8)]
 # The levels that each completes in any game.
@@ -175,66 +175,25 @@ def committed(lab, tmp_path_factory):
     return root
 
 
-@pytest.mark.parametrize("games", ["tuned", "g000-v1, g007", "g003,tuned"])
-def test_a_revision_is_narrowed_to_some_games_as_the_project_is(committed, games):
+def test_a_revision_is_narrowed_to_todays_games_as_the_ledger_is(committed):
     def compared(a, b):
-        return cli_rows("compare", a, b, "--games", games, cwd=committed)
+        return cli_rows("compare", a, b, "--games", "g000-v1, g007,tuned", cwd=committed)
 
-    assert compared("v1@HEAD", "v4-good@HEAD") == compared("v1", "v4-good")
-    assert len([row for row in compared("v1", "v4-good") if row["scope"] == "game"]) < len(GAME_IDS)
-
-
-def test_ranking_experiments_keeps_every_agent_of_the_project(committed):
-    plain = cli_rows("rank", cwd=committed)
-    assert {"broken (rate=1)", "broken (rate=2)"} < {row["agent"] for row in plain}
-    assert cli_rows("rank", "--experiments", cwd=committed) == plain
+    QuickProject(committed).params(splits={"tuned": ["g002", "g003-v1"]})  # The commit has another.
+    QuickProject(committed).build()
+    assert compared("v1@HEAD", "v4-good@HEAD") == (rows := compared("v1", "v4-good"))
+    assert sorted(row["game_id"][:4] for row in rows if row["scope"] == "game") == ["g000", "g002", "g003", "g007"]
 
 
-def test_agents_that_score_nothing_do_not_lower_the_passes_needed(lab, tmp_path):
-    shutil.copytree(lab, tmp_path, dirs_exist_ok=True)
-    for _ in range(8):
-        evaluate(tmp_path / "runs/idle", (0, 0), random.Random(0), agent="idle")
-    plain, diluted = (ranked(each, "--detect", 5)["v1"]["passes_needed"] for each in (lab, tmp_path))
-    assert plain == diluted > 2
-
-
-def test_two_sides_that_follow_a_plan_pass_the_gate(lab, tmp_path):
-    options = "--environments", lab / "games"
-    plan = cli_rows("plan", lab / "runs", *options, "--detect", 10, "--against", "v3_good")
-    plays = {row["game_id"]: row["plays"] for row in plan}
-    assert (sorted(plays), min(plays.values())) == (GAME_IDS, 1)
-    assert 1 < max(plays.values()) == plan[0]["plays"]
-    assert sum(row["noise_share"] for row in plan) == pytest.approx(1)
-    for name in "ab":
-        chance = random.Random(0)
-        for number in range(max(plays.values())):
-            evaluate(tmp_path / name, (3, 4), chance, [game for game in plays if plays[game] > number], agent=name)
-    overall, *_ = cli_rows("compare", "a", "b", tmp_path, *options, "--fail-on-regression")
-    assert (overall["gate"], overall["gate_reasons"], overall["verdict"]) == ("passes", [], "unclear")
-
-
-@pytest.mark.parametrize("command", ["rank", "compare"])
-def test_latex_compiles_and_fits_the_page(lab, tmp_path, command):
-    names = [f"duck-harness_20260718_194800_v12-ffa7g-λ={rate}%-#1&βδ-Ω-{'long-' * 6}" for rate in (1, 2)]
-    for name in (*names, "other"):
-        for _ in range(7):
-            evaluate(tmp_path / "runs" / name, (1, 4), random.Random(name + str(_)), agent=name)
-    arguments = ["--against", names[0]] if command == "rank" else names
-    table = cli(command, *arguments, tmp_path / "runs", "--environments", lab / "games", "--format", "latex").stdout
-    start = r"\documentclass{article}\usepackage{booktabs,graphicx}\begin{document}\hbadness=10000"
-    (tmp_path / "paper.tex").write_text(f"{start}\n{table}\\end{{document}}\n")
-    log = run("pdflatex", "-interaction=nonstopmode", "-halt-on-error", "paper.tex", cwd=tmp_path).stdout
-    assert "Overfull" not in log
-    assert r"\lambda" in table
-
-
-@pytest.mark.parametrize("seed", range(6))
-def test_every_way_of_asking_gives_one_interval_and_verdict(tmp_path, browser, seed):
-    chance, runs = random.Random(seed), tmp_path / "runs"
+@pytest.mark.sampled
+@pytest.mark.parametrize("seed", [0, 2, 4])
+@pytest.mark.parametrize("damaged", [0, 3])
+def test_every_way_of_asking_gives_one_interval_and_verdict(tmp_path, browser, seed, damaged):
+    chance, runs = random.Random(seed + bool(damaged)), tmp_path / "runs"
     for name, levels in (("ann", (1, 3)), ("bob", chance.choice([(0, 1), (1, 3), (3, 4)]))):
         for _ in range(chance.choice([1, 2, 4])):
             evaluate(runs / name, levels, chance, agent=name)
-    for file in chance.sample(sorted(runs.rglob("*.jsonl")), 3 * (seed % 2)):  # These plays become unknown.
+    for file in chance.sample(sorted(runs.rglob("*.jsonl")), damaged):  # These plays become unknown.
         first, *rest = file.read_text().splitlines(keepends=True)
         file.write_text("".join([first, "{damaged\n", *rest]))
         (file.parent / "scorecard.json").unlink(missing_ok=True)

@@ -73,7 +73,8 @@ def test_every_kind_of_page_opens_cleanly(browser, site, device):
     patterns = "*.html", "agents/*", "runs/*", "games/[gl][ts]*.html"
     names = [str(file.relative_to(site.root)) for pattern in patterns for file in site.root.glob(pattern)]
     assert len(names) == 8 + 4 + 12 + 3
-    for name in sorted(names)[:-8]:  # Four viewers stand for all.
+    # Four viewers stand for all. A narrow screen is where a page breaks, so a laptop gets every other one.
+    for name in sorted(names)[: -8 : 1 if device is PHONE else 2]:
         with opened(browser, site.root, name, **device) as page:
             expect(page.locator(".chart .plot-container")).to_have_count(page.locator(".chart").count())
             assert page.evaluate("document.documentElement.scrollWidth <= innerWidth"), name

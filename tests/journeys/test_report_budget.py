@@ -111,6 +111,6 @@ def test_bad_requests_harm_nothing(plays, tmp_path):
     (tmp_path / "notes.txt").touch()
     report = "report", plays[0], "--output"
     assert "not empty" in cli(*report, tmp_path, status=2).stderr
-    assert "no recorded run has the id 12-1" in cli(*report, tmp_path / "site", "--run", "12-1", status=2).stderr
+    assert "no recorded play has the id 12-1" in cli(*report, tmp_path / "site", "--run", "12-1", status=2).stderr
     assert "above 0" in cli(*report, tmp_path / "site", "--megabytes", 0, status=2).stderr
     assert list(files_of(tmp_path)) == ["notes.txt"]

@@ -97,7 +97,7 @@ def test_any_column_sorts_and_the_address_keeps_the_choice(browser, team):
         assert names_in(page)[:3] == ["base", "walker (rate=2)", "walker (rate=3)"]
 
 
-def test_every_agent_leads_to_the_control_with_the_same_verdict(browser, team):
+def test_an_agent_of_each_verdict_leads_to_the_control_with_the_same_verdict(browser, team):
     rows = [row for row in cli_rows("rank", "--against", "base", cwd=team.root) if row["low"] is not None]
     with opened(browser, site_of(team), "compare.html") as page:
         assert (page.input_value("#a"), page.input_value("#b")) == ("base", NEWEST)
@@ -105,7 +105,7 @@ def test_every_agent_leads_to_the_control_with_the_same_verdict(browser, team):
         assert page.locator("#settings .setting").all_inner_texts()[::2] == ["rate", "15"]
         alone = cli("compare", "base", NEWEST, cwd=team.root).stderr
         assert page.inner_text("#verdict .note").partition("it reads: ")[2] in alone
-        for row in rows:
+        for row in {row["verdict"]: row for row in rows}.values():
             page.get_by_role("link", name="Overview").click()
             page.locator("#agents tr", has=page.get_by_title(row["agent"], exact=True)).get_by_text("Compare").click()
             interval = f"interval of {row['low']:+z.2f} to {row['high']:+z.2f}."

@@ -100,6 +100,7 @@ def test_a_play_that_stalled_before_its_first_action_opens_on_the_board_that_it_
         assert page.evaluate(BOARD) == site.boards["door"]
 
 
+@pytest.mark.sampled
 @pytest.mark.parametrize("device", [LAPTOP, PHONE])
 @pytest.mark.parametrize("place", ["step=1", "find=look"])
 def test_a_link_copied_on_the_final_thought_opens_there(browser, site, device, place):

@@ -20,6 +20,7 @@ REFERENCES = {
 PLAYS = {"1, 1": (1, 1), "3, 3": (3, 3), "10, 1": (10, 1), "10, 3": (10, 3), "20, 3": (20, 3), "plan": (PLAN, PLAN)}
 
 
+@pytest.mark.sampled
 @pytest.mark.parametrize("plays", PLAYS)
 @pytest.mark.parametrize("reference", REFERENCES)
 def test_the_interval_holds_the_truth(reference, plays):

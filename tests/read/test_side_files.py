@@ -33,6 +33,7 @@ def test_side_files_are_not_parsed(tmp_path):
     assert parse_line.call_count == 3
 
 
+@pytest.mark.sampled
 @pytest.mark.parametrize("before", [[CALL], [{"data": {"note": "x" * 900}}], [{"data": {"note": "x" * 900}}] * 9 + [7]])
 @pytest.mark.parametrize("end", ["nothing", "steps", "card", "card in a string", "broken step"])
 def test_what_follows_many_other_lines_is_read_as_without_the_shortcut(tmp_path, before, end):

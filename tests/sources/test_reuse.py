@@ -36,7 +36,7 @@ def test_an_older_download_is_not_reported_as_a_revision(tmp_path):
     def said_after(actions, month):
         metadata = {"game_id": A, "baseline_actions": [actions] * 4, "date_downloaded": f"2026-0{month}-01T00:00:00Z"}
         write_lines(tmp_path / "games/aa01/v1/metadata.json", [metadata])
-        return project.build()
+        return project.build(tells=True)
 
     said_after(4, 1)
     assert "changed 1 baseline" in said_after(3, 2)

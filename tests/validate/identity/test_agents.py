@@ -69,6 +69,7 @@ def test_changing_adding_or_removing_a_setting_gives_two_agents(tmp_path, games)
     assert len(Result(tmp_path / "runs", games=games).agents) == 60
 
 
+@pytest.mark.sampled
 @pytest.mark.parametrize("seed", range(2))
 def test_however_passes_are_cut_into_scorecards_every_answer_is_the_same(tmp_path, games, seed):
     chance, answers = Random(seed), []

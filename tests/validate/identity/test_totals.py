@@ -30,6 +30,7 @@ def options(games):
     return "--environments", games
 
 
+@pytest.mark.sampled
 @pytest.mark.parametrize("writer", ["toolkit", "server", "agents-2026", "duck"])
 @pytest.mark.parametrize("harm", [damage, lambda file: file.write_text("")], ids=["a damaged line", "empty"])
 def test_a_lost_game_that_cannot_be_read_still_counts(runs, result, options, writer, harm):
