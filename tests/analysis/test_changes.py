@@ -9,7 +9,7 @@ import polars as pl
 import pytest
 
 from arcledger.analysis.changes.finding import COMPARED, PARTS, changes_between
-from arcledger.analysis.changes.note import summary
+from arcledger.analysis.changes.note import sections, summary
 from arcledger.tables.snapshots import Terms, read_snapshot, rescored
 from scripted import A, B, Play, card_of, new_id, write_games, write_json
 from support import UP, cli, cli_rows, load, record, winning, write_lines
@@ -119,3 +119,14 @@ def test_without_a_card_a_play_has_the_terms_of_its_day(tmp_path, day, rules, ba
     assert (run["played_rules"], run["played_baseline_actions"]) == (rules, baseline)
     assert agent["played_score"] == (run["played_score"] if day else run["score"])
     assert ("take today's score: 1." in cli("changes", "--as-played", tmp_path).stderr) == (day is None)
+
+
+def test_a_baseline_that_moved_the_plays_of_a_regrouped_agent_is_not_said_to_have_moved_none(tmp_path):
+    for name in ("ann", "bob"):
+        Play(2).save(tmp_path / "plays" / name)
+    old = snapshot(tmp_path, tmp_path / "plays", environments=write_games(tmp_path / "then"), agent="{folder}")
+    revised = write_games(tmp_path / "now", baseline=[2, 4, 4, 4])
+    new = snapshot(tmp_path, tmp_path / "plays", environments=revised, agent="both")
+    said = {section.text: section.items for section in sections(changes_between(old, new, tmp_path))}
+    assert [item.partition(" ")[0] for item in said["These changes moved the scores of some plays:"]] == [A]
+    assert "These changes moved no score:" not in said

@@ -4,6 +4,7 @@ import pytest
 
 from arcledger.analysis.sides import find_side
 from arcledger.runtime.errors import UsageError
+from scripted import Play, benchmark_of, write_games, write_json
 from support import NEW, load, record, winning
 
 
@@ -20,3 +21,10 @@ def test_a_side_is_an_agent_a_scorecard_or_a_source(tmp_path):
     for name in ("v3", ""):
         with pytest.raises(UsageError, match="The agents are: solver"):
             find_side(tables, name)
+
+
+def test_a_name_as_a_table_shows_it_comes_before_a_part_of_other_names(tmp_path):
+    for name in ("20260719_100000_v12-g", "20260719_110000_v12-gb", "20260719_120000_x"):
+        write_json(tmp_path / f"runs/{name}/benchmark.json", benchmark_of([Play(1)]))
+    tables = load(tmp_path / "runs", environments=write_games(tmp_path / "games"))
+    assert find_side(tables, "v12-g").name == "duckling (20260719_100000_v12-g)"

@@ -8,6 +8,7 @@ from difflib import SequenceMatcher
 from functools import partial
 from itertools import groupby
 
+from arcledger.analysis.names import short_names
 from arcledger.formats.about import flat_settings, is_incidental
 from arcledger.runtime.advising import how_to_set
 from arcledger.runtime.database import Connection, Row, fetch
@@ -46,7 +47,7 @@ def agents_in(tables: Connection) -> list[Side]:
 
 def find_side(tables: Connection, name: str, agents: Sequence[Side] | None = None) -> Side:
     """`name` is the first that fits of an agent, a family, a scorecard id, a source, the start of a commit,
-    `KEY=VALUE`, a part of the name of one of the `agents`, and the start of one scorecard's id.
+    `KEY=VALUE`, the short name or a part of the name of one of the `agents`, and the start of one scorecard's id.
     """
     if cards := scorecards_named(tables, name) or _of_commit(tables, name) or _with_setting(tables, name):
         return Side(name, cards, tables)
@@ -54,6 +55,8 @@ def find_side(tables: Connection, name: str, agents: Sequence[Side] | None = Non
     # A setting is whole, so that `rate=1` never stands for `rate=12`.
     part = re.compile(rf"(?<![\w.]){re.escape(name)}(?![\w.-])" if "=" in name else re.escape(name))
     fitting = [agent for agent in agents if name and part.search(agent.name)]
+    short = short_names([agent.name for agent in agents]) if fitting[1:] else {}
+    fitting = [agent for agent in fitting if short.get(agent.name) == name] or fitting
     if len(fitting) == 1:
         return fitting[0]
     if name and not fitting and len(cards := _scorecards(tables, "starts_with(scorecard_id, $1)", name)) == 1:

@@ -7,7 +7,6 @@ from typing import Any
 import polars as pl
 from polars import col
 
-from arcledger.formats.frames import NO_FRAME
 from arcledger.formats.step_shapes import ActionData, Decoded
 from arcledger.read.timestamps import parse_timestamps
 from arcledger_schemas.domain import ACTIONS, CLICK
@@ -43,7 +42,7 @@ class Rows:
         return len(self._columns["line"]) >= _PENDING_STEPS
 
     def add(self, file: int, decoded: Decoded) -> None:
-        columns, count = self._columns, len(decoded.steps)
+        columns, count, earlier = self._columns, len(decoded.steps), len(self._columns["line"])
         data = [step.data for step in decoded.steps]
         actions: list[Any] = [step.action_input for step in data]
         details = [action.data or _NO_DATA for action in actions]
@@ -66,13 +65,14 @@ class Rows:
         columns["action_game_id"] += [detail.game_id or None for detail in details]
         columns["x"] += [detail.x for detail in details]
         columns["y"] += [detail.y for detail in details]
-        for index, name in enumerate(_FRAME_COLUMNS):
-            columns[name] += [frame[index] for frame in decoded.frames] or [NO_FRAME[index]] * count
+        for index, name in enumerate(_FRAME_COLUMNS) if decoded.frames else ():
+            columns[name] += [None] * (earlier - len(columns[name])) + [frame[index] for frame in decoded.frames]
 
     def take(self) -> pl.DataFrame:
         """The steps added since the last call."""
         columns, self._columns = self._columns, defaultdict(list)
-        rows = pl.DataFrame([_series(name, columns[name], dtype) for name, dtype in _COLUMNS.items()])
+        count = len(columns["line"])
+        rows = pl.DataFrame([_series(name, columns[name], dtype, count) for name, dtype in _COLUMNS.items()])
         times = parse_timestamps(rows["timestamp"])
         return rows.with_columns(
             pl.when(col("action") == CLICK).then(col("x", "y")),
@@ -85,11 +85,12 @@ class Rows:
         ).drop("score", "win_score")
 
 
-def _series(name: str, values: list[Any], dtype: Any) -> pl.Series:
+def _series(name: str, values: list[Any], dtype: Any, count: int) -> pl.Series:
+    """The steps after the last frame have no values in its columns."""
     # Many columns are all null, and polars would search such a list for a value before converting it.
-    if values and values[0] is None and values.count(None) == len(values):
-        return pl.Series(name, dtype=dtype).clear(len(values))
-    return pl.Series(name, values, dtype)
+    if not values or (values[0] is None and values.count(None) == len(values)):
+        return pl.Series(name, dtype=dtype).clear(count)
+    return pl.Series(name, values + [None] * (count - len(values)) if len(values) < count else values, dtype)
 
 
 @lru_cache(maxsize=1024)

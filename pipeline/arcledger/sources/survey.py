@@ -51,7 +51,7 @@ class Survey:
         # Metadata that was saved anew is pulled, since the lists' own dates say which is the newer.
         if isinstance(past[-1], Metadata) and (was_written or not past[-1].sha256):
             return False
-        has_changed_here = self.before is not None and self.before.identities.get(path) != identity
+        has_changed_here = self.before is not None and self.before.identities.get(path, identity) != identity
         if has_changed_here or past[-1].clone == self.store.clone or self.source.is_output(path):
             return False
         if is_outrun := any(entry.identity == identity for entry in past):

@@ -18,7 +18,8 @@ from arcledger.formats.writers import duck
 from arcledger.runtime.problems import UnreadableError
 from arcledger.runtime.workers import Compute, run_jobs
 from arcledger.sources.jobs import plan_jobs
-from arcledger.sources.origin import Origin
+from arcledger.sources.origin import Origin, Withdrawn
+from arcledger.store.selection import exclusion
 from arcledger.translate.shelf import Action, Shelf
 from arcledger_schemas.domain import RESET
 
@@ -42,14 +43,23 @@ class _Benchmark(NamedTuple):
 def with_histories(origin: Origin) -> Origin:
     if not (benchmarks := _benchmarks_in(origin)):
         return origin
-    plays, taken = [], set[tuple[Folder, _Slot]]()
+    plays, withdrawn, taken = [], list(origin.withdrawn), set[tuple[Folder, _Slot]]()
     for benchmark, own in zip(benchmarks, _written_out(benchmarks, origin), strict=True):
-        for slot, play in ((_slot_of(play), play) for play in own):
+        is_excluded = exclusion(origin.sources[benchmark.card.source].exclude)
+        for play in own:
+            if is_excluded(play.path.removeprefix(play.prefix)):
+                withdrawn.append(_as_excluded_log(play))
             # Another card of the same run may have given it already.
-            if not any((folder, slot) in taken for folder in benchmark.folders):
+            elif not any((folder, _slot_of(play)) in taken for folder in benchmark.folders):
                 plays.append(play)
         taken |= {(benchmark.folders[0], _slot_of(play)) for play in own}
-    return dataclasses.replace(origin, inputs=origin.inputs + plays)
+    return dataclasses.replace(origin, inputs=origin.inputs + plays, withdrawn=withdrawn)
+
+
+def _as_excluded_log(play: Input) -> Withdrawn:
+    """Under the name that its log would have, by which the cards are kept from bringing it back."""
+    (game_id, number), (folder, slash, _) = _slot_of(play), play.path_of_file.rpartition("/")
+    return Withdrawn(replace(play, path=f"{folder}{slash}{game_id}_p{number}_events.jsonl", written_out=None), ())
 
 
 def _benchmarks_in(origin: Origin) -> list[_Benchmark]:

@@ -137,16 +137,20 @@ def _revised_games(changes: Changes, named: set[str]) -> Iterator[Section]:
     """Those that nothing above has told of."""
     played, told = set(map(game_of, changes.played)), {*named, *(row["current_id"] for row in changes.outdated)}
     rows = [row for row in changes.details if row["change"] in _OF_GAMES and row["game_id"] not in told]
-    sentences = []
+    # An agent that is new or regrouped has no earlier total, and its plays may have moved all the same.
+    scores = (row for row in changes.details if row["change"] == "game score")
+    rescored = {row["game_id"] for row in scores if "baseline" in row["cause"]}
+    sentences: dict[str, list[str]] = defaultdict(list)
     for row in (row for row in rows if game_of(row["game_id"]) in played):
+        effect = "the scores of some plays" if row["game_id"] in rescored else "no score"
         if row["change"] == "new version":
-            sentences.append(f"{row['new']} replaces {row['old']}.")
+            sentences[effect].append(f"{row['new']} replaces {row['old']}.")
         elif row["change"] == "baseline" and row["game_id"] in changes.played:
-            sentences.append(f"{row['game_id']} has {_moves(row)}.")
-    if len(sentences) > _MOST_GAMES:
-        sentences[_MOST_GAMES:] = [f"{len(sentences) - _MOST_GAMES:,} more, which `--format csv` lists."]
-    if sentences:
-        yield Section("These changes moved no score:", sentences)
+            sentences[effect].append(f"{row['game_id']} has {_moves(row)}.")
+    for effect, own in sentences.items():
+        if len(own) > _MOST_GAMES:
+            own[_MOST_GAMES:] = [f"{len(own) - _MOST_GAMES:,} more, which `--format csv` lists."]
+        yield Section(f"These changes moved {effect}:", own)
     if unplayed := sorted({game_of(row["game_id"]) for row in rows} - played):
         yield Section(f"Nobody played {count_of(len(unplayed), 'other new or revised game')}: {listed(unplayed)}.")
 
