@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from arcledger.analysis.explain import explain
 from arcledger.analysis.sides import Side
-from arcledger.tables.losses import costliest_levels, split_of
+from arcledger.tables.losses import costliest_levels, shares_of_side
 from scripted import GAME_IDS, Play, benchmark_of, write_games, write_json
 from support import GAMES, INTO_LAVA, NEW, RESET, UP, cli, cli_rows, fetch, load, record, rewrite, winning
 
@@ -54,7 +54,7 @@ def test_the_parts_add_up_to_what_the_score_lacks(tmp_path_factory, cards, rules
     card_ids = [f"card{number:02}" for number in range(len(cards))]
     by_game = "SELECT avg(score) FROM game_scores WHERE list_contains(?, scorecard_id) GROUP BY game_id"
     for ids in (card_ids, *(card_ids[start : start + 1 + start % 3] for start in range(0, 12, 2))):
-        split, levels = split_of(tables, ids), costliest_levels(tables, ids, 99)
+        split, levels = shares_of_side(tables, ids), costliest_levels(tables, ids, 99)
         means = [mean for (mean,) in tables.execute(by_game, [ids]).fetchall()]
         assert split.score == pytest.approx(sum(means) / len(means), abs=1e-9)
         assert split.unreached + split.stalled + split.slow == pytest.approx(100 - split.score, abs=1e-9)
@@ -62,7 +62,7 @@ def test_the_parts_add_up_to_what_the_score_lacks(tmp_path_factory, cards, rules
         assert sum(level["points_behind"] for level in levels) == pytest.approx(split.unreached, abs=1e-9)
 
 
-def test_the_split_of_one_run_by_hand(tmp_path):
+def test_the_shares_of_side_one_run_by_hand(tmp_path):
     """Level 1 takes twice its baseline of 9, and level 2 is given up. The worse run does not count."""
     (file, _), _ = record(tmp_path / "mine", [UP] * 11 + winning(1) + [UP] * 20, [UP])
     record(tmp_path / "people", winning(1), winning(2), frames=False)
@@ -155,7 +155,7 @@ def test_of_levels_that_tie_those_that_others_passed_come_first(tmp_path):
         Play(0, game_id).save(tmp_path / "stuck")
         Play(levels, game_id).save(tmp_path / "other")
     command = "explain", "stuck", tmp_path / "stuck", tmp_path / "other", "--environments", write_games(tmp_path / "g")
-    assert "4 levels tie, at 25.00 points each. Those that most runs" in cli(*command).stdout
+    assert "4 levels tie, at 25.00 points each. Those that most plays" in cli(*command).stdout
     first = next(row for row in cli_rows(*command) if row["scope"] == "level")
     assert (first["game_id"], first["runs_completed"], first["runs_reached"]) == (GAME_IDS[2], 1, 2)
 
