@@ -1,7 +1,6 @@
 """The `tables` stage."""
 
 import json
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
 
@@ -29,13 +28,11 @@ def run(project: Project) -> None:
     if found and project.params.validate.strict:
         say("\n".join(describe_finding(finding, project.params) for finding in found))
         raise LedgerError(f"your checks gave {count_of(len(found), 'finding')}, and `validate.strict` is on.")
+    _tell_what_moved(folder, fresh, scratch)
     count = len(list(fresh.iterdir()))
     # The database is built beside the old file and renamed, so that a reader who has that open is no obstacle.
     with replacing(database, scratch) as draft:
-        with ThreadPoolExecutor(1) as beside:  # Each of the two leaves a core idle.
-            writing = beside.submit(write_database, fresh, draft, recipe, scratch)
-            _tell_what_moved(folder, fresh, scratch)
-        writing.result()
+        write_database(fresh, draft, recipe, scratch)
         _replace_files(fresh, folder)
         database.with_name(f"{database.name}.wal").unlink(missing_ok=True)
     with replacing(project.root / "metrics.json", scratch) as draft:

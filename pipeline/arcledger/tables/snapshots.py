@@ -163,8 +163,6 @@ def _read(file: Path) -> pl.DataFrame:
 
 def _with_todays_columns(name: str, rows: pl.DataFrame) -> pl.DataFrame:
     empty = TABLES[name].polars_schema().to_frame()
-    if rows.schema == empty.schema:
-        return rows
     return pl.concat([empty, rows], how="diagonal_relaxed").select(empty.columns)
 
 
