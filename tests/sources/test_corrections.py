@@ -4,6 +4,7 @@ import shutil
 
 import pytest
 
+from arcledger.formats.writers.duck import histories_in
 from projects import QuickProject
 from scripted import A, B, Play, benchmark_of, write_games, write_json
 from support import cli
@@ -54,3 +55,13 @@ def test_a_play_that_only_a_card_lists_is_excluded_by_its_path(project, tmp_path
     assert project.rows(PLAYS) == [(A, 30)]
     cli("bundle", "duckling", "--output", tmp_path / "a.zip", cwd=project.root)
     assert "scores 30.000" in cli("verify", tmp_path / "a.zip").stdout
+
+
+@pytest.mark.parametrize("edit", [('"levels_completed": 2', '"levels_completed": 2.0'), ("61.25", "NaN")])
+def test_a_card_that_went_through_a_data_frame_keeps_its_steps(tmp_path, edit):
+    save_card(tmp_path)
+    card = tmp_path / "runs/duck/benchmark.json"
+    clean = histories_in(card.read_bytes())
+    assert edit[0] in card.read_text()
+    edited = histories_in(card.read_text().replace(*edit).encode())
+    assert [run.history for run in edited] == [run.history for run in clean] != []

@@ -1,5 +1,6 @@
 """The Duck harness: flat events with no timestamp, guid or game id."""
 
+import json
 import re
 from codecs import BOM_UTF8
 from contextlib import suppress
@@ -8,11 +9,12 @@ from typing import Any, Literal, NamedTuple
 
 import msgspec
 
-from arcledger.formats.documents import Int, checked_text, convert
+from arcledger.formats.documents import Int, canonical_json, checked_text, convert, parse_fields
 from arcledger.formats.frames import cut_frame, is_placeholder
 from arcledger.formats.step_shapes import ActionData, ActionInput, Aside, NumberedStep, Step, StepData
 from arcledger.formats.thoughts import count_in
 from arcledger.formats.writers.base import Document, Writer
+from arcledger.runtime.problems import UnreadableError
 from arcledger_schemas.domain import ACTIONS, RESET
 
 NAME = "duck"
@@ -151,9 +153,12 @@ class _Histories(msgspec.Struct):
 
 
 def histories_in(card: bytes) -> list[History]:
-    with suppress(msgspec.DecodeError, UnicodeError, RecursionError):  # The counts stand without these.
-        if b'"history"' in card:
+    if b'"history"' in card:
+        with suppress(msgspec.DecodeError, UnicodeError, RecursionError):
             return msgspec.json.decode(card.removeprefix(BOM_UTF8), type=_Histories).game_runs
+        # It may have NaN, or 3.0 for 3. If it has worse, the counts stand without these.
+        with suppress(UnreadableError):
+            return convert(json.loads(canonical_json(parse_fields(card))), _Histories).game_runs
     return []
 
 
