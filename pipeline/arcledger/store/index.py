@@ -51,7 +51,7 @@ class Store:
         self.stored_format, self.continues = self.header.format, self.header.continues
         if self.stored_format < FORMAT:
             self.header = upgraded_header(lockfile := lockfile or Lockfile.read(project.root))
-            history = upgraded_history(self.stored_format, history, lockfile, project.params.recordings, self.clone)
+            history = upgraded_history(self.stored_format, history, lockfile, project, self.clone)
         self._is_written = self.index.exists() and self.stored_format == FORMAT
         self.appended: list[Entry] = []  # What this process has pulled.
         self._start_from(history)

@@ -119,7 +119,7 @@ def store_of(commit: Commit) -> CommittedStore:
     folder, names = commit.project.scratch / commit.sha, {INDEX, *(commit.files_in(_RAW.as_posix()) & {INCLUDED})}
     commit.fetch({f"{_RAW}/{name}": folder / name for name in names})
     header, entries = decode_index(index := (folder / INDEX).read_bytes(), f"the store of {commit.name}")
-    entries = upgraded_history(header.format, entries, commit.lockfile, commit.project.params.recordings)
+    entries = upgraded_history(header.format, entries, commit.lockfile, commit.project)
     included = (folder / INCLUDED).read_text().split() if INCLUDED in names else []
     return CommittedStore(entries, index, (*included, str(header.continues)))
 

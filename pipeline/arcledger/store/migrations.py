@@ -1,14 +1,14 @@
 """All that is done for what earlier releases stored. Their lines decode as today's, and lack only later fields."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from msgspec.structs import replace
 
 from arcledger.formats.inputs import archive_ending
 from arcledger.formats.kinds import ENVIRONMENT_KINDS
+from arcledger.project.folders import Project
 from arcledger.project.lockfile import Lockfile
-from arcledger.project.params import Source
 from arcledger.store.entries import (
     FORMAT,
     Entry,
@@ -33,14 +33,14 @@ def upgraded_history(
     stored_format: int,
     history: list[Entry],
     lockfile: Lockfile,
-    sources: Mapping[str, Source],
+    project: Project,
     clone: str | None = None,
 ) -> list[Entry]:
     """Format 1 had no times and no clones. Nor did it say where a local source pointed, which its lock does."""
     if stored_format > 1:
         return history
     locked = lockfile.stages.get("validate", {}).get("params", {}).get("params.yaml", {}).get("recordings") or {}
-    keys = {name: key_of_source(source.path) for name, source in sources.items()}
+    keys = {name: key_of_source(source.path) for name, source in project.params.recordings.items()}
     keys |= {str(name): key_of_source(source["path"]) for name, source in locked.items()}
     upgraded: list[Entry] = []
     for position, file in enumerate(files_among(history), 1):
