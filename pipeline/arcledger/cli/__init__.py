@@ -22,7 +22,7 @@ class _Unneeded:
 
 def main() -> None:
     sys.meta_path.insert(0, _Unneeded())
-    # The libraries' objects live to the end. Searching them for cycles, also on the way out, takes a tenth of a stage.
+    # The libraries' objects live to the end. Searching them for cycles, also on the way out, is wasted time.
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)
     for stream in (sys.stdout, sys.stderr):

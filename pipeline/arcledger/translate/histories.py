@@ -24,7 +24,7 @@ from arcledger.translate.shelf import Action, Shelf
 from arcledger_schemas.domain import RESET
 
 type _Slot = tuple[str | None, int]  # A game id and a pass.
-_JOB_BYTES = 6 * 2**20  # A byte of history costs about four times as much as one of a recording.
+_JOB_BYTES = 6 * 2**20  # A byte of history costs more than one of a recording, so a job holds fewer.
 
 
 class _Benchmark(NamedTuple):
