@@ -29,9 +29,11 @@ def project(tmp_path):
     return ledger
 
 
-@pytest.mark.parametrize(("seconds", "cards"), [(61.25, ["duck"]), (59.5, ["duck", "duck~1"])])
-def test_another_start_time_is_another_pass_only_if_the_plays_are_others(project, tmp_path, seconds, cards):
-    save_card(tmp_path, seconds=seconds, start_time="2026-07-19T17:00:00")
+@pytest.mark.parametrize(
+    ("plays", "cards"), [({}, ["duck"]), ({"seconds": 59.5}, ["duck", "duck~1"]), ({"levels": 3}, ["duck", "duck~1"])]
+)
+def test_another_start_time_is_another_pass_only_if_the_plays_are_others(project, tmp_path, plays, cards):
+    save_card(tmp_path, **plays, start_time="2026-07-19T17:00:00")
     project.pull()
     assert project.paths("scorecard") == [f"{name}/benchmark.json" for name in cards]
 

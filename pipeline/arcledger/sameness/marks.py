@@ -76,10 +76,14 @@ def _mark_steps(marks: _Marks, item: Input, opener: Opener, only_ids: bool) -> N
 
 
 def _mark_card(marks: _Marks, text: bytes) -> None:
-    for run in read_scorecard(text):
+    runs = read_scorecard(text)
+    if any(run.seconds and not run.seconds.is_integer() for run in runs):
+        # A card whose date was corrected still has every play, with the same actions and to the same instant.
+        marks["id"].add(
+            frozenset((run.game_id, run.duck_pass, run.seconds, *(run.level_actions or ())) for run in runs)
+        )
+    for run in runs:
         marks["id"].add(run.card_id or run.guid or run.about.opened_at)
-        if run.seconds and not run.seconds.is_integer():  # Two plays never last exactly as long, whatever their dates.
-            marks["id"].add((run.game_id, run.seconds))
         marks["game"].add(run.game_id)
         for level, actions in enumerate((run.level_actions or [])[: run.levels_completed or 0]):
             marks["level", run.game_id, run.duck_pass, level].add(actions)
