@@ -97,7 +97,13 @@ def test_stages_that_would_miss_a_change_stop_the_build_until_they_are_renewed(t
     project = released_project(tmp_path, store_format, renews=False)
     pipeline, own = project.root / "dvc.yaml", "  # Ours.\n  greet:\n    cmd: echo hello\n"
     pipeline.write_text(pipeline.read_text().replace("stages:\n", f"stages:\n{own}", 1))
-    pipeline.write_text(pipeline.read_text().replace("stage pull\n", "stage pull\n    deps: [params.yaml]\n"))
+    for old, new in {
+        "stage pull\n": "stage pull\n    deps: [params.yaml]\n",
+        "      - data/tables:\n": "      - data/tables:\n          push: false\n",
+        "      - report\n": "      - report\n      - style.yaml: [colour]\n",
+    }.items():
+        pipeline.write_text(pipeline.read_text().replace(old, new))
+    (project.root / "style.yaml").write_text("colour: teal\n")
     stored = project.digests("raw", "tables")
     for stage in ("pull", "validate", "tables", "report"):
         assert "Run `arcledger renew`" in cli("stage", stage, cwd=project.root, status=2).stderr
@@ -106,6 +112,8 @@ def test_stages_that_would_miss_a_change_stop_the_build_until_they_are_renewed(t
     assert own in pipeline.read_text()
     renewed = yaml.safe_load(pipeline.read_text())["stages"]
     assert renewed["pull"]["deps"] == ["params.yaml"]
+    assert renewed["report"].pop("params") == [{"style.yaml": ["colour"]}]
+    assert renewed["tables"]["outs"][0]["data/tables"].pop("push") is False
     for name, stage in yaml.safe_load((ROOT / "dvc.yaml").read_text())["stages"].items():
         assert set(renewed[name].get("deps", ())) >= set(stage.get("deps", ()))
         assert [renewed[name].get(key) for key in ("params", "outs")] == [stage.get(key) for key in ("params", "outs")]

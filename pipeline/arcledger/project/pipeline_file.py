@@ -7,11 +7,15 @@ from ruamel.yaml import YAML
 from ruamel.yaml.error import YAMLError
 
 from arcledger.project.folders import Project
+from arcledger.project.params import Params
 from arcledger.runtime.errors import UsageError
 from arcledger.runtime.writing import replacing
 
 # Not named dvc.yaml and params.yaml, which DVC would take for a second pipeline.
 TEMPLATES = Path(__file__).with_name("template")
+_SECTIONS = Params.__struct_fields__
+
+type _Entry = str | dict[str, Any]  # A path, alone or with DVC's options for it.
 
 
 def require_todays_stages(project: Project, stage: str) -> None:
@@ -27,7 +31,7 @@ def require_todays_stages(project: Project, stage: str) -> None:
 
 
 def renew_stages(project: Project) -> None:
-    """Gives arcledger's stages today's inputs and outputs. All else stays: other stages, added `deps` and comments."""
+    """Gives arcledger's stages today's inputs and outputs. All that the user added stays."""
     yaml, file = YAML(), project.root / "dvc.yaml"
     yaml.indent(mapping=2, sequence=4, offset=2)
     yaml.width = 4096
@@ -36,17 +40,34 @@ def renew_stages(project: Project) -> None:
         for stage in (pipeline := yaml.load(file))["stages"].values():
             for template in (each for each in todays if each["cmd"] in str(stage.get("cmd"))):
                 _renew(stage, template)
-    except (YAMLError, KeyError, TypeError, AttributeError) as error:
+    except (YAMLError, KeyError, TypeError, AttributeError, ValueError) as error:
         raise UsageError(f"{file} cannot be read ({error}). Restore it with `git checkout dvc.yaml`.") from error
     with replacing(file, project.scratch) as draft:
         yaml.dump(pipeline, draft)
 
 
 def _renew(stage: dict[str, Any], template: dict[str, Any]) -> None:
-    if missing := [path for path in template.get("deps", ()) if path not in stage.get("deps", ())]:
-        stage.setdefault("deps", []).extend(missing)
-    for key in ("params", "outs"):
-        if key not in template:
-            stage.pop(key, None)
-        elif stage.get(key) != template[key]:
-            stage[key] = template[key]
+    for key in ("deps", "params", "outs"):
+        for entry in template.get(key, ()):
+            _take_in(stage.setdefault(key, []), entry)
+    # The fingerprints watch these now, and DVC would refuse a params.yaml that leaves one out.
+    stage["params"] = [each for each in stage.get("params", ()) if str(each).partition(".")[0] not in _SECTIONS]
+    if not stage["params"]:
+        del stage["params"]
+
+
+def _take_in(entries: list[_Entry], entry: _Entry) -> None:
+    path, options = _parts(entry)
+    for place, (own_path, own_options) in enumerate(map(_parts, entries)):
+        if own_path == path:
+            if options and not options.items() <= own_options.items():
+                entries[place] = {path: own_options | options}
+            return
+    entries.append(entry)
+
+
+def _parts(entry: _Entry) -> tuple[str, dict[str, Any]]:
+    if isinstance(entry, str):
+        return entry, {}
+    ((path, options),) = entry.items()
+    return path, dict(options) if isinstance(options, dict) else {}
