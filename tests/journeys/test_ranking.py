@@ -181,6 +181,7 @@ def test_a_revision_is_narrowed_to_todays_games_as_the_ledger_is(committed):
 
     QuickProject(committed).params(splits={"tuned": ["g002", "g003-v1"]})  # The commit has another.
     QuickProject(committed).build()
+    QuickProject(committed).params(splits={"tuned": ["g004"]})  # An edit counts only once it is built.
     assert compared("v1@HEAD", "v4-good@HEAD") == (rows := compared("v1", "v4-good"))
     assert sorted(row["game_id"][:4] for row in rows if row["scope"] == "game") == ["g000", "g002", "g003", "g007"]
 

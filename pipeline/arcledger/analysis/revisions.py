@@ -25,7 +25,6 @@ from arcledger.tables.snapshots import (
     read_snapshot,
     rescored,
 )
-from arcledger.validate.narrowing import games_named
 
 _OF_SIDES = (*sides.TABLES, "level_scores", "agent_scores")
 
@@ -56,7 +55,8 @@ def _snapshot_at(commit: Commit | None, name: str, tables: Collection[str], fold
 class Revisions(ExitStack):
     """Sides from the history of the project in `folder`, scored as today's are. They last as long as the block."""
 
-    def __init__(self, folder: Path = Path(), games: str | None = None) -> None:
+    def __init__(self, folder: Path = Path(), games: Collection[str] | None = None) -> None:
+        """Each side is narrowed to the `games` that today's tables were narrowed to."""
         super().__init__()
         self._folder, self._games = folder, games
         self._opened: dict[str, Connection] = {}
@@ -119,10 +119,8 @@ class Revisions(ExitStack):
             return self._opened[commit.sha]
         folder = Path(self.enter_context(tempfile.TemporaryDirectory(prefix="arcledger-")))
         past = rescored(_snapshot_at(commit, commit.name, _OF_SIDES, folder), Terms.in_force(today), folder)
-        if self._games:
-            # A split means today's games, as on the other side.
-            splits = Project.find(self._folder).params.splits
-            past = only_games(past, games_named(self._games, splits))
+        if self._games is not None:
+            past = only_games(past, self._games)
         self._opened[commit.sha] = self.enter_context(opened(past, folder)).connection
         return self._opened[commit.sha]
 

@@ -28,6 +28,7 @@ from arcledger.tables.built import reading_built, recipe_of, require_this_versio
 from arcledger.tables.ledger import Ledger, ledger_of
 from arcledger.tables.preparing import prepared
 from arcledger.tables.publish import in_memory, validated_ledger
+from arcledger.validate.narrowing import games_named
 from arcledger.validate.trials import with_games_tried
 from arcledger_schemas.tables import TABLES
 
@@ -187,6 +188,10 @@ class Reading:
             in_memory(ledger, scratch, names, extended_by=extended_by) as tables,
         ):
             yield tables, origin
+
+    def games_in(self, origin: Origin) -> list[str] | None:
+        """What `--games` names, by the splits that the origin's tables have."""
+        return games_named(self.games, origin.params.splits) if self.games else None
 
     @property
     def _asks_what_if(self) -> bool:

@@ -34,7 +34,10 @@ def rank(
     """Say which agents cannot be told from the best, and which beat a control."""
     if experiments and paths:
         raise UsageError("--experiments ranks those of the ledger, so it takes no PATH.")
-    with reading.tables(paths, sides.TABLES) as (tables, _), Revisions(games=reading.games) as revisions:
+    with (
+        reading.tables(paths, sides.TABLES) as (tables, origin),
+        Revisions(games=reading.games_in(origin)) as revisions,
+    ):
         agents, reference = revisions.rivals(tables, against, experiments=experiments)
         found = ranking.rank(agents, reference, measure, detect, seed)
     _print_answer(found, format_name)
@@ -59,7 +62,10 @@ def plan(
     format_name: options.Format = "table",
 ) -> None:
     """Say how often to play each game, so as to detect a difference with the fewest plays."""
-    with reading.tables(paths, sides.TABLES) as (tables, _), Revisions(games=reading.games) as revisions:
+    with (
+        reading.tables(paths, sides.TABLES) as (tables, origin),
+        Revisions(games=reading.games_in(origin)) as revisions,
+    ):
         found = planning.plan(*revisions.rivals(tables, against, experiments=False), detect)
     _print_answer(found, format_name)
     print_dicts(found.rows, planning.COLUMNS, format_name)

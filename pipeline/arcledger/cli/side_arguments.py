@@ -33,8 +33,7 @@ def open_sides(
     With `keeps_agents`, `--agent` or `--group`, a single path's files get their agents as they do in any other command.
     With `takes_revisions`, a name may be `NAME@REV`.
     """
-    revisions = Revisions(games=reading.games)
-    present = [name for name in names if not takes_revisions or os.path.exists(name) or not revisions.split(name)]  # noqa: PTH110
+    present = [name for name in names if not takes_revisions or os.path.exists(name) or not Revisions().split(name)]  # noqa: PTH110
     are_paths, is_labelled = not paths and bool(present) and names_are_paths(present), reading.agent or reading.group
     if are_paths:
         paths = [Path(name) for name in present]
@@ -49,7 +48,7 @@ def open_sides(
     opening = reading.tables(
         paths, needed, label_by_path=are_paths and not is_all, is_published=is_published, must_be_built=must_be_built
     )
-    with opening as (tables, origin), revisions:
+    with opening as (tables, origin), Revisions(games=reading.games_in(origin)) as revisions:
         find = sides.all_as_side if is_all else revisions.side if takes_revisions else sides.find_side
         yield tables, origin, [find(tables, name) for name in names]
 
