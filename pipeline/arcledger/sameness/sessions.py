@@ -49,9 +49,9 @@ def lies_within(part: Steps, whole: Steps) -> bool:
     return starts_later and ends_earlier and _share_lines(part, whole)
 
 
-def continues(part: Steps, earlier: Sequence[Steps]) -> bool:
-    """Whether it is the next part of a play whose parts so far are `earlier`, in order of time."""
-    session, first, last = part.session, earlier[0], earlier[-1]
+def continues(part: Steps, first: Steps, last: Steps) -> bool:
+    """Whether it is the next part of a play whose parts so far run from `first` to `last`."""
+    session = part.session
     overlaps = (session.started_at or 0) < (last.session.ended_at or 0) or session.ended_at == last.session.started_at
     if overlaps:
         return _share_lines(part, last)

@@ -31,8 +31,8 @@ def exclusion(patterns: tuple[str, ...]) -> Callable[[str], bool]:
     def is_excluded(path: str) -> bool:
         # Nothing can be taken back from an excluded folder. Otherwise the last pattern that matches decides.
         parent = path.removesuffix("/").rpartition("/")[0]
-        is_named = next((excludes for matches, excludes in rules if matches(path)), False)
-        return is_named or bool(parent and is_folder_excluded(parent))
+        by_own_name = next((excludes for matches, excludes in rules if matches(path)), False)
+        return by_own_name or bool(parent and is_folder_excluded(parent))
 
     return is_excluded
 
@@ -41,13 +41,13 @@ def matching(pattern: str | None) -> Callable[[str], bool]:
     """Tells whether a path below a source is for its mapping. Packing a file or the source changes nothing."""
     if pattern is None:
         return lambda _: False
-    is_named = exclusion((pattern.removeprefix("./"),))
+    fits = exclusion((pattern.removeprefix("./"),))
 
     def is_matched(path: str) -> bool:
         top, _, below = path.partition("/")
         spellings = (path, below) if below and ARCHIVE.search(top) else (path,)
         is_other_kind = path.endswith(".sql") or ARCHIVE.search(path)
-        return not is_other_kind and any(is_named(each) or is_named(COMPRESSED.sub("", each)) for each in spellings)
+        return not is_other_kind and any(fits(each) or fits(COMPRESSED.sub("", each)) for each in spellings)
 
     return is_matched
 

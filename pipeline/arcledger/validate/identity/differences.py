@@ -1,6 +1,5 @@
 """The respects in which a family's scorecards differ, and the words that say so in their agents' names."""
 
-import hashlib
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 
@@ -9,6 +8,7 @@ from arcledger.formats.names import Folder
 from arcledger.project.params import API_SOURCE
 from arcledger.runtime.filenames import ARCHIVE
 from arcledger.runtime.personal import public_name
+from arcledger.store.entries import short_hash
 from arcledger.validate.identity.files import File, shared_depth
 from arcledger.validate.identity.scorecards import Scorecard
 from arcledger.validate.identity.statements import Statement
@@ -21,6 +21,7 @@ _TOOLKITS_TAGS = {*COMMON_TAGS, "wrapper"}  # Online, a card gets these unasked.
 _RESPECTS = ("run", "model", "commit", "changes", "tags", "settings", "source", "parent", "writer")
 _FOLDER = "/"  # The key of a value that is a path.
 _MOST_SETTINGS_NAMED = 3
+_HASH_DIGITS = 6
 _LONGEST_VALUE = 100
 
 
@@ -119,7 +120,7 @@ def _words_for(shown: list[_Values], nothing: str) -> dict[_Values, str]:
             return "/".join(value.split("/")[start:])
         text = public_name(key, value)
         if len(text) > _LONGEST_VALUE:  # Such as a prompt.
-            text = f"{' '.join(text.split())[: _LONGEST_VALUE // 4]}#{_short_hash(text)}"
+            text = f"{' '.join(text.split())[: _LONGEST_VALUE // 4]}#{short_hash(text)[:_HASH_DIGITS]}"
         return "=".join(filter(None, (key, text)))
 
     words = {facts: [word(*fact) for fact in sorted(facts - common)] or [nothing] for facts in shown}
@@ -130,10 +131,6 @@ def _words_for(shown: list[_Values], nothing: str) -> dict[_Values, str]:
     # Two that differ must not get one name, as the tag `plain` and no tag would.
     namesakes = Counter(texts.values())
     return {
-        facts: f"{text}#{_short_hash(repr(sorted(facts)))}" if namesakes[text] > 1 else text
+        facts: f"{text}#{short_hash(repr(sorted(facts)))[:_HASH_DIGITS]}" if namesakes[text] > 1 else text
         for facts, text in texts.items()
     }
-
-
-def _short_hash(text: str) -> str:
-    return hashlib.sha256(text.encode()).hexdigest()[:6]

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import chain, count
 from typing import NamedTuple
 
@@ -49,7 +49,7 @@ def _by_player(placed: Placed) -> dict[_Player, list[Play]]:
     by_player: dict[_Player, list[Play]] = defaultdict(list)
     for play, player in shown.items():
         possible = [player] if player.writer else _players_of_a_blank(player, placed[play][0].name.style, styles)
-        for each in dict.fromkeys(_with_its_only_name(each, list(styles)) for each in possible):
+        for each in dict.fromkeys(_with_its_only_name(each, styles) for each in possible):
             by_player[each].append(play)
     return by_player
 
@@ -78,7 +78,7 @@ def _may_be(blank: _Player, other: _Player) -> bool:
     return not other.derived and blank.group == other.group and all(ours in {None, theirs} for ours, theirs in shown)
 
 
-def _with_its_only_name(player: _Player, players: list[_Player]) -> _Player:
+def _with_its_only_name(player: _Player, players: Iterable[_Player]) -> _Player:
     """A file whose name gives no agent is of the only agent in its folder that is like it in all else."""
     if player.agent:
         return player

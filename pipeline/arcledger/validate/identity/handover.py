@@ -18,7 +18,7 @@ from arcledger.validate.identity.files import File
 from arcledger.validate.identity.plays import Play
 from arcledger.validate.identity.rules import Identity
 from arcledger.validate.identity.scorecards import Scorecard, ids_of
-from arcledger.validate.identity.statements import Statement, Statements
+from arcledger.validate.identity.statements import Statement
 from arcledger_schemas.codes import FindingCode
 
 type _Row = dict[str, object]
@@ -28,7 +28,7 @@ _SPENDING = (*Spending._fields, "cost_usd")
 
 def hand_over(files: list[File], identity: Identity) -> dict[str, pl.DataFrame]:
     """Each file that is a copy gets its finding here."""
-    (plays, statements, resumptions, agents), said = identity, Statements(files)
+    plays, statements, resumptions, agents, said = identity
     ids = ids_of(list(agents))
     homes = {play: scorecard for scorecard in reversed(agents) for play in scorecard.plays}
     places = {file: scorecard for scorecard in reversed(agents) for file in scorecard.files}

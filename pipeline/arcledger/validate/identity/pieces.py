@@ -116,10 +116,10 @@ def _chains(pieces: list[Piece], rows: _Rows) -> list[list[Piece]]:
     for piece in sorted(distinct.values(), key=lambda p: (p.session.started_at, -p.session.actions, _fullest_first(p))):
         steps = _steps(piece, rows)
         for chain in chains:
-            earlier = [_steps(each, rows) for each in chain]
-            if lies_within(steps, earlier[-1]):
+            first, last = _steps(chain[0], rows), _steps(chain[-1], rows)
+            if lies_within(steps, last):
                 break
-            if piece.file.is_human == chain[-1].file.is_human and continues(steps, earlier):
+            if piece.file.is_human == chain[-1].file.is_human and continues(steps, first, last):
                 chain.append(piece)
                 break
         else:

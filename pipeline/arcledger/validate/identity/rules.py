@@ -21,6 +21,7 @@ class Identity(NamedTuple):
     statements: dict[Scorecard, Statement]  # In order of precedence. A play that is on several counts on the first.
     resumptions: Resumptions
     agents: dict[Scorecard, Agent]
+    said: Statements
 
 
 def identify(
@@ -35,4 +36,4 @@ def identify(
     said = Statements(files)
     statements = {scorecard: said.of(scorecard) for scorecard in scorecards}
     resumptions = Resumptions(statements)
-    return Identity(plays, statements, resumptions, name_agents(statements, resumptions, game_ids))
+    return Identity(plays, statements, resumptions, name_agents(statements, resumptions, game_ids), said)
