@@ -4,11 +4,11 @@ import atexit
 import gc
 import io
 import os
-import signal
 import sys
 
 from arcledger.cli.app import app_for
 from arcledger.runtime.errors import LedgerError, UsageError
+from arcledger.runtime.stopping import stop_on_signals
 from arcledger.runtime.terminal import say
 
 
@@ -30,8 +30,7 @@ def main() -> None:
             # A pipe on Windows is cp1252, which lacks most of Unicode. Files of results are read as UTF-8.
             stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="backslashreplace")
     os.environ.setdefault("DVC_NO_ANALYTICS", "1")
-    # An orderly exit stops the workers and Prefect's temporary server.
-    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    stop_on_signals()
     run_command(sys.argv[1:])
 
 

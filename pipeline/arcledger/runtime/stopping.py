@@ -1,0 +1,34 @@
+"""Ending in order when told to stop, which also stops the workers and Prefect's temporary server."""
+
+import os
+import signal
+import sys
+import threading
+
+_RESEND_SECONDS = 0.1
+
+
+class _Terminated(SystemExit):
+    def __init__(self) -> None:
+        super().__init__(128 + signal.SIGTERM)
+
+
+_SIGNALS: dict[type[BaseException], int] = {_Terminated: signal.SIGTERM, KeyboardInterrupt: signal.SIGINT}
+
+
+def stop_on_signals() -> None:
+    signal.signal(signal.SIGTERM, _terminate)
+    sys.unraisablehook = _resend_lost_signal
+
+
+def _terminate(*_: object) -> None:
+    raise _Terminated
+
+
+def _resend_lost_signal(lost: "sys.UnraisableHookArgs") -> None:
+    """Python drops what is raised in a finalizer, so a signal that lands in one would leave the command running."""
+    if number := _SIGNALS.get(lost.exc_type):
+        # Sent at once, it would land in this hook, and be dropped too.
+        threading.Timer(_RESEND_SECONDS, os.kill, (os.getpid(), number)).start()
+    else:
+        sys.__unraisablehook__(lost)
