@@ -8,16 +8,20 @@ import pytest
 from playwright.sync_api import sync_playwright
 
 from arcledger.project import programs
+from browsing import Tabs
 from relay import quick_path
+
+# The first is the same engine without a window, which opens a page in a fraction of the time.
+_CHROMIUMS = "chromium-headless-shell", "chromium", "chromium-browser", "google-chrome"
 
 
 @pytest.fixture(scope="module")
 def browser():
-    chromium = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
+    chromium = next(filter(None, map(shutil.which, _CHROMIUMS)), None)
     if not chromium:
         pytest.skip("no Chromium is on PATH, so the report cannot be opened")
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium, args=["--disable-quic"])
+        yield Tabs(playwright.chromium.launch(executable_path=chromium, args=["--disable-quic", "--disable-gpu"]))
 
 
 @pytest.fixture

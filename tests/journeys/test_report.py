@@ -236,7 +236,7 @@ def test_playing_shows_every_grid_and_stops_at_the_end(browser, site):
 
 
 def test_a_slow_click_on_an_action_arrives_during_playback(browser, site):
-    with opened(browser, site.root, site.run) as page:
+    with opened(browser, site.root, site.run) as page, page:
         page.clock.install()
         page.select_option("#speed", "2")
         page.click("#play")
