@@ -7,12 +7,13 @@ from unittest import mock
 
 import polars as pl
 import pytest
+from polars.testing import assert_frame_equal
 
 from arcledger.analysis.changes.finding import COMPARED, PARTS, changes_between
 from arcledger.analysis.changes.note import sections, summary
 from arcledger.tables.snapshots import Terms, read_snapshot, rescored
 from scripted import A, B, Play, card_of, new_id, write_games, write_json
-from support import UP, cli, cli_rows, load, record, winning, write_lines
+from support import DEMO, UP, cli, cli_rows, load, record, winning, write_lines
 
 
 def snapshot(tmp_path, *paths, without=(), **options):
@@ -26,6 +27,16 @@ def snapshot(tmp_path, *paths, without=(), **options):
 
 def mean(built):
     return built["agent_scores"]["mean_score"].item()
+
+
+def test_todays_tables_may_skip_the_upgrades_because_those_would_change_nothing(tmp_path):
+    (kept, lost), card = record(tmp_path / "plays", [UP], winning(1), frames=False)
+    (kept.parent / "scorecard.json").write_text(card.model_dump_json())
+    lost.unlink()
+    skipped = snapshot(tmp_path, DEMO / "recordings", tmp_path / "plays")
+    upgraded = snapshot(tmp_path, DEMO / "recordings", tmp_path / "plays", without=["end_note"])
+    for name, rows in skipped.items():
+        assert_frame_equal(upgraded[name], rows, check_row_order=False)
 
 
 def test_a_new_budget_is_the_cause_and_runs_from_cards_are_counted(tmp_path):
