@@ -42,3 +42,26 @@ def test_another_error_in_a_finalizer_is_shown_and_stops_nothing():
     ended = run("1 / 0", seconds=0)
     assert (ended.returncode, ended.stdout) == (0, "went on\ncleaned up\n")
     assert "ZeroDivisionError" in ended.stderr
+
+
+QUERY = """
+import os, signal, threading, duckdb
+from arcledger import cli
+
+def query(*_, **__):
+    threading.Timer(0.5, os.kill, (os.getpid(), {number:d})).start()
+    # With more threads, DuckDB lets a worker finish its part, and this query is one part.
+    alone = duckdb.connect(config=dict(threads=1))
+    alone.sql("SELECT count(*) FROM range(1e13::BIGINT) WHERE range % 7 = 1").fetchall()
+
+signal.signal(signal.SIGINT, signal.default_int_handler)
+cli.app_for = lambda _: query
+cli.main()
+"""
+
+
+@pytest.mark.parametrize(("number", "status"), [(signal.SIGTERM, 143), (signal.SIGINT, 130)])
+def test_a_signal_that_lands_in_a_query_ends_the_command_without_a_traceback(number, status):
+    command = [sys.executable, "-c", QUERY.format(number=number)]
+    ended = subprocess.run(command, capture_output=True, text=True, check=False, timeout=60)
+    assert (ended.returncode, ended.stderr) == (status, "")

@@ -8,7 +8,7 @@ import sys
 
 from arcledger.cli.app import app_for
 from arcledger.runtime.errors import LedgerError, UsageError
-from arcledger.runtime.stopping import stop_on_signals
+from arcledger.runtime.stopping import exit_if_stopped_in_a_query, stop_on_signals
 from arcledger.runtime.terminal import say
 
 
@@ -39,6 +39,7 @@ def run_command(arguments: list[str]) -> None:
     try:
         app_for(next(iter(arguments), None))(arguments, prog_name="arcledger")
     except Exception as error:
+        exit_if_stopped_in_a_query(error)
         if "thrift: transport error" in str(error):  # All that polars says if the write of a page's header fails.
             sys.exit("arcledger: a Parquet file could not be written. The disk is full, or the file is too large.")
         if not isinstance(error, LedgerError | OSError) and not _is_storage_failure(error):

@@ -6,6 +6,7 @@ import sys
 import threading
 
 _RESEND_SECONDS = 0.1
+_was_terminated = threading.Event()
 
 
 class _Terminated(SystemExit):
@@ -21,7 +22,14 @@ def stop_on_signals() -> None:
     sys.unraisablehook = _resend_lost_signal
 
 
+def exit_if_stopped_in_a_query(error: Exception) -> None:
+    """DuckDB drops what a signal raises, and raises an error of its own."""
+    if isinstance(error, RuntimeError) and str(error) == "Query interrupted":
+        sys.exit(128 + (signal.SIGTERM if _was_terminated.is_set() else signal.SIGINT))
+
+
 def _terminate(*_: object) -> None:
+    _was_terminated.set()
     raise _Terminated
 
 
