@@ -67,3 +67,20 @@ def test_a_card_that_went_through_a_data_frame_keeps_its_steps(tmp_path, edit):
     assert edit[0] in card.read_text()
     edited = histories_in(card.read_text().replace(*edit).encode())
     assert [run.history for run in edited] == [run.history for run in clean] != []
+
+
+@pytest.mark.parametrize(
+    ("before", "now", "passes"),
+    [("ab", "ab", 1), ("ab", "a", 1), ("a-", "ab", 1), ("ab", "ac", 2), ("ab", "cd", 2), ("--", "--", 2)],
+)
+def test_a_redated_card_is_the_same_pass_if_its_plays_began_as_before(tmp_path, before, now, passes):
+    """Each letter is the instant at which a play began, and a dash a play that has not begun."""
+    project = QuickProject.make(tmp_path / "p", recordings={"runs": {"path": "../runs"}})
+    for hour, instants in enumerate((before, now)):
+        card = benchmark_of([Play(0, A), Play(0, B)][: len(instants)], start_time=f"2026-07-19T1{hour}:00:00")
+        for run, instant in zip(card["game_runs"], instants, strict=True):
+            began = None if instant == "-" else f"2026-07-19T15:00:00.{ord(instant)}"
+            run |= {"started_at": began, "final_wallclock_seconds": 0.0}
+        write_json(tmp_path / "runs/duck/benchmark.json", card)
+        project.pull()
+    assert len(project.paths("scorecard")) == passes

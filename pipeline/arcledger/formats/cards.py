@@ -45,6 +45,7 @@ class CardRun(msgspec.Struct):
     cost_usd: float | None = None
     ending: str | None = None
     end_note: str | None = None
+    started_at: str | None = None
     seconds: float | None = None  # How long the play lasted.
 
 
@@ -106,6 +107,7 @@ class _DuckRun(msgspec.Struct):
     state: Any = None  # The viewer's file calls it `status`.
     status: Any = None
     solver_note: Any = None
+    started_at: Any = None
     final_wallclock_seconds: Any = None
 
 
@@ -216,6 +218,7 @@ def _duck_runs(runs: list[_DuckRun]) -> list[CardRun]:
             events=run.events,
             ending=ending,
             end_note=end_note,
+            started_at=run.started_at if isinstance(run.started_at, str) else None,
             seconds=amount_in(run.final_wallclock_seconds),
         )
         for run in runs

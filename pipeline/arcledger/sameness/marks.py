@@ -20,6 +20,9 @@ type _Marks = dict[object, set[object]]  # What a file says under each heading.
 def contradict(ours: _Marks, theirs: _Marks) -> bool:
     """An id decides where both have one. Otherwise they must differ on a step, a thought or a completed level."""
     shared = ours.keys() & theirs.keys()
+    # A card whose date was corrected still has its plays to the instant, though one of the two may list fewer.
+    if any(ours[each] <= theirs[each] or theirs[each] <= ours[each] for each in shared & {"began", "lasted"}):
+        return False
     return any(_differ(ours[heading], theirs[heading]) for heading in shared & {"id"} or shared)
 
 
@@ -77,11 +80,10 @@ def _mark_steps(marks: _Marks, item: Input, opener: Opener, only_ids: bool) -> N
 
 def _mark_card(marks: _Marks, text: bytes) -> None:
     runs = read_scorecard(text)
+    # Only fractions of a second rule out a coincidence.
+    marks["began"] = {(run.game_id, run.started_at) for run in runs if "." in (run.started_at or "")}
     if any(run.seconds and not run.seconds.is_integer() for run in runs):
-        # A card whose date was corrected still has every play, with the same actions and to the same instant.
-        marks["id"].add(
-            frozenset((run.game_id, run.duck_pass, run.seconds, *(run.level_actions or ())) for run in runs)
-        )
+        marks["lasted"] = {(run.game_id, run.seconds, *(run.level_actions or ())) for run in runs}
     for run in runs:
         marks["id"].add(run.card_id or run.guid or run.about.opened_at)
         marks["game"].add(run.game_id)
