@@ -100,6 +100,20 @@ def test_the_headline_follows_no_scrap(tmp_path, games):
     assert evaluate(6, [Play(1, A), Play(1, B)], "5555eee")["mean_score"] == 10
 
 
+def test_a_finished_shard_is_no_headline_until_the_crashed_one_is_played_again(tmp_path, games):
+    def headlines(*shards):
+        for day, play, is_finished in shards:
+            card = card_of([play], agent="ann", open_at=f"2026-06-0{day}T09:00:00Z", is_finished=is_finished)
+            write_json(tmp_path / "runs" / card["card_id"] / "scorecard.json", card)
+        project.build()
+        by_family = json.loads((project.root / "metrics.json").read_text())["by_family"]
+        return [(each["games"], each["mean_score"]) for each in by_family.values()]
+
+    project = QuickProject.make(tmp_path / "p", environments=["../games"], recordings={"runs": {"path": "../runs"}})
+    assert headlines((1, Play(4, A), True), (2, Play(0, B), False)) == []
+    assert headlines((3, Play(1, B), True)) == [(2, 55)]
+
+
 def test_a_run_with_one_cancelled_play_gives_no_headline_from_its_other_passes(tmp_path, games):
     document = benchmark_of([Play(4, A), Play(1, A)], start_time="2026-06-01T09:00:00")
     document["game_runs"][1]["state"] = "cancelled"

@@ -21,14 +21,27 @@ _AGENTS = """
     FROM agent_scores
     ORDER BY agent
 """
-# The passes of one Duck run began together, and stand or fall together.
 _NOT_UNFINISHED = """
-    SELECT agent, list(scorecard_id ORDER BY scorecard_id)
-    FROM (
+    WITH scorecards AS (
+        -- The passes of one Duck run began together, and stand or fall together.
+        SELECT agent, scorecard_id, bool_and(is_finished) OVER (PARTITION BY agent, started_at) IS NOT FALSE AS counts
         FROM scorecard_scores
         WHERE NOT is_pick
-        QUALIFY bool_and(is_finished) OVER (PARTITION BY agent, started_at) IS NOT FALSE
+    ),
+
+    -- Such an agent's other scorecards are only shards of a pass.
+    with_an_unfinished_game AS (
+        SELECT agent
+        FROM scorecards
+        JOIN (SELECT scorecard_id, game_id FROM scorecard_plays WHERE game_id IS NOT NULL) USING (scorecard_id)
+        GROUP BY agent, game_of(game_id)
+        HAVING NOT bool_or(counts)
     )
+
+    SELECT agent, list(scorecard_id ORDER BY scorecard_id)
+    FROM scorecards
+    ANTI JOIN with_an_unfinished_game USING (agent)
+    WHERE counts
     GROUP BY agent
 """
 # Each commit is another agent, so a family's headline follows its newest. A trial of a few games must not move it.

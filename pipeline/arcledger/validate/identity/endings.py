@@ -1,16 +1,20 @@
 """How each play ended, and which evaluations go on from which."""
 
 import json
+import re
 from collections import defaultdict
 from collections.abc import Mapping
 from graphlib import CycleError, TopologicalSorter
 from typing import NamedTuple
 
+import polars as pl
+
 from arcledger.formats.about import About
 from arcledger.formats.cards import CardRun
 from arcledger.formats.endings import CRASHED, LOST_MODEL
-from arcledger.formats.names import game_of
+from arcledger.formats.names import Folder, game_of
 from arcledger.formats.thoughts import amount_in
+from arcledger.read.timestamps import parse_timestamps
 from arcledger.runtime.filenames import is_declaration
 from arcledger.validate.identity.plays import Play
 from arcledger.validate.identity.scorecards import Scorecard
@@ -87,10 +91,11 @@ class Resumptions:
         found = []
         for name in self._statements[scorecard].about.resumes:
             path = tuple(part for part in name.replace("\\", "/").split("/") if part not in {"", ".", ".."})
-            named = [each for each in self._statements if each.name == name or each.folder[-len(path) :] == path]
+            named = [each for each in self._statements if each.name == name or _lies_at(each, path)]
             named = [each for each in named if (each.folder, each.name) != (scorecard.folder, scorecard.name)]
             # One beside it comes before a namesake elsewhere.
             named = [each for each in named if each.folder[:-1] == scorecard.folder[:-1]] or named
+            named = self._held_when_it_began(scorecard, named)
             if len({each.folder for each in named}) > 1:
                 self._warn(scorecard, f"`resumes` names {name!r:.80}, which several folders are called, expected one")
             elif not named:
@@ -99,10 +104,35 @@ class Resumptions:
                 found += [each for each in named if _duck_passes(each) == _duck_passes(scorecard)]
         return found
 
+    def _held_when_it_began(self, scorecard: Scorecard, named: list[Scorecard]) -> list[Scorecard]:
+        """Where one folder has held them all, those that lay in it then. Without times, nothing tells."""
+        if len({each.folder for each in named}) < 2 or len(set(map(_folder_on_disk, named))) > 1:
+            return named
+        own, starts = self._start_of(scorecard), {each: start for each in named if (start := self._start_of(each))}
+        if not own or len(starts) < len(named):
+            return named
+        last = max((each for each in named if starts[each] < own), key=starts.__getitem__, default=None)
+        return [each for each in named if last and each.folder == last.folder]
+
+    def _start_of(self, scorecard: Scorecard) -> int | None:
+        opened = pl.Series([self._statements[scorecard].about.opened_at], dtype=pl.String)
+        stated: int | None = parse_timestamps(opened).dt.epoch("us").item()
+        return stated or min(filter(None, (play.started_at for play in scorecard.plays)), default=None)
+
     def _warn(self, scorecard: Scorecard, message: str) -> None:
         for file in self._statements[scorecard].files:
             if is_declaration(file.item.path) and file.abouts[0].resumes:
                 file.warn(FindingCode.RESUME_UNKNOWN, message, 1)
+
+
+def _lies_at(scorecard: Scorecard, path: Folder) -> bool:
+    return path in {folder[-len(path) :] for folder in (scorecard.folder, _folder_on_disk(scorecard))}
+
+
+def _folder_on_disk(scorecard: Scorecard) -> Folder:
+    """That is `run` for one that is shown as `run~1`."""
+    *above, name = scorecard.folder
+    return (*above, re.sub(r"~\d+$", "", name))
 
 
 def _duck_passes(scorecard: Scorecard) -> set[int | None]:
