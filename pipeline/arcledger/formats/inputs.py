@@ -76,6 +76,8 @@ class Input(msgspec.Struct, frozen=True):
     continued_in: "tuple[Input, ...]" = ()  # The later parts of a session that is split over files.
     is_alone: bool = False  # It is the only input in its archive.
     earlier: tuple[str, int] | None = None  # For a file that is shown as in `run~1`: its real path, and that number.
+    suffixes: tuple[str, ...] = ()  # Name its evaluation, if its folder has held several: `~2` and `~3f2a9c1b`.
+    is_left_over: bool = False  # An earlier evaluation in its folder has this very file.
     written_out: WrittenOut | None = None
     # A play keeps its `sha256` when the engine adds the results. These then say what `file` holds, and how it fared.
     played_hash: str | None = None

@@ -72,6 +72,13 @@ def is_copy_without_guid(session: Session, longer: Session, *, is_same_duck_play
     return is_start_of(session, longer) and (session.is_distinctive or is_same_duck_play)
 
 
+def are_of_two_plays(ours: CardRun | None, theirs: CardRun | None) -> bool:
+    """Of the cards beside two copies of a Duck log. If so, one log was only left in a folder that was used again."""
+    if not (ours and theirs and ours.started_at and theirs.started_at):
+        return False
+    return ours.started_at != theirs.started_at and ours.level_actions != theirs.level_actions
+
+
 def can_be_told_from_copies(sessions: Sequence[Session], runs: Sequence[CardRun]) -> bool:
     """Whether a play with these sessions and card runs would have been joined with any copy of it."""
     return any(each.guid or each.is_distinctive for each in sessions) or any(run.guid for run in runs)

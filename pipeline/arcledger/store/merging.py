@@ -18,6 +18,7 @@ from arcledger.store.entries import FORMAT, Entry, Header, StoredFile, decode_in
 from arcledger.store.index import INCLUDED, INDEX, Store, included_by
 from arcledger.store.migrations import as_committed, upgraded_history
 from arcledger.store.originals import PACKS, Originals, object_name
+from arcledger.store.renumbering import require_lasting_names
 from arcledger.store.union import contested, set_apart, union
 
 _RAW = Path("data/raw")
@@ -65,6 +66,7 @@ def merge(project: Project, revision: str | None) -> Merge:
     rivals = contested(ours, theirs)
     apart = [pair for pair in rivals if store.are_two_plays(*pair)]
     united = union(united, [*united, *set_apart(apart, ours, theirs)])
+    require_lasting_names(project.params, united, yours=ours, theirs=theirs)
     known = {(entry.place, entry.identity) for entry in store.history}
     committed = committed_indexes(project.root, [head.sha, other.sha])
     included = store.includes(committed).union(*(each.includes(committed) for each in stores.values()))
@@ -90,6 +92,7 @@ def take_in(store: Store, theirs: Sequence[Entry]) -> None:
     apart = [pair for pair in contested(ours, theirs) if store.are_two_plays(*pair)]
     united = union(ours, theirs)
     united = union(united, [*united, *set_apart(apart, ours, theirs)])
+    require_lasting_names(store.project.params, united, yours=ours, theirs=theirs)
     if united[: len(ours)] != ours:  # The index will no longer begin with those that the locks record.
         locked = filter(None, [Lockfile.read(root).index])
         store.note_included(store.includes({*committed_indexes(root, ["HEAD"]), *locked}))

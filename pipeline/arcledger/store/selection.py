@@ -1,6 +1,5 @@
 """Which of the stored files the parameters ask for."""
 
-from collections import defaultdict
 from collections.abc import Callable
 from functools import cache
 from typing import NamedTuple
@@ -12,9 +11,10 @@ from arcledger.formats.inputs import Input
 from arcledger.formats.kinds import ENVIRONMENT_KINDS
 from arcledger.project.params import API_SOURCE, Params, Source
 from arcledger.runtime.filenames import ARCHIVE, COMPRESSED
-from arcledger.store.entries import Forgotten, Place, StoredFile, Withdrawal, evaluation_folder, key_of_source
+from arcledger.store.entries import Forgotten, StoredFile, Withdrawal, key_of_source
 from arcledger.store.index import Store
 from arcledger.store.migrations import unopened_archives
+from arcledger.store.overwritten import Edition, editions_of, lasting_suffix, path_with
 
 
 @cache
@@ -35,6 +35,20 @@ def exclusion(patterns: tuple[str, ...]) -> Callable[[str], bool]:
         return by_own_name or bool(parent and is_folder_excluded(parent))
 
     return is_excluded
+
+
+def is_named_by(patterns: tuple[str, ...], item: Input) -> bool:
+    """By its path in the tables or on disk, or that of the file which holds it.
+
+    The suffixes of its evaluation count only where a pattern spells them out, so that no wildcard hits one by chance.
+    """
+    shown, part = item.path_of_file.removeprefix(item.prefix), item.path.removeprefix(item.path_of_file)
+    on_disk = item.earlier[0] if item.earlier else shown
+    asked = [(patterns, shown), (patterns, on_disk)]
+    for suffix in item.suffixes:
+        spelt_out = tuple(each for each in patterns if suffix in each or each.startswith("!"))
+        asked.append((spelt_out, path_with(suffix, item.source, on_disk)))
+    return any(exclusion(rules)(path + end) for rules, path in dict.fromkeys(asked) for end in {"", part})
 
 
 def matching(pattern: str | None) -> Callable[[str], bool]:
@@ -78,7 +92,8 @@ def selected(store: Store, params: Params) -> Selection:
 
     A game's file that was replaced or deleted, or whose source is no longer named, is not present but only history.
     """
-    exclusion_of, earlier, forgotten = _exclusions(params), _earlier_editions(store), Forgotten(store.history)
+    exclusion_of, forgotten = _exclusions(params), Forgotten(store.history)
+    editions = editions_of(store.latest.values())
     selection = Selection([], [], [])
     for file in store.files:
         is_games = file.kind in ENVIRONMENT_KINDS
@@ -87,18 +102,22 @@ def selected(store: Store, params: Params) -> Selection:
         if not (file.exists if is_present else is_games and file.sha256):
             continue
         item = store.input_of(file, is_present=is_present)
-        if number := earlier.get(file.place):
-            item = replace(item, path=_path_of_edition(file, number), earlier=(file.path, number))
+        if edition := editions.get(file.place):
+            item = _as_of_edition(item, file, edition)
         if file in forgotten:
             if item.is_read_by_lines:
                 selection.withdrawn.append((replace(item, sha256=None), forgotten.signs_of(file)))
-        elif not (is_excluded and (is_excluded(file.path) or (number and is_excluded(item.path)))):
+        elif not (is_excluded and (is_excluded(file.path) or (edition and _is_edition_excluded(item, params)))):
             selection.files.append(file)
             selection.inputs.append(item)
     for each in {entry.place: entry for entry in store.history if isinstance(entry, Withdrawal)}.values():
         if (is_excluded := exclusion_of.get((each.source, each.source_key, False))) and is_excluded(each.path):
             selection.withdrawn.append((Input("recording", each.source, each.path, "", 0), each.signs))
     return selection
+
+
+def _is_edition_excluded(item: Input, params: Params) -> bool:
+    return item.source in params.recordings and is_named_by(params.recordings[item.source].exclude, item)
 
 
 def _exclusions(params: Params) -> dict[tuple[str, str | None, bool], Callable[[str], bool]]:
@@ -115,21 +134,13 @@ def _exclusions(params: Params) -> dict[tuple[str, str | None, bool], Callable[[
     }
 
 
-def _earlier_editions(store: Store) -> dict[Place, int]:
-    """The number of its edition, for each file of an evaluation that its folder has since given up for another."""
-    folders: dict[object, dict[str | None, list[Place]]] = defaultdict(lambda: defaultdict(list))
-    for place, entry in store.latest.items():
-        if entry.exists:
-            folders[entry.source, entry.source_key, entry.unit][entry.edition].append(place)
-    editions = (list(each.values())[:-1] for each in folders.values())
-    return {place: number for each in editions for number, places in enumerate(each, 1) for place in places}
-
-
-def _path_of_edition(file: StoredFile, number: int) -> str:
-    """It is shown in a folder of its own, as `run~1` is for `run`."""
-    folder = evaluation_folder(file.path)
-    name = ARCHIVE.sub("", folder) or file.source
-    return f"{name}~{number}/{file.path.removeprefix(folder).removeprefix('/')}"
+def _as_of_edition(item: Input, file: StoredFile, edition: Edition) -> Input:
+    """An earlier evaluation is shown in a folder of its own, as `run~1` is for `run`."""
+    numbered = f"~{edition.number}"
+    item = replace(item, suffixes=(numbered, lasting_suffix(file)), is_left_over=edition.is_left_over)
+    if edition.is_newest:
+        return item
+    return replace(item, path=path_with(numbered, file.source, file.path), earlier=(file.path, edition.number))
 
 
 def urls_to_fetch(store: Store, params: Params) -> list[str]:

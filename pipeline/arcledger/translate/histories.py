@@ -19,7 +19,7 @@ from arcledger.runtime.problems import UnreadableError
 from arcledger.runtime.workers import Compute, run_jobs
 from arcledger.sources.jobs import plan_jobs
 from arcledger.sources.origin import Origin, Withdrawn
-from arcledger.store.selection import exclusion
+from arcledger.store.selection import is_named_by
 from arcledger.translate.shelf import Action, Shelf
 from arcledger_schemas.domain import RESET
 
@@ -45,9 +45,8 @@ def with_histories(origin: Origin) -> Origin:
         return origin
     plays, withdrawn, taken = [], list(origin.withdrawn), set[tuple[Folder, _Slot]]()
     for benchmark, own in zip(benchmarks, _written_out(benchmarks, origin), strict=True):
-        is_excluded = exclusion(origin.sources[benchmark.card.source].exclude)
         for play in own:
-            if is_excluded(play.path.removeprefix(play.prefix)):
+            if is_named_by(origin.sources[play.source].exclude, play):
                 withdrawn.append(_as_excluded_log(play))
             # Another card of the same run may have given it already.
             elif not any((folder, _slot_of(play)) in taken for folder in benchmark.folders):
@@ -76,9 +75,10 @@ def _benchmarks_in(origin: Origin) -> list[_Benchmark]:
 
 
 def _logged_plays(origin: Origin) -> dict[Folder, set[_Slot]]:
-    """A file with more in its name may be no log. If it turns out to be one, it displaces the history then."""
+    """A left-over file, or one with more in its name, may not be the play's log. If it is, it displaces the history."""
     logged = defaultdict(set)
-    named = [(item, read_name(item.path).duck_slot) for item in origin.inputs if item.kind == "recording"]
+    logs = (item for item in origin.inputs if item.kind == "recording" and not item.is_left_over)
+    named = [(item, read_name(item.path).duck_slot) for item in logs]
     for item, slot in (*named, *((each.item, each.duck_slot) for each in origin.withdrawn)):
         if slot:
             logged[duck.run_folder(folder_of(item))].add(slot)

@@ -23,7 +23,7 @@ from arcledger.runtime.problems import Problem
 from arcledger.sources.intake import take
 from arcledger.sources.jobs import Part
 from arcledger.sources.origin import Origin
-from arcledger.store.selection import exclusion, matching
+from arcledger.store.selection import is_named_by, matching
 from arcledger.translate.shelf import Action, Shelf
 from arcledger_schemas.codes import FindingCode
 from arcledger_schemas.domain import RESET
@@ -50,12 +50,12 @@ def with_logs_mapped(origin: Origin) -> Origin:
         logs = sorted((item for item in inputs if item.kind == "log" and is_matched(item)), key=lambda log: log.path)
         if not logs and not any(is_matched(each.item) for each in origin.withdrawn):
             raise UsageError(f"no file in {name} matches {source.match}, so {source.mapping} has nothing to read.")
-        mapping, is_excluded = read_mapping(origin.root, str(source.mapping)), exclusion(source.exclude)
+        mapping = read_mapping(origin.root, str(source.mapping))
         if (plays := shelf.recall(name, (mapping, logs))) is None:
             plays = shelf.keep(name, (mapping, logs), _plays(mapping, logs, shelf, origin))
         given[mapping] += plays
         inputs = [item for item in inputs if not is_matched(item) or item.kind in ENVIRONMENT_KINDS]
-        inputs += [play for play in plays if not is_excluded(play.path.removeprefix(play.prefix))]
+        inputs += [play for play in plays if not is_named_by(source.exclude, play)]
     for plays in given.values():
         _refuse_if_it_only_fails(plays)
     return dataclasses.replace(origin, inputs=[item for item in inputs if item.kind != "log"])

@@ -16,6 +16,7 @@ from arcledger.validate.identity.claims import with_logs_named_by_cards
 from arcledger.validate.identity.files import File, check_files, name_files
 from arcledger.validate.identity.groups import put_in_groups
 from arcledger.validate.identity.handover import file_rows, hand_over
+from arcledger.validate.identity.leftovers import without_leftovers
 from arcledger.validate.identity.pieces import find_parts, find_recorded_plays
 from arcledger.validate.identity.rules import identify
 from arcledger.validate.metadata_checks import check_revisions
@@ -42,7 +43,7 @@ def validate(origin: Origin, kept: Path | None = None) -> Validated:
     files = name_files(recordings + documents, contents + contents_of_documents, origin.sources)
     files.sort(key=lambda file: (file.item.source, file.item.path))  # So that the order of the pulls cannot matter.
     files, joined = _with_parts_joined(files, shards, origin)
-    files = with_logs_named_by_cards(files)
+    files = with_logs_named_by_cards(without_leftovers(files))
     put_in_groups(files, origin.params.groups)
     tables = {"catalogue": catalogue(), "verified": rows_of("verified", [])}
     published = dict(tables["catalogue"].select("game_id", "levels").iter_rows())

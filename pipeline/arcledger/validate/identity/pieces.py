@@ -7,10 +7,12 @@ from typing import NamedTuple
 
 import polars as pl
 
-from arcledger.formats.names import game_of
+from arcledger.formats.cards import CardRun
+from arcledger.formats.names import Folder, game_of
 from arcledger.sameness.sessions import (
     Session,
     Steps,
+    are_of_two_plays,
     continues,
     is_copy,
     is_copy_without_guid,
@@ -40,6 +42,7 @@ class Recorded(NamedTuple):
 
 
 type _Rows = dict[tuple[str | None, str | None], pl.DataFrame]  # By the file's hash and the guid.
+type _DuckRuns = dict[tuple[Folder, str | None, int | None], CardRun]  # By their folder, game and pass.
 
 
 def find_parts(files: list[File], shards: Shards) -> list[list[File]]:
@@ -141,9 +144,11 @@ def _with_one_guid(pieces: list[Piece], rows: _Rows) -> Recorded:
 def _without_guids(files: list[File]) -> Iterator[Recorded]:
     logs = [Piece(file, session) for file in files for session in file.contents.sessions if not session.guid]
     logs.sort(key=lambda log: (log.session.trace, log.file.game_id is not None, log.file.duck_pass is not None))
+    dated = ((file.folder, run) for file in files for run in file.contents.cards if run.started_at)
+    runs: _DuckRuns = {(folder, run.game_id, run.duck_pass): run for folder, run in dated}
     plays: list[list[Piece]] = []
     for log in reversed(logs):  # A trace then follows all of those that begin with it.
-        if play := _play_that_it_copies(log, plays):
+        if play := _play_that_it_copies(log, plays, runs):
             play.append(log)
         else:
             plays.append([log])
@@ -152,12 +157,20 @@ def _without_guids(files: list[File]) -> Iterator[Recorded]:
         yield Recorded(pieces, pieces[:1] if pieces[0].file.is_sound else [])
 
 
-def _play_that_it_copies(log: Piece, plays: list[list[Piece]]) -> list[Piece] | None:
+def _play_that_it_copies(log: Piece, plays: list[list[Piece]], runs: _DuckRuns) -> list[Piece] | None:
+    def run_beside(file: File) -> CardRun | None:
+        return runs.get((file.folder, file.game_id, file.duck_pass))
+
     file = log.file
     for play in takewhile(lambda play: is_start_of(log.session, play[0].session), reversed(plays)):
         other, longer = play[0]
         names_agree = file.game_id in {None, other.game_id} and file.duck_pass in {None, other.duck_pass}
         is_same_duck_play = file.folder == other.folder and other.duck_pass is not None
-        if names_agree and is_copy_without_guid(log.session, longer, is_same_duck_play=is_same_duck_play):
+        cards_agree = not any(are_of_two_plays(run_beside(file), run_beside(each.file)) for each in play)
+        if (
+            names_agree
+            and cards_agree
+            and is_copy_without_guid(log.session, longer, is_same_duck_play=is_same_duck_play)
+        ):
             return play
     return None
