@@ -11,6 +11,7 @@ import subprocess
 import time
 import weakref
 from contextlib import ExitStack, chdir, contextmanager, redirect_stderr, redirect_stdout
+from contextvars import copy_context
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
@@ -24,6 +25,7 @@ from arcengine import GameAction
 import arcledger
 from arcledger.cli import run_command
 from arcledger.cli.options import Reading
+from arcledger.runtime.advising import is_of_a_project
 from arcledger.runtime.database import fetch, rows_in
 from arcledger.tables.graph import MACROS
 from arcledger.tables.publish import write_tables
@@ -102,8 +104,10 @@ class LazyTables:
 
     def __init__(self, paths, reading):
         self._stack, self._missing = ExitStack(), set(TABLES)
-        weakref.finalize(self, self._stack.close)
-        self._ledger, origin = self._stack.enter_context(reading.ledger(paths))
+        context = copy_context()  # The collector may close the block on any thread, in the middle of another test.
+        weakref.finalize(self, context.run, self._stack.close)
+        self._ledger, origin = context.run(self._stack.enter_context, reading.ledger(paths))
+        is_of_a_project.set(context[is_of_a_project])
         self._folder, self._connection = origin.scratch / "tables", duckdb.connect().execute(MACROS)
 
     def _with(self, names):
